@@ -1,0 +1,1 @@
+"""Measuring attribute bias and structural bias."""

@@ -1,0 +1,1 @@
+"""Graphs in and out: readers, column roles, datasets, the generator and export."""

@@ -1,0 +1,1 @@
+"""Training GNNs on graphs before and after debiasing, and scoring their fairness."""

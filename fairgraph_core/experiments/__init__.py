@@ -1,0 +1,1 @@
+"""Tuning and ablation, which both debias and train."""

@@ -1,0 +1,48 @@
+"""A graph as other libraries hold it. Each library is imported only when it is asked for."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from fairgraph_core.encoding import encode_for_training
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from torch_geometric.data import Data
+
+    from fairgraph_core.graph import AttributedGraph
+
+
+def to_pyg(graph: AttributedGraph, weights: np.ndarray | None = None) -> Data:
+    """The graph as Compare trains on it, with each attribute's channels times its weight."""
+    import torch
+    from torch_geometric.data import Data
+
+    channels = encode_for_training(graph.attributes)
+    values = channels.values
+    if weights is not None:
+        values = values * weights.astype(np.float32)[channels.owners]
+    return Data(
+        x=torch.from_numpy(values),
+        edge_index=torch.from_numpy(np.stack(graph.adjacency.nonzero()).astype(np.int64)),
+        y=torch.tensor(graph.label_codes, dtype=torch.long),
+        sens=torch.tensor(graph.group_codes, dtype=torch.long),
+    )
+
+
+def to_networkx(graph: AttributedGraph) -> nx.Graph:
+    """The graph with attributes, sensitive columns and label on its nodes, where not missing."""
+    import networkx as nx
+
+    table = graph.attributes.assign(**dict(graph.targets.items()))
+    ids = graph.ids.to_numpy(dtype=object)
+    network = nx.Graph(name=graph.name)
+    network.add_nodes_from(
+        (node, {name: value for name, value in row.items() if pd.notna(value)})
+        for node, row in zip(ids, table.to_dict("records"), strict=True)
+    )
+    network.add_edges_from(ids[graph.edges].tolist())
+    return network

@@ -1,0 +1,1 @@
+"""Removing bias from a graph: EDITS and transport repair."""

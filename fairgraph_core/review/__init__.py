@@ -1,0 +1,1 @@
+"""Saved runs, decisions and the report."""

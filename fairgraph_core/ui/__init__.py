@@ -1,0 +1,1 @@
+"""The Streamlit shell, its state, jobs and widgets."""

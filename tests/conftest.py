@@ -1,0 +1,22 @@
+import os
+from functools import cache
+from pathlib import Path
+
+import pytest
+
+import fairgraph_core as fg
+
+
+@pytest.fixture(scope="session")
+def data_folder():
+    """The folder of real graphs. Tests that use it skip where there is none."""
+    folder = os.environ.get("FAIRGRAPH_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("needs the real graphs: set FAIRGRAPH_DATA to their folder")
+    return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def dataset(data_folder):
+    """Loads a real graph by name, once."""
+    return cache(fg.load)
