@@ -25,14 +25,16 @@ _DEMOS = {
 
 def _similar(points: np.ndarray, threshold: float) -> np.ndarray:
     key = hashlib.sha256(points.tobytes() + str(threshold).encode()).hexdigest()[:24]
-    path = platformdirs.user_cache_path("fairgraph") / f"first-{key}.npy"
+    path = platformdirs.user_cache_path("fairgraph") / f"second-{key}.npy"
     if path.exists():
         return np.load(path)
     tree = cKDTree(points)
     nearest = tree.query(points, k=2)[0][:, 1]
-    found = tree.query_ball_point(points, np.nextafter((1 + nearest) / threshold - 1, 0))
+    found = tree.query_ball_point(points, ((1 + nearest) / threshold - 1) * (1 + 1e-9))
     rows = np.repeat(np.arange(len(points)), [len(each) for each in found])
     edges = np.column_stack([rows, np.concatenate(found)]).astype(np.int32)
+    distance = np.sqrt(np.square(points[edges[:, 0]] - points[edges[:, 1]]).sum(axis=1))
+    edges = edges[1 / (1 + distance) > threshold * (1 / (1 + nearest[rows]))]
     with suppress(FairGraphError), write_atomically(path) as stream:
         np.save(stream, edges)
     return edges
