@@ -1,0 +1,227 @@
+"""The outcome of a comparison: every model's scores, and the tables that follow from them."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairgraph_core.errors import FairGraphError, unknown_name
+from fairgraph_core.evaluation import tables, wording
+from fairgraph_core.evaluation.bootstrap import Bootstrap
+from fairgraph_core.evaluation.metrics import Measures, chance_gap, gap, measure
+from fairgraph_core.evaluation.protocol import ORIGINAL, SMALLEST_GROUP, TrainingProtocol
+from fairgraph_core.graph import UNKNOWN
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Comparison:
+    """Out-of-sample scores of each backbone on each variant of a graph, and what they show.
+
+    Every figure is a fraction from 0 to 1, and `_low` and `_high` columns hold its 95% bootstrap
+    interval. A figure that is not defined is missing, and `why_undefined` gives the reason.
+
+    Attributes:
+        scores: For each (variant, backbone), every labelled node's predicted probability.
+        labels: Each labelled node's class: 1 for positive and 0 for negative.
+        groups: Each labelled node's place in `group_names`, or −1.
+        class_names: The negative and the positive class.
+        fingerprints: For each variant that is a graph, and not a baseline, its fingerprint.
+        remarks: What training added or skipped.
+        threshold: The score from which a node is predicted positive, unless `share` is set.
+        share: The share of nodes that each model predicts positive, by a threshold of its own.
+    """
+
+    scores: Mapping[tuple[str, str], np.ndarray]
+    labels: np.ndarray
+    groups: np.ndarray
+    group_names: tuple[str, ...]
+    label_name: str
+    class_names: tuple[str, ...]
+    fingerprints: Mapping[str, str] = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+    protocol: TrainingProtocol = field(default_factory=TrainingProtocol)
+    seed: int = 0
+    threshold: float = 0.5
+    share: float | None = None
+
+    def __repr__(self) -> str:
+        return f"<Comparison of {', '.join(self.variants)} on {', '.join(self.backbones)}>"
+
+    @property
+    def variants(self) -> list[str]:
+        return list(dict.fromkeys(variant for variant, _ in self.scores))
+
+    @property
+    def backbones(self) -> list[str]:
+        return list(dict.fromkeys(backbone for _, backbone in self.scores))
+
+    @property
+    def positive_class(self) -> str:
+        return self.class_names[1]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row for each variant and backbone, with utility, fairness and `collapsed`.
+
+        The interval of a gap is that of the signed difference, so its low end is below 0 when
+        the gap may be chance.
+        """
+        return tables.metrics_table(self._measures, self._measured_groups, self.labels.mean())
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """One row for each variant, backbone and metric, paired against the original.
+
+        `outcome` is "better", "worse", "within noise" or "not defined".
+        """
+        return tables.changes_table(self._measures)
+
+    @cached_property
+    def rates(self) -> pd.DataFrame:
+        """One row for each variant, backbone and group: how often the model says yes."""
+        return tables.rates_table(self._measures, self._measured_groups)
+
+    @property
+    def small_groups(self) -> list[str]:
+        """Groups with too few labelled nodes to measure. They count as unknown."""
+        return self._all_groups.loc[~self._is_measured, "group"].tolist()
+
+    @property
+    def base_rates(self) -> dict[str, float]:
+        """The share of each measured group that truly is positive."""
+        groups = self._measured_groups
+        return dict(zip(groups["group"], groups["positives"] / groups["nodes"], strict=True))
+
+    @property
+    def base_rate_gap(self) -> float | None:
+        """The ΔSP of a perfect classifier. None unless two groups can be measured."""
+        rates = list(self.base_rates.values())
+        return float(gap(np.array([rates]))[0]) if len(rates) > 1 else None
+
+    @cached_property
+    def chance_gap(self) -> float | None:
+        """The mean ΔSP of a coin toss. None unless two groups can be measured."""
+        sizes = self._measured_groups["nodes"].to_numpy()
+        return chance_gap(sizes) if len(sizes) > 1 else None
+
+    @property
+    def headlines(self) -> dict[tuple[str, str], str]:
+        """For each (variant, backbone), its finding in plain words."""
+        return wording.headlines(self)
+
+    @property
+    def warnings(self) -> list[str]:
+        """Collapsed models, ΔEO rising as ΔSP falls, and figures that are not defined."""
+        return wording.warnings(self)
+
+    @property
+    def notes(self) -> list[str]:
+        """What a reader needs in order to judge the figures."""
+        return wording.notes(self)
+
+    def at(self, threshold: float | None = None, *, share: float | None = None) -> Comparison:
+        """The same models at another threshold, or each saying yes to the same share of nodes.
+
+        Nodes with equal scores get the same answer, so ties can make the share larger.
+        """
+        if (threshold is None) == (share is None):
+            raise FairGraphError("Give either a threshold or a share to predict positive.")
+        name, value = ("threshold", threshold) if share is None else ("share", share)
+        if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
+            raise FairGraphError(f"'{name}' must be a number from 0 to 1, not {value!r}.")
+        if share is None:
+            return replace(self, threshold=float(value), share=None)
+        return replace(self, share=float(value))
+
+    def without(self, *variants: str) -> Comparison:
+        """The comparison with some variants left out."""
+        for variant in variants:
+            if variant == ORIGINAL:
+                raise FairGraphError("Every variant is set against the original, so it must stay.")
+            if variant not in self.variants:
+                raise unknown_name("variant", variant, self.variants)
+        return replace(
+            self,
+            scores={key: each for key, each in self.scores.items() if key[0] not in variants},
+            fingerprints={
+                name: each for name, each in self.fingerprints.items() if name not in variants
+            },
+        )
+
+    def to_parts(self) -> tuple[dict[str, Any], pd.DataFrame]:
+        """Everything, as a description fit for JSON and a table fit for Parquet."""
+        description = {
+            "models": [list(key) for key in self.scores],
+            "group_names": list(self.group_names),
+            "label_name": self.label_name,
+            "class_names": list(self.class_names),
+            "fingerprints": dict(self.fingerprints),
+            "remarks": list(self.remarks),
+            "protocol": asdict(self.protocol),
+            "seed": self.seed,
+            "threshold": self.threshold,
+            "share": self.share,
+        }
+        scores = {f"score_{place}": each for place, each in enumerate(self.scores.values())}
+        return description, pd.DataFrame({"label": self.labels, "group": self.groups, **scores})
+
+    @classmethod
+    def from_parts(cls, description: Mapping[str, Any], table: pd.DataFrame) -> Comparison:
+        """Rebuild what `to_parts` gave, with no training."""
+        return cls(
+            scores={
+                (variant, backbone): table[f"score_{place}"].to_numpy()
+                for place, (variant, backbone) in enumerate(description["models"])
+            },
+            labels=table["label"].to_numpy(),
+            groups=table["group"].to_numpy(),
+            protocol=TrainingProtocol().updated(**description["protocol"]),
+            **{
+                name: tuple(description[name]) for name in ("group_names", "class_names", "remarks")
+            },
+            **{
+                name: description[name]
+                for name in ("label_name", "fingerprints", "seed", "threshold", "share")
+            },
+        )
+
+    @cached_property
+    def _all_groups(self) -> pd.DataFrame:
+        known, count = self.groups != UNKNOWN, len(self.group_names)
+        return pd.DataFrame(
+            {
+                "group": self.group_names,
+                "nodes": np.bincount(self.groups[known], minlength=count),
+                "positives": np.bincount(self.groups[known & (self.labels == 1)], minlength=count),
+            }
+        )
+
+    @property
+    def _is_measured(self) -> np.ndarray:
+        return self._all_groups["nodes"].to_numpy() >= SMALLEST_GROUP
+
+    @property
+    def _measured_groups(self) -> pd.DataFrame:
+        return self._all_groups[self._is_measured]
+
+    @cached_property
+    def _measures(self) -> dict[tuple[str, str], Measures]:
+        places = np.where(self._is_measured, self._is_measured.cumsum() - 1, UNKNOWN)
+        groups = np.where(self.groups == UNKNOWN, UNKNOWN, places[self.groups])
+        bootstrap = Bootstrap(len(self.labels), self.seed)
+        return {
+            key: measure(scores, self._threshold_for(scores), self.labels, groups, bootstrap)
+            for key, scores in self.scores.items()
+        }
+
+    def _threshold_for(self, scores: np.ndarray) -> float:
+        if self.share is None:
+            return self.threshold
+        ranked = np.append(np.sort(scores), np.nextafter(scores.max(), np.inf))
+        return float(ranked[len(scores) - round(self.share * len(scores))])

@@ -1,0 +1,128 @@
+"""Naming and checking the graphs and backbones that a caller hands to a comparison."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from itertools import count
+from typing import TYPE_CHECKING, Protocol, TypeAlias
+
+import numpy as np
+
+from fairgraph_core.errors import FairGraphError, unknown_name
+from fairgraph_core.evaluation.protocol import BACKBONES, BASELINES
+from fairgraph_core.graph import AttributedGraph
+
+if TYPE_CHECKING:
+    from torch.nn import Module
+
+
+class NamedGraph(Protocol):
+    """Anything with a graph and a name, such as the result of debiasing."""
+
+    @property
+    def graph(self) -> AttributedGraph: ...
+
+    @property
+    def name(self) -> str: ...
+
+
+Variant: TypeAlias = NamedGraph | AttributedGraph
+Variants: TypeAlias = Variant | Mapping[str, Variant] | Iterable[Variant]
+Factory: TypeAlias = Callable[[int, int], "Module"]
+Model: TypeAlias = str | Factory
+Backbones: TypeAlias = Model | Mapping[str, Model] | Iterable[Model | Mapping[str, Model]]
+
+
+def named_graphs(
+    original: AttributedGraph, results: Iterable[Variants], known: Mapping[str, str]
+) -> dict[str, AttributedGraph]:
+    """Each variant under a name of its own. `known` maps the names in use to their fingerprints."""
+    graphs: dict[str, AttributedGraph] = {}
+    for name, graph in _each_variant(results):
+        _check_same_nodes(original, graph, name)
+        others = [each for each, fingerprint in known.items() if fingerprint != graph.fingerprint]
+        graphs[_free_name(name, {*others, *graphs, *BASELINES.values()})] = graph
+    return graphs
+
+
+def named_backbones(backbones: Backbones, taken: Container[str] = ()) -> dict[str, Model]:
+    """Each built-in backbone or factory by its name. Only an unnamed factory avoids `taken`."""
+    models: dict[str, Model] = {}
+    for given, model in _each_backbone(backbones):
+        if isinstance(model, str):
+            key = _known_key("backbone", model, BACKBONES)
+            models[key] = key
+        elif callable(model):
+            name = given or getattr(model, "__name__", "").removeprefix("<lambda>") or "custom"
+            while name in {*models, *BACKBONES} or (not given and name in taken):
+                name = _free_name(name, {name, *models})
+            models[name] = model
+        else:
+            raise FairGraphError(
+                f"A backbone is a name such as 'gcn', or a function (in_channels, out_channels) "
+                f"that returns a new torch module, not {model!r}."
+            )
+    if not models:
+        raise FairGraphError("Choose at least one backbone, such as 'gcn'.")
+    return models
+
+
+def baseline_keys(baselines: str | Iterable[str]) -> list[str]:
+    names = [baselines] if isinstance(baselines, str) else baselines
+    return list(dict.fromkeys(_known_key("baseline", name, BASELINES) for name in names))
+
+
+def _known_key(kind: str, name: str, known: Mapping[str, str]) -> str:
+    for key, shown in known.items():
+        if str(name).strip().casefold() in (key, shown.casefold()):
+            return key
+    raise unknown_name(kind, name, known)
+
+
+def _free_name(name: str, taken: Container[str]) -> str:
+    numbered = (f"{name} {number}" for number in count(2))
+    return name if name not in taken else next(each for each in numbered if each not in taken)
+
+
+def _each_variant(results: Iterable[Variants]) -> Iterator[tuple[str, AttributedGraph]]:
+    for result in results:
+        if isinstance(result, Mapping):
+            yield from ((str(name), _graph_of(each)) for name, each in result.items())
+        elif isinstance(result, list | tuple) and not hasattr(result, "graph"):
+            yield from _each_variant(result)
+        else:
+            graph = _graph_of(result)
+            yield "Variant" if graph is result else str(getattr(result, "name", "Variant")), graph
+
+
+def _graph_of(result: object) -> AttributedGraph:
+    graph = getattr(result, "graph", result)
+    if not isinstance(graph, AttributedGraph):
+        raise FairGraphError(
+            f"Only graphs and results of debiasing can be compared, not {type(result).__name__}. "
+            "Give backbones and other options by keyword."
+        )
+    return graph
+
+
+def _each_backbone(backbones: object) -> Iterator[tuple[str, object]]:
+    if isinstance(backbones, Mapping):
+        yield from ((str(name), model) for name, model in backbones.items())
+    elif isinstance(backbones, Iterable) and not isinstance(backbones, str):
+        for each in backbones:
+            yield from _each_backbone(each)
+    else:
+        yield "", backbones
+
+
+def _check_same_nodes(original: AttributedGraph, graph: AttributedGraph, name: str) -> None:
+    if not original.ids.equals(graph.ids):
+        raise FairGraphError(
+            f"'{name}' does not have the same nodes, in the same order, as the original graph. "
+            "Compare a graph with results that were made from it."
+        )
+    if graph.labels is not None and not np.array_equal(graph.label_codes, original.label_codes):
+        raise FairGraphError(
+            f"'{name}' has other labels than the original graph. Compare a graph with results "
+            "that were made from it."
+        )
