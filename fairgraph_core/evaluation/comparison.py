@@ -6,7 +6,6 @@ from dataclasses import replace
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.folds import check_labels
 from fairgraph_core.evaluation.protocol import (
-    BACKBONES,
     ORIGINAL,
     TrainingProtocol,
     resolve_protocol,
@@ -20,7 +19,7 @@ from fairgraph_core.evaluation.variants import (
     named_graphs,
 )
 from fairgraph_core.graph import UNKNOWN, AttributedGraph
-from fairgraph_core.progress import Progress
+from fairgraph_core.progress import Progress, report
 from fairgraph_core.settings import checked_seed
 
 
@@ -74,8 +73,15 @@ def compare(
         protocol=protocol,
         seed=checked_seed(seed),
     )
-    options = {"backbones": backbones, "baselines": baselines, "device": device}
-    return extend(untrained, graph, *results, progress=progress, **options)  # type: ignore[arg-type]
+    return extend(
+        untrained,
+        graph,
+        *results,
+        backbones=backbones,
+        baselines=baselines,
+        device=device,
+        progress=progress,
+    )
 
 
 def extend(
@@ -96,14 +102,21 @@ def extend(
         raise FairGraphError(
             "The comparison was made on another graph. Give the same original, or compare afresh."
         )
+    custom = comparison.custom_backbones
     if backbones is None:
-        backbones = [name for name in comparison.backbones if name in BACKBONES]
-    models = named_backbones(backbones, comparison.backbones)
+        backbones = [name for name in comparison.backbones if name not in custom]
+    models = named_backbones(backbones, comparison.backbones, custom)
     keys = baseline_keys(baselines)
     graphs = {ORIGINAL: graph} | named_graphs(graph, results, comparison.fingerprints)
+    fingerprints = {name: each.fingerprint for name, each in graphs.items()}
+    custom += tuple(name for name, each in models.items() if callable(each) and name not in custom)
+    comparison = replace(
+        comparison,
+        fingerprints={**comparison.fingerprints, **fingerprints},
+        custom_backbones=custom,
+    )
 
+    report(progress, 0.0, "Loading PyTorch")
     from fairgraph_core.evaluation.runs import train_missing
 
-    fingerprints = {name: each.fingerprint for name, each in graphs.items()}
-    comparison = replace(comparison, fingerprints={**comparison.fingerprints, **fingerprints})
     return train_missing(comparison, graphs, keys, models, device, progress)

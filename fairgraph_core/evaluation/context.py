@@ -16,10 +16,12 @@ def sensitive_attributes(graph: AttributedGraph) -> list[str]:
     return [name for name in graph.attributes.columns if name in sensitive and name != label]
 
 
-def with_groups(graph: AttributedGraph) -> Channels:
+def with_groups(graph: AttributedGraph, groups: pd.Series | None = None) -> Channels:
     """The graph's channels and then its groups', which replace any kept sensitive columns."""
     others = graph.attributes.drop(columns=sensitive_attributes(graph))
-    return encode_for_training(pd.concat([others, graph.groups], axis=1))
+    return encode_for_training(
+        pd.concat([others, graph.groups if groups is None else groups], axis=1)
+    )
 
 
 def without_group_means(graph: AttributedGraph) -> Channels:

@@ -37,7 +37,7 @@ class TrainingProtocol(Settings):
     folds: int = setting(
         5,
         "Folds",
-        "Parts that the labelled nodes are split into, each with the same mix of labels and groups.",
+        "Parts that the labelled nodes are split into, with the same mix of labels and groups.",
         low=3,
         high=20,
         advanced=False,

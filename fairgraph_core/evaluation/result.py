@@ -18,6 +18,9 @@ from fairgraph_core.evaluation.metrics import Measures, chance_gap, gap, measure
 from fairgraph_core.evaluation.protocol import ORIGINAL, SMALLEST_GROUP, TrainingProtocol
 from fairgraph_core.graph import UNKNOWN
 
+_SAVED_LISTS = ("group_names", "class_names", "custom_backbones", "remarks")
+_SAVED_VALUES = ("label_name", "fingerprints", "seed", "threshold", "share")
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Comparison:
@@ -32,6 +35,7 @@ class Comparison:
         groups: Each labelled node's place in `group_names`, or −1.
         class_names: The negative and the positive class.
         fingerprints: For each variant that is a graph, and not a baseline, its fingerprint.
+        custom_backbones: The backbones that came from the user's own functions.
         remarks: What training added or skipped.
         threshold: The score from which a node is predicted positive, unless `share` is set.
         share: The share of nodes that each model predicts positive, by a threshold of its own.
@@ -44,6 +48,7 @@ class Comparison:
     label_name: str
     class_names: tuple[str, ...]
     fingerprints: Mapping[str, str] = field(default_factory=dict)
+    custom_backbones: tuple[str, ...] = ()
     remarks: tuple[str, ...] = ()
     protocol: TrainingProtocol = field(default_factory=TrainingProtocol)
     seed: int = 0
@@ -158,15 +163,9 @@ class Comparison:
         """Everything, as a description fit for JSON and a table fit for Parquet."""
         description = {
             "models": [list(key) for key in self.scores],
-            "group_names": list(self.group_names),
-            "label_name": self.label_name,
-            "class_names": list(self.class_names),
-            "fingerprints": dict(self.fingerprints),
-            "remarks": list(self.remarks),
             "protocol": asdict(self.protocol),
-            "seed": self.seed,
-            "threshold": self.threshold,
-            "share": self.share,
+            **{name: list(getattr(self, name)) for name in _SAVED_LISTS},
+            **{name: getattr(self, name) for name in _SAVED_VALUES},
         }
         scores = {f"score_{place}": each for place, each in enumerate(self.scores.values())}
         return description, pd.DataFrame({"label": self.labels, "group": self.groups, **scores})
@@ -174,6 +173,8 @@ class Comparison:
     @classmethod
     def from_parts(cls, description: Mapping[str, Any], table: pd.DataFrame) -> Comparison:
         """Rebuild what `to_parts` gave, with no training."""
+        saved = {name: description[name] for name in _SAVED_VALUES}
+        saved |= {name: tuple(description[name]) for name in _SAVED_LISTS}
         return cls(
             scores={
                 (variant, backbone): table[f"score_{place}"].to_numpy()
@@ -182,13 +183,7 @@ class Comparison:
             labels=table["label"].to_numpy(),
             groups=table["group"].to_numpy(),
             protocol=TrainingProtocol().updated(**description["protocol"]),
-            **{
-                name: tuple(description[name]) for name in ("group_names", "class_names", "remarks")
-            },
-            **{
-                name: description[name]
-                for name in ("label_name", "fingerprints", "seed", "threshold", "share")
-            },
+            **saved,
         )
 
     @cached_property

@@ -1,9 +1,8 @@
 """Training the models that a comparison still lacks."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import torch
@@ -11,36 +10,151 @@ from scipy.special import expit
 
 from fairgraph_core.devices import resolve_device
 from fairgraph_core.encoding import Channels, encode_for_training
-from fairgraph_core.evaluation.context import with_groups, without_group_means
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.evaluation.backbones import ARCHITECTURES
+from fairgraph_core.evaluation.context import (
+    sensitive_attributes,
+    with_groups,
+    without_group_means,
+)
+from fairgraph_core.evaluation.factories import factory_logits
+from fairgraph_core.evaluation.fairgnn import fairgnn_epochs
 from fairgraph_core.evaluation.folds import make_folds
+from fairgraph_core.evaluation.nifty import nifty_epochs
 from fairgraph_core.evaluation.protocol import BASELINES, ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.evaluation.training import Task, best_logits, plain_epochs
+from fairgraph_core.evaluation.training import Epochs, Task, best_logits, plain_epochs
 from fairgraph_core.evaluation.variants import Model
+from fairgraph_core.evaluation.wording import model_name
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.progress import Progress, portion
+from fairgraph_core.progress import Progress, portion, report
 
 
-def train_missing(comparison, graphs, baselines, models, device, progress):
-    original = graphs[ORIGINAL]
-    protocol, seed = comparison.protocol, comparison.seed
-    folds = make_folds(original.label_codes, original.group_codes, protocol, seed)
+@dataclass(frozen=True)
+class Recipe:
+    """How a variant is trained. Variants with the same `source` would get the same scores."""
+
+    source: str
+    graph: AttributedGraph
+    encode: Callable[[AttributedGraph], Channels] = lambda graph: encode_for_training(
+        graph.attributes
+    )
+    epochs: Callable[[Task, str], Epochs] = plain_epochs
+
+    def suits(self, model: Model) -> bool:
+        """FairGNN and NIFTY reach inside the model, so they need one of the fused backbones."""
+        return self.epochs is plain_epochs or (isinstance(model, str) and model in ARCHITECTURES)
+
+
+def train_missing(
+    comparison: Comparison,
+    graphs: Mapping[str, AttributedGraph],
+    baselines: list[str],
+    models: Mapping[str, Model],
+    device: str,
+    progress: Progress | None,
+) -> Comparison:
+    """The comparison with scores for each model on each graph and baseline."""
+    original, protocol, seed = graphs[ORIGINAL], comparison.protocol, comparison.seed
+    groups = original.groups.cat.remove_categories(comparison.small_groups)
+    recipes = {name: Recipe(graph.fingerprint, graph) for name, graph in graphs.items()}
+    by_baseline = {
+        "sensitive": Recipe("sensitive", original, with_groups),
+        "means": Recipe("means", original, without_group_means),
+        "fairgnn": Recipe("fairgnn", original, epochs=fairgnn_epochs),
+        "nifty": Recipe("nifty", original, partial(with_groups, groups=groups), nifty_epochs),
+    }
+    recipes |= {BASELINES[key]: by_baseline[key] for key in baselines}
+    if protocol.original_sees_groups and not sensitive_attributes(original):
+        recipes[ORIGINAL] = by_baseline["sensitive"]
+    _check_baselines(recipes, models, len(groups.cat.categories))
+
+    new_task = partial(
+        Task,
+        groups=groups.cat.codes.to_numpy(dtype=np.int32),
+        folds=make_folds(original.label_codes, original.group_codes, protocol, seed),
+        protocol=protocol,
+        seed=seed,
+        device=resolve_device(device),
+    )
     scores = dict(comparison.scores)
-    encoders = {"sensitive": with_groups, "means": without_group_means}
-    inputs = [(n, g, encode_for_training(g.attributes)) for n, g in graphs.items()]
-    inputs += [(BASELINES[k], original, encoders[k](original)) for k in baselines]
-    for name, graph, channels in inputs:
-        task = Task(
-            channels,
-            graph.adjacency,
-            original.group_codes,
-            folds,
-            protocol,
-            seed,
-            resolve_device(device),
+    trained = {
+        (recipes[name].source, of): scores[name, of] for name, of in scores if name in recipes
+    }
+    wanted = [
+        (name, backbone)
+        for name, recipe in recipes.items()
+        for backbone, model in models.items()
+        if (name, backbone) not in scores and recipe.suits(model)
+    ]
+    for done, (name, backbone) in enumerate(wanted):
+        recipe = recipes[name]
+        if (recipe.source, backbone) not in trained:
+            part = portion(progress, done / len(wanted), (done + 1) / len(wanted))
+            task = new_task(recipe.encode(recipe.graph), recipe.graph.adjacency)
+            part = _titled(part, f"Training {model_name(name, backbone)}")
+            trained[recipe.source, backbone] = _scores(task, recipe, models[backbone], part)
+        scores[name, backbone] = trained[recipe.source, backbone]
+    report(progress, 1.0, "Trained every model")
+
+    order = list(dict.fromkeys(name for name, _ in scores))
+    return replace(
+        comparison,
+        scores=dict(sorted(scores.items(), key=lambda each: order.index(each[0][0]))),
+        remarks=tuple(dict.fromkeys([*comparison.remarks, *_remarks(recipes, models)])),
+    )
+
+
+@torch.enable_grad()
+def _scores(task: Task, recipe: Recipe, model: Model, progress: Progress | None) -> np.ndarray:
+    report(progress, 0.0, "starting")
+    if not isinstance(model, str):
+        logits = factory_logits(task, model, progress)
+    elif model in ARCHITECTURES and (task.protocol.fused or recipe.epochs is not plain_epochs):
+        logits = best_logits(recipe.epochs(task, model), task.protocol, progress)
+    else:
+        from fairgraph_core.evaluation.stock import StockBackbone  # Takes seconds to import.
+
+        logits = factory_logits(
+            task, lambda channels, _: StockBackbone(model, channels, task.protocol), progress
         )
-        for backbone in models:
-            if (name, backbone) not in scores:
-                logits = best_logits(plain_epochs(task, backbone), protocol, progress)
-                scores[name, backbone] = expit(folds.out_of_sample(logits).astype(np.float64))
-    return replace(comparison, scores=scores)
+    scores = expit(task.folds.out_of_sample(logits).astype(np.float64))
+    scores.flags.writeable = False
+    return scores
+
+
+def _titled(progress: Progress | None, title: str) -> Progress | None:
+    if progress is None:
+        return None
+    return lambda step: progress(replace(step, message=f"{title}: {step.message}"))
+
+
+def _check_baselines(
+    recipes: Mapping[str, Recipe], models: Mapping[str, Model], group_count: int
+) -> None:
+    for name, recipe in recipes.items():
+        if recipe.epochs is not plain_epochs and group_count != 2:
+            raise FairGraphError(
+                f"{name} is a method for two groups, and this graph has {group_count} that are "
+                "large enough to measure. Merge groups into two, or leave this baseline out."
+            )
+        if not any(map(recipe.suits, models.values())):
+            raise FairGraphError(
+                f"{name} changes a model's layers and training, so it needs one of the backbones "
+                f"{', '.join(ARCHITECTURES)}. Add one, or leave this baseline out."
+            )
+
+
+def _remarks(recipes: Mapping[str, Recipe], models: Mapping[str, Model]) -> Iterator[str]:
+    if recipes[ORIGINAL].encode is with_groups:
+        yield (
+            "This protocol gives the original the sensitive column, which the debiased graphs "
+            "lack. Part of any change comes from that alone."
+        )
+    for name, recipe in recipes.items():
+        for backbone, model in models.items():
+            if not recipe.suits(model):
+                yield (
+                    f"{model_name(name, backbone)} was left out: {name} needs one of the backbones "
+                    f"{', '.join(ARCHITECTURES)}."
+                )

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
 from itertools import count
 from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import numpy as np
 
-from fairgraph_core.errors import FairGraphError, unknown_name
+from fairgraph_core.errors import FairGraphError, quote_all, unknown_name
 from fairgraph_core.evaluation.protocol import BACKBONES, BASELINES
 from fairgraph_core.graph import AttributedGraph
 
@@ -45,21 +45,35 @@ def named_graphs(
     return graphs
 
 
-def named_backbones(backbones: Backbones, taken: Container[str] = ()) -> dict[str, Model]:
-    """Each built-in backbone or factory by its name. Only an unnamed factory avoids `taken`."""
+def named_backbones(
+    backbones: Backbones, trained: Collection[str], custom: Collection[str]
+) -> dict[str, Model]:
+    """Each built-in backbone or factory under a name of its own.
+
+    `trained` are the names in use, and `custom` those of them that came from factories. A factory
+    takes up such a name only if a mapping gives it that name.
+    """
+    chosen = list(_each_backbone(backbones))
+    built_in = {
+        _known_key("backbone", each, BACKBONES) for _, each in chosen if isinstance(each, str)
+    }
+    if clashing := built_in.intersection(custom):
+        raise FairGraphError(
+            f"In this comparison {quote_all(clashing)} is a model of your own. Give its function "
+            "again, in a mapping from that name."
+        )
     models: dict[str, Model] = {}
-    for given, model in _each_backbone(backbones):
+    for given, model in chosen:
         if isinstance(model, str):
             key = _known_key("backbone", model, BACKBONES)
             models[key] = key
         elif callable(model):
             name = given or getattr(model, "__name__", "").removeprefix("<lambda>") or "custom"
-            while name in {*models, *BACKBONES} or (not given and name in taken):
-                name = _free_name(name, {name, *models})
-            models[name] = model
+            taken = {*trained, *built_in} - ({*custom} if given else set())
+            models[_free_name(name, {*taken, *models})] = model
         else:
             raise FairGraphError(
-                f"A backbone is a name such as 'gcn', or a function (in_channels, out_channels) "
+                "A backbone is a name such as 'gcn', or a function (in_channels, out_channels) "
                 f"that returns a new torch module, not {model!r}."
             )
     if not models:
