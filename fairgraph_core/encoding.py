@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,11 @@ class Channels:
     values: np.ndarray
     names: list[str]
     owners: np.ndarray
+
+    def select(self, chosen: np.ndarray) -> "Channels":
+        """The channels for which `chosen` is true."""
+        names = list(compress(self.names, chosen))
+        return Channels(self.values.compress(chosen, axis=1), names, self.owners[chosen])
 
 
 def is_category(column: pd.Series) -> bool:

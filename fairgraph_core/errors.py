@@ -17,7 +17,12 @@ def quote_all(names: Iterable[object], limit: int = 8) -> str:
     quoted = [f"'{name}'" for name in names]
     if len(quoted) > limit:
         quoted[limit:] = [f"{len(quoted) - limit:,} more"]
-    return " and ".join(filter(None, [", ".join(quoted[:-1]), *quoted[-1:]]))
+    return join_words(quoted)
+
+
+def join_words(words: list[str]) -> str:
+    """Join as in a sentence: "a, b and c"."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> FairGraphError:

@@ -30,3 +30,8 @@ def propagate(operator: sparse.csr_array, values: np.ndarray, hops: int) -> list
     for _ in range(hops):
         spread.append(operator @ spread[-1])
     return spread
+
+
+def blend(hops: list[np.ndarray], weights: list[float]) -> np.ndarray:
+    """R = β₁ P X + … + β_H P^H X, from the list that `propagate` returns."""
+    return np.asarray(sum(weight * hop for weight, hop in zip(weights, hops[1:], strict=True)))

@@ -15,7 +15,7 @@ from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.encoding import Channels, count_channels, encode_in_blocks
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.progress import Progress, report
-from fairgraph_core.propagation import propagate, propagation_operator
+from fairgraph_core.propagation import blend, propagate, propagation_operator
 from fairgraph_core.threads import map_threads
 
 _BLOCK_WIDTH = 32
@@ -140,9 +140,7 @@ class Meter:
         return propagate(self.operator, values, self.settings.hops)
 
     def _blend(self, hops: list[np.ndarray]) -> np.ndarray:
-        """R = β₁ P X + … + β_H P^H X."""
-        weighted = zip(self.settings.hop_weights, hops[1:], strict=True)
-        return np.asarray(sum(weight * hop for weight, hop in weighted))
+        return blend(hops, self.settings.hop_weights)
 
     def _observed(self, values: np.ndarray, members: list[np.ndarray]) -> np.ndarray:
         return pairwise_wasserstein(np.ascontiguousarray(values.T), members, self.groups.pairs)

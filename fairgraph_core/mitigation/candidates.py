@@ -1,0 +1,100 @@
+"""The node pairs that a method may change: every edge, and a few plausible new ones per node."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from fairgraph_core.bias.groups import MeasuredGroups
+from fairgraph_core.graph import AttributedGraph, adjacency_from_edges
+from fairgraph_core.threads import map_threads
+
+_COMPONENTS = 12
+_CELL_SIZE = 256
+_COMPONENT_SAMPLE = 20_000
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Node pairs, as the entries of an upper-triangular CSR pattern, and which are edges."""
+
+    pattern: sparse.csr_array
+    linked: np.ndarray
+
+    @classmethod
+    def of(cls, graph: AttributedGraph, candidates: np.ndarray) -> "Pairs":
+        both = 2 * graph.adjacency + adjacency_from_edges(candidates, graph.node_count)
+        rows = np.repeat(np.arange(graph.node_count, dtype=np.int32), np.diff(both.indptr))
+        both.data[both.indices < rows] = 0
+        both.eliminate_zeros()
+        return cls(both, both.data >= 2)
+
+    @cached_property
+    def first(self) -> np.ndarray:
+        counts = np.diff(self.pattern.indptr)
+        return np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+
+    @property
+    def second(self) -> np.ndarray:
+        return self.pattern.indices
+
+    def mirrored(self) -> sparse.csr_array:
+        """The symmetric pattern, in which each entry holds the number of its pair."""
+        numbers = np.arange(1, len(self.linked) + 1, dtype=np.int32)
+        upper = sparse.csr_array((numbers, self.second, self.pattern.indptr), self.pattern.shape)
+        both = upper + upper.T
+        both.data -= 1
+        return both
+
+    def edges_after(self, flips: np.ndarray) -> np.ndarray:
+        """The edges once these pairs have been flipped."""
+        linked = self.linked.copy()
+        linked[flips] ^= True
+        return np.column_stack([self.first[linked], self.second[linked]])
+
+
+def principal_axes(values: np.ndarray, count: int) -> np.ndarray:
+    """The leading principal axes (as columns), from evenly spaced rows of a large matrix."""
+    sample = values[:: -(-len(values) // _COMPONENT_SAMPLE)].astype(np.float64)
+    sample -= sample.mean(axis=0)
+    return np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :count].astype(np.float32)
+
+
+def counterparts(values: np.ndarray, groups: MeasuredGroups, count: int) -> np.ndarray:
+    """For each node, about `count` of the most similar nodes in other groups, as node pairs.
+
+    Each group is centred first; otherwise, where the groups lie apart, everyone's nearest
+    would be the same few nodes on the border. The search is approximate: it looks within a cell
+    of a few hundred nodes, which keeps it linear where a k-d tree in 12 dimensions is not.
+    """
+    if count == 0:
+        return np.empty((0, 2), dtype=np.int32)
+    points = values @ principal_axes(values, _COMPONENTS)
+    for nodes in groups.members:
+        points[nodes] -= points[nodes].mean(axis=0)
+
+    def nearest(nodes: np.ndarray) -> np.ndarray:
+        cell, codes = points[nodes], groups.codes[nodes]
+        distances = np.square(cell).sum(axis=1) - 2 * np.einsum("id,jd->ij", cell, cell)
+        distances[codes[:, None] == codes] = np.inf
+        wanted = min(count, len(nodes))
+        closest = np.argpartition(distances, wanted - 1, axis=1)[:, :wanted]
+        rows, places = np.nonzero(np.take_along_axis(distances, closest, axis=1) < np.inf)
+        return np.column_stack([nodes[rows], nodes[closest[rows, places]]]).astype(np.int32)
+
+    return np.concatenate(map_threads(nearest, _cells(points, groups.members)))
+
+
+def _cells(points: np.ndarray, members: list[np.ndarray]) -> list[np.ndarray]:
+    """Halve each group at its own median along one axis after another, so cells hold all groups."""
+    cells, axis = [members], 0
+    while sum(map(len, cells[0])) > max(_CELL_SIZE, 4 * len(members)):
+        along = np.ascontiguousarray(points[:, axis % points.shape[1]])
+        halves = []
+        for cell in cells:
+            ranked = [nodes[np.argsort(along[nodes])] for nodes in cell]
+            halves.append([nodes[: len(nodes) // 2] for nodes in ranked])
+            halves.append([nodes[len(nodes) // 2 :] for nodes in ranked])
+        cells, axis = halves, axis + 1
+    return [np.concatenate(cell) for cell in cells]

@@ -1,0 +1,78 @@
+"""Tables of what differs between a graph and its debiased form."""
+
+import numpy as np
+import pandas as pd
+
+from fairgraph_core.bias.mixing import count_by_pair
+from fairgraph_core.encoding import as_numbers, is_category
+from fairgraph_core.graph import AttributedGraph
+
+_VALUE_COLUMNS = ["name", "group", "nodes", "changed", "mean_shift", "mean_move", "mean_move_sd"]
+
+
+def changed_cells(before: pd.Series, after: pd.Series) -> np.ndarray:
+    return np.abs(as_numbers(after) - as_numbers(before)) > 0
+
+
+def value_changes(
+    before: AttributedGraph, after: AttributedGraph, names: list[str]
+) -> pd.DataFrame:
+    """Per attribute and group: the values changed, and over those the mean change.
+
+    `mean_shift` is signed and `mean_move` is not; both are in the attribute's units (days for
+    dates), and `mean_move_sd` is in its standard deviations. Categories have none of the three.
+    """
+    codes, sizes = before.group_codes, before.group_sizes
+    rows = []
+    for name in names:
+        old, new = before.attributes[name], after.attributes[name]
+        changed, moves = changed_cells(old, new), as_numbers(new) - as_numbers(old)
+        spread = np.nanstd(as_numbers(old))
+        for code, (group, size) in enumerate(sizes.items()):
+            moved = moves[changed & (codes == code)]
+            row = [name, group, size, len(moved), np.nan, np.nan, np.nan]
+            if len(moved) and not is_category(old):
+                row[4:] = moved.mean(), np.abs(moved).mean(), np.abs(moved).mean() / spread
+            rows.append(row)
+    return pd.DataFrame(rows, columns=_VALUE_COLUMNS)
+
+
+def edges_by_pair(graph: AttributedGraph, added: np.ndarray, removed: np.ndarray) -> pd.DataFrame:
+    """One row per pair of groups: `first`, `second`, `before`, `added` and `removed`."""
+    names, codes = _groups_with_unknown(graph)
+    first, second = np.triu_indices(len(names))
+    table = pd.DataFrame({"first": names[first], "second": names[second]})
+    for column, edges in {"before": graph.edges, "added": added, "removed": removed}.items():
+        table[column] = count_by_pair(edges, codes, len(names))[first, second]
+    return table
+
+
+def edges_by_group(graph: AttributedGraph, added: np.ndarray, removed: np.ndarray) -> pd.DataFrame:
+    """One row per group: nodes touched and left without edges, and mean degrees."""
+    names, codes = _groups_with_unknown(graph)
+    gained, lost = (np.bincount(edges.ravel(), minlength=len(codes)) for edges in (added, removed))
+    before, after = graph.degrees, graph.degrees + gained - lost
+    sizes = np.bincount(codes)
+
+    def total(per_node: np.ndarray) -> np.ndarray:
+        return np.bincount(codes, weights=per_node).astype(np.int64)
+
+    return pd.DataFrame(
+        {
+            "group": names,
+            "nodes": sizes,
+            "touched": total(gained + lost > 0),
+            "newly_isolated": total((before > 0) & (after == 0)),
+            "gained_per_node": total(gained) / sizes,
+            "lost_per_node": total(lost) / sizes,
+            "degree_before": total(before) / sizes,
+            "degree_after": total(after) / sizes,
+        }
+    )
+
+
+def _groups_with_unknown(graph: AttributedGraph) -> tuple[np.ndarray, np.ndarray]:
+    names, codes = graph.group_names, graph.group_codes
+    if (codes < 0).any():
+        names, codes = [*names, "(unknown)"], np.where(codes < 0, len(names), codes)
+    return np.array(names, dtype=object), codes

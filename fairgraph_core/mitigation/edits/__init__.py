@@ -1,0 +1,1 @@
+"""EDITS: attribute weights and a soft adjacency, learnt against Wasserstein critics."""

@@ -1,0 +1,62 @@
+"""From the learnt change of each pair's weight to edges added and removed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairgraph_core.bias.distance import pairwise_wasserstein
+from fairgraph_core.graph import adjacency_from_edges
+from fairgraph_core.mitigation.candidates import Pairs
+from fairgraph_core.mitigation.task import Task
+from fairgraph_core.propagation import blend, propagate, propagation_operator
+from fairgraph_core.threads import map_threads
+
+_SHARES_OF_BUDGET = (0.0, 0.125, 0.25, 0.5, 1.0)
+_GOOD_ENOUGH = 0.98
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """The pairs whose weight moved, furthest first, with each move as a share of the largest.
+
+    Additions are measured against max Δ and removals against min Δ, as in the paper.
+    """
+
+    pairs: np.ndarray
+    moves: np.ndarray
+
+    @classmethod
+    def of(cls, delta: np.ndarray) -> "Ranking":
+        moved = np.flatnonzero(np.abs(delta) > 1e-6)
+        moves = delta[moved]
+        moves /= np.where(moves > 0, delta.max(initial=0), delta.min(initial=0))
+        order = np.argsort(-moves, kind="stable")
+        return cls(moved[order], moves[order])
+
+    def count_above(self, threshold: float) -> int:
+        return int((self.moves > threshold).sum())
+
+    def threshold_for(self, count: int) -> float:
+        """The threshold that flips this many pairs, ties apart."""
+        if count == 0:
+            return 1.0
+        return float(self.moves[count]) if count < len(self.moves) else 0.0
+
+
+def best_count(task: Task, values: np.ndarray, pairs: Pairs, ranking: Ranking, most: int) -> int:
+    """Of a few numbers of flips up to `most`, the least that lowers structural bias as far."""
+    settings, groups = task.audit.settings, task.groups
+
+    def structural_bias(count: int) -> float:
+        adjacency = adjacency_from_edges(pairs.edges_after(ranking.pairs[:count]), len(values))
+        operator = propagation_operator(adjacency, settings.alpha, settings.self_loops)
+        spread = blend(propagate(operator, values, settings.hops), settings.hop_weights)
+        distances = pairwise_wasserstein(
+            np.ascontiguousarray(spread.T), groups.members, groups.pairs
+        )
+        return distances.mean(axis=1).max()
+
+    counts = sorted({int(share * min(most, len(ranking.pairs))) for share in _SHARES_OF_BUDGET})
+    biases = np.array(map_threads(structural_bias, counts))
+    gains = biases[0] - biases
+    return counts[int(np.argmax(gains >= _GOOD_ENOUGH * gains.max()))]

@@ -1,0 +1,56 @@
+"""One small critic per channel, all evaluated in one batched product."""
+
+import torch
+from torch import Tensor
+
+
+class Critics:
+    """Weight-clipped networks with one hidden layer, which estimate Wasserstein distances.
+
+    A critic has one output per contrast: a column of node weights that takes one group's mean
+    from another's. Outputs are scaled so that a gap of 1 at every hop scores at most 1,
+    whatever the clip and the width.
+    """
+
+    def __init__(
+        self,
+        shape: tuple[int, int, int, int],
+        clip: float,
+        learning_rate: float,
+        generator: torch.Generator,
+        device: torch.device,
+    ) -> None:
+        channels, inputs, width, contrasts = shape
+
+        def parameter(*size: int) -> Tensor:
+            # All critics start alike, so that luck does not decide which attribute looks worst.
+            start = (2 * torch.rand(size, generator=generator) - 1) * clip
+            return start.to(device).repeat(channels, 1, 1).requires_grad_()
+
+        self.clip, self.learning_rate = clip, learning_rate
+        self.hidden = parameter(width, inputs)
+        self.offsets = parameter(width, 1)
+        self.output = parameter(width, contrasts)
+        self._mean_squares = [torch.zeros_like(each) for each in self.parameters]
+
+    @property
+    def parameters(self) -> list[Tensor]:
+        return [self.hidden, self.offsets, self.output]
+
+    def gaps(self, hop_vectors: Tensor, contrasts: Tensor) -> Tensor:
+        """Each channel's distance, from channels × hops × nodes and nodes × contrasts."""
+        inputs = self.hidden.shape[2]
+        units = torch.baddbmm(
+            self.offsets / self.clip, self.hidden / (self.clip * inputs), hop_vectors
+        )
+        return (units.relu_() @ contrasts * self.output).mean(dim=(1, 2)) / self.clip
+
+    @torch.no_grad()
+    def ascend(self, gradients: list[Tensor]) -> None:
+        """One RMSprop step uphill, then clipping. (torch.optim takes seconds to import.)"""
+        for weights, gradient, mean_square in zip(
+            self.parameters, gradients, self._mean_squares, strict=True
+        ):
+            mean_square.lerp_(gradient.square(), 0.01)
+            weights.addcdiv_(gradient, mean_square.sqrt() + 1e-8, value=self.learning_rate)
+            weights.clamp_(-self.clip, self.clip)

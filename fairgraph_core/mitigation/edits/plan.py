@@ -1,0 +1,103 @@
+"""EDITS from end to end: train once, then mask and binarise for any z and r."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from fairgraph_core.encoding import Channels, encode
+from fairgraph_core.mitigation.candidates import Pairs, counterparts
+from fairgraph_core.mitigation.edits import masking
+from fairgraph_core.mitigation.edits.binarise import Ranking, best_count
+from fairgraph_core.mitigation.settings import Edits
+from fairgraph_core.mitigation.task import Changes, Task
+from fairgraph_core.progress import Progress, portion, report
+from fairgraph_core.settings import AUTO
+
+MOST_STEERING_CHANNELS = 32
+
+
+@dataclass(frozen=True)
+class EditsPlan:
+    """θ and the ranked changes of Ã, with the channels that steered them."""
+
+    task: Task
+    steering: Channels
+    pairs: Pairs
+    theta: pd.Series
+    ranking: Ranking
+    history: pd.DataFrame
+    notes: tuple[str, ...]
+
+    def serves(self, method: Edits) -> bool:
+        return True
+
+    def changes(self, method: Edits) -> Changes:
+        masked = masking.choose_masked(self.task, self.theta, method)
+        count, note = self._flip_count(method, masked)
+        notes = [*self.notes, note]
+        if not method.attribute_module and method.masked not in (AUTO, 0):
+            notes.append("Attribute debiasing is switched off, so z has no effect.")
+        chosen = {
+            "masked": len(masked) + len(self.task.mask),
+            "threshold": self.ranking.threshold_for(count),
+        }
+        return Changes(
+            attributes=self.task.attributes.drop(columns=masked),
+            edges=self.pairs.edges_after(self.ranking.pairs[:count]),
+            weights=self.theta.to_dict(),
+            reasons=masking.explain(self.task, masked, method),
+            history=self.history,
+            chosen={name: value for name, value in chosen.items() if getattr(method, name) == AUTO},
+            notes=tuple(filter(None, notes)),
+        )
+
+    def _flip_count(self, method: Edits, masked: list[str]) -> tuple[int, str]:
+        """How many of the ranked pairs to flip, with a note if that needs explaining."""
+        most = int(method.edge_budget * self.task.graph.edge_count)
+        if not method.structure_module:
+            return 0, "Structural debiasing is switched off, so no edge was changed."
+        if method.threshold != AUTO:
+            wanted = self.ranking.count_above(method.threshold)
+            capped = f"This threshold would flip {wanted:,} edges; the edge budget allows {most:,}."
+            return (most, capped) if wanted > most else (wanted, "")
+        if not self.task.audit.structure_biased:
+            return 0, "The audit does not blame the edges, so none was changed."
+        left = ~self.theta.index.isin(masked)[self.steering.owners]
+        values = self.steering.values[:, left] if left.any() else self.steering.values
+        count = best_count(self.task, np.ascontiguousarray(values), self.pairs, self.ranking, most)
+        return count, "" if count or not most else "No rewiring lowered the structural bias."
+
+
+def learn_edits(task: Task, settings: Edits, progress: Progress | None) -> EditsPlan:
+    masking.check_count(task, settings)
+    report(progress, 0.0, "Finding candidate edges")
+    from fairgraph_core.mitigation.edits.training import train  # Imports torch.
+
+    channels = encode(task.pooled(task.attributes))
+    steering = _most_biased(task, channels)
+    adds_edges = settings.structure_module and not settings.remove_only
+    candidates = counterparts(channels.values, task.groups, settings.candidates * adds_edges)
+    pairs = Pairs.of(task.graph, candidates)
+    learnt = train(task, channels, steering, pairs, settings, portion(progress, 0.1, 1.0))
+    narrowed = (
+        f"Rewiring was steered by the {steering.sum()} most biased of {len(steering)} channels."
+    )
+    return EditsPlan(
+        task=task,
+        steering=channels.select(steering),
+        pairs=pairs,
+        theta=pd.Series(learnt.theta.astype(float).round(6), index=task.attributes.columns),
+        ranking=Ranking.of(learnt.delta),
+        history=learnt.history,
+        notes=(narrowed,) if settings.structure_module and not steering.all() else (),
+    )
+
+
+def _most_biased(task: Task, channels: Channels) -> np.ndarray:
+    """Which channels spread over Ã in training: all, or in a wide table the most biased."""
+    excess = (task.bias["structural_bias"] - task.bias["structural_floor"]).to_numpy()
+    per_channel = (excess / np.bincount(channels.owners))[channels.owners]
+    steering = np.zeros(len(per_channel), dtype=bool)
+    steering[np.argsort(-per_channel, kind="stable")[:MOST_STEERING_CHANNELS]] = True
+    return steering

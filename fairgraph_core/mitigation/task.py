@@ -1,0 +1,74 @@
+"""What a debiasing method is given, and what it hands back."""
+
+from dataclasses import dataclass, field
+from typing import Any, Protocol
+
+import numpy as np
+import pandas as pd
+
+from fairgraph_core.bias.audit import Audit
+from fairgraph_core.bias.groups import MeasuredGroups
+from fairgraph_core.encoding import pool_rare_levels
+from fairgraph_core.graph import AttributedGraph
+
+
+@dataclass(frozen=True)
+class Task:
+    """A graph without its labels, its audit, and the reviewer's decisions."""
+
+    graph: AttributedGraph
+    audit: Audit
+    groups: MeasuredGroups
+    keep: tuple[str, ...]
+    mask: tuple[str, ...]
+    seed: int
+    device: str
+
+    @property
+    def attributes(self) -> pd.DataFrame:
+        """The attributes that are not masked from the start."""
+        return self.graph.attributes.drop(columns=list(self.mask))
+
+    @property
+    def bias(self) -> pd.DataFrame:
+        """The audit's figures for `attributes`, by name and in the same order."""
+        return self.audit.attributes.set_index("name").loc[self.attributes.columns]
+
+    def pooled(self, attributes: pd.DataFrame) -> pd.DataFrame:
+        """Attributes with few enough levels to train on, in which a proxy is still one."""
+        proxies = attributes.columns[self.bias["attribute_flagged"][attributes.columns]]
+        leaning = pool_rare_levels(attributes[proxies], self.groups.codes)
+        others = pool_rare_levels(attributes.drop(columns=proxies))
+        return pd.concat([leaning, others], axis=1)[attributes.columns]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changes:
+    """A method's proposal.
+
+    Attributes:
+        attributes: The attributes to publish. Those left out are masked.
+        edges: The edges to publish, as rows of node pairs.
+        weights: Each attribute's weight, where the method learns one.
+        reasons: Why each attribute was masked, repaired or left alone.
+        history: One row per epoch or round: `step`, then the curves worth plotting.
+        chosen: The values that settings left on "auto" came to.
+        notes: What was skipped, capped or approximated.
+    """
+
+    attributes: pd.DataFrame
+    edges: np.ndarray
+    weights: dict[str, float] = field(default_factory=dict)
+    reasons: dict[str, str]
+    history: pd.DataFrame
+    chosen: dict[str, float] = field(default_factory=dict)
+    notes: tuple[str, ...] = ()
+
+
+class Plan(Protocol):
+    """What training learnt. It is turned into changes cheaply, for any instant settings."""
+
+    def serves(self, method: Any) -> bool:
+        """Whether these settings, which differ in instant ones only, need no more training."""
+
+    def changes(self, method: Any) -> Changes: ...

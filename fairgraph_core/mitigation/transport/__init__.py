@@ -1,0 +1,1 @@
+"""Transport repair: moving values until the groups match, then greedy rewiring."""
