@@ -35,8 +35,8 @@ class Aggregation:
 
     def product(self, values: Tensor, before: Tensor, after: Tensor) -> Tensor:
         scaled = values * before
-        # A 0/1 CSR product is a sum of bags. This kernel reads no values, is several times as
-        # quick as torch.sparse.mm on a few channels, and adds in a fixed order on CUDA too.
+        # A 0/1 CSR product is a sum of bags. This kernel reads no values, is quicker than
+        # torch.sparse.mm and SciPy on a few channels, and adds in a fixed order on CUDA too.
         sums = embedding_bag(
             self.neighbours,
             scaled.T.contiguous(),
@@ -54,7 +54,7 @@ class _Aggregate(torch.autograd.Function):
         return operator.product(values, operator.right, operator.left)
 
     @staticmethod
-    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
         operator = context.operator
         return operator.product(gradient, operator.left, operator.right), None
 

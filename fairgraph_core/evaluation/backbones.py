@@ -24,6 +24,10 @@ from fairgraph_core.evaluation.aggregation import (
 )
 from fairgraph_core.evaluation.protocol import TrainingProtocol
 
+# On a processor, hidden units are made this many nodes at a time. Blocks stay in the cache and
+# reuse their memory, where one large tensor would be paged in afresh at every step.
+_BLOCK_NODES = 4096
+
 
 @dataclass(frozen=True)
 class Architecture:
@@ -68,11 +72,7 @@ class Linears(nn.Module):
         self.bias = nn.Parameter(torch.zeros(runs, outputs, 1))
 
     def forward(self, values: Tensor) -> Tensor:
-        if values.dim() == 3:
-            return torch.baddbmm(self.bias, self.weight, values)
-        # All runs share this input, so one product serves them.
-        stacked = torch.addmm(self.bias.flatten(0, 1), self.weight.flatten(0, 1), values)
-        return stacked.view(len(self.bias), -1, values.shape[1])
+        return torch.baddbmm(self.bias, self.weight, values.expand(len(self.weight), -1, -1))
 
 
 class Head(Linears):
@@ -82,8 +82,8 @@ class Head(Linears):
         super().__init__(name, range(protocol.hidden), 1 + root_weights, protocol.folds, seed)
         self.bias = nn.Parameter(torch.zeros(protocol.folds, 1))
 
-    def read(self, hidden: Tensor, view: View) -> Tensor:
-        projected, *own = torch.bmm(self.weight, hidden).unbind(1)
+    def read(self, hidden: list[Tensor], view: View) -> Tensor:
+        projected, *own = torch.cat([torch.bmm(self.weight, each) for each in hidden], 2).unbind(1)
         if view.aggregate is not None:
             projected = view.aggregate(projected)
         return sum(own, projected + self.bias)
@@ -114,11 +114,14 @@ class Backbone(nn.Module):
             inputs = torch.cat([inputs, values])
         return View(inputs, aggregate if self.two_hops else None)
 
-    def embed(self, view: View) -> Tensor:
-        hidden = view.inputs
+    def embed(self, inputs: Tensor) -> Tensor:
         for layer in self.layers:
-            hidden = layer(hidden).relu()
-        return hidden
+            inputs = layer(inputs).relu_()
+        return inputs
+
+    def embed_in_blocks(self, view: View) -> list[Tensor]:
+        blocks = [view.inputs] if view.inputs.is_cuda else view.inputs.split(_BLOCK_NODES, dim=1)
+        return [self.embed(block) for block in blocks]
 
     def forward(self, view: View) -> Tensor:
-        return self.head.read(self.embed(view), view)
+        return self.head.read(self.embed_in_blocks(view), view)

@@ -30,20 +30,20 @@ def fairgnn_epochs(task: Task, backbone: str) -> Epochs:
         centred = groups - (shares * groups).sum(1, keepdim=True)
         return protocol.fairgnn_covariance * (shares * centred * logits.sigmoid()).sum(1).abs()
 
-    def adversary_loss(hidden: Tensor) -> Tensor:
+    def adversary_loss(hidden: list[Tensor]) -> Tensor:
         guesses = adversary.read(hidden, view)
         return binary_cross_entropy_with_logits(guesses, groups, reduction="none").mean(1)
 
     label_losses = task.label_losses()
     optimiser, opponent = Adam(model.parameters(), protocol), Adam(adversary.parameters(), protocol)
     while True:
-        hidden = model.embed(view)
+        hidden = model.embed_in_blocks(view)
         logits = model.head.read(hidden, view)
         training, validation = label_losses(logits)
         yield logits.detach(), validation + penalty(logits.detach(), not_tested)
         reward = protocol.fairgnn_adversary * adversary_loss(hidden)
         optimiser.descend(training + penalty(logits, everyone) - reward)
-        opponent.descend(adversary_loss(hidden.detach()))
+        opponent.descend(adversary_loss([block.detach() for block in hidden]))
 
 
 def estimated_groups(task: Task) -> np.ndarray:

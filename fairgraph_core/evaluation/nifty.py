@@ -54,12 +54,12 @@ class Views:
     def draw(self) -> list[View]:
         return [self.model.view(self.attributes(flip), self.adjacency()) for flip in (False, True)]
 
-    def sample(self, views: list[View]) -> list[View]:
+    def sample(self, views: list[View]) -> list[Tensor]:
         """The first layer's inputs for the same few nodes of each view."""
         count = self.values.shape[1]
         nodes = self.generator.choice(count, min(count, _AGREEMENT_NODES), replace=False)
         chosen = torch.as_tensor(nodes, device=self.task.device)
-        return [View(view.inputs[:, chosen], None) for view in views]
+        return [view.inputs[:, chosen] for view in views]
 
     def attributes(self, flip: bool) -> Tensor:
         values, share = self.values.clone(), self.task.protocol.nifty_perturbation

@@ -19,9 +19,6 @@ BASELINES = {
 ORIGINAL = "Original"
 """The variant that every other one is set against."""
 
-SMALLEST_GROUP = 10
-"""A group with fewer labelled nodes than this is too small to measure."""
-
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingProtocol(Settings):

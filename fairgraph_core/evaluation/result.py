@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fairgraph_core.bias.settings import MIN_GROUP_SIZE
 from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.evaluation import tables, wording
 from fairgraph_core.evaluation.bootstrap import Bootstrap
 from fairgraph_core.evaluation.metrics import Measures, chance_gap, gap, measure
-from fairgraph_core.evaluation.protocol import ORIGINAL, SMALLEST_GROUP, TrainingProtocol
+from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
 from fairgraph_core.graph import UNKNOWN
 
 _SAVED_LISTS = ("group_names", "class_names", "custom_backbones", "remarks")
@@ -199,7 +200,7 @@ class Comparison:
 
     @property
     def _is_measured(self) -> np.ndarray:
-        return self._all_groups["nodes"].to_numpy() >= SMALLEST_GROUP
+        return self._all_groups["nodes"].to_numpy() >= MIN_GROUP_SIZE
 
     @property
     def _measured_groups(self) -> pd.DataFrame:

@@ -30,15 +30,17 @@ from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.progress import Progress, portion, report
 
 
+def _as_exported(graph: AttributedGraph) -> Channels:
+    return encode_for_training(graph.attributes)
+
+
 @dataclass(frozen=True)
 class Recipe:
     """How a variant is trained. Variants with the same `source` would get the same scores."""
 
     source: str
     graph: AttributedGraph
-    encode: Callable[[AttributedGraph], Channels] = lambda graph: encode_for_training(
-        graph.attributes
-    )
+    encode: Callable[[AttributedGraph], Channels] = _as_exported
     epochs: Callable[[Task, str], Epochs] = plain_epochs
 
     def suits(self, model: Model) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
+from fairgraph_core.bias.settings import MIN_GROUP_SIZE
 from fairgraph_core.evaluation.bootstrap import interval
 from fairgraph_core.evaluation.metrics import LOWER_IS_BETTER, METRICS, Measures
-from fairgraph_core.evaluation.protocol import ORIGINAL, SMALLEST_GROUP
+from fairgraph_core.evaluation.protocol import ORIGINAL
 
 BETTER, WORSE, WITHIN_NOISE, NOT_DEFINED = "better", "worse", "within noise", "not defined"
 
@@ -92,7 +93,7 @@ def _outcome(metric: str, low: float, high: float) -> str:
 def _why_undefined(figures: Mapping[str, float], group_count: int) -> str:
     if group_count < 2:
         return (
-            f"No gap is defined: fewer than two groups have {SMALLEST_GROUP} or more labelled "
+            f"No gap is defined: fewer than two groups have {MIN_GROUP_SIZE} or more labelled "
             "nodes."
         )
     reasons = {

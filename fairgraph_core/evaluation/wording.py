@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from fairgraph_core.bias.settings import MIN_GROUP_SIZE
 from fairgraph_core.errors import quote_all
-from fairgraph_core.evaluation.protocol import BACKBONES, BASELINES, ORIGINAL, SMALLEST_GROUP
+from fairgraph_core.evaluation.protocol import BACKBONES, BASELINES, ORIGINAL
 from fairgraph_core.evaluation.tables import BETTER, NOT_DEFINED, WITHIN_NOISE, WORSE
 
 if TYPE_CHECKING:
@@ -163,7 +164,7 @@ def _left_out(comparison: Comparison) -> list[str]:
     found = []
     if comparison.small_groups:
         found.append(
-            f"Too small to measure, with fewer than {SMALLEST_GROUP} labelled nodes, and counted "
+            f"Too small to measure, with fewer than {MIN_GROUP_SIZE} labelled nodes, and counted "
             f"as unknown: {quote_all(comparison.small_groups)}."
         )
     if (comparison.groups < 0).any():

@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+import torch
+
+from fairgraph_core.data.synthetic import social_graph
+from fairgraph_core.encoding import encode_for_training
+from fairgraph_core.evaluation.folds import make_folds
+from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
+from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.evaluation.training import Task
+
+
+@pytest.fixture(scope="package")
+def biased():
+    """A sparse graph whose label leans on attributes that reveal the group."""
+    return social_graph(nodes=300, attribute_bias=1.0, label_lean=0.3)
+
+
+@pytest.fixture(scope="package")
+def segregated():
+    """The same on a segregated network, where neighbours add signal and do not dilute it."""
+    return social_graph(nodes=300, attribute_bias=1.0, structural_bias=1.0, label_lean=1.0)
+
+
+@pytest.fixture
+def quick():
+    return TrainingProtocol(epochs=8, folds=3)
+
+
+@pytest.fixture
+def make_task():
+    def make(graph, **settings):
+        protocol = TrainingProtocol(**settings)
+        folds = make_folds(graph.label_codes, graph.group_codes, protocol, 0)
+        channels, device = encode_for_training(graph.attributes), torch.device("cpu")
+        return Task(channels, graph.adjacency, graph.group_codes, folds, protocol, 0, device)
+
+    return make
+
+
+@pytest.fixture(scope="package")
+def scored():
+    """Builds a comparison from given scores, with no training."""
+
+    def make(labels, groups, before, after=None, seed=0):
+        scores = {(ORIGINAL, "gcn"): before, ("After", "gcn"): after}
+        return Comparison(
+            scores={
+                key: np.asarray(each, float) for key, each in scores.items() if each is not None
+            },
+            labels=np.asarray(labels, int),
+            groups=np.asarray(groups, int),
+            group_names=tuple("abcdefgh"[: max(*groups, 1) + 1]),
+            label_name="loan",
+            class_names=("refused", "approved"),
+            seed=seed,
+        )
+
+    return make
