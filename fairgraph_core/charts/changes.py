@@ -1,0 +1,203 @@
+"""Figures of a debiasing run: its training, and what it changed."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from fairgraph_core.charts import style
+from fairgraph_core.charts.audits import KINDS, distance_title
+from fairgraph_core.mitigation.result import Result
+
+_MOST_CURVE_POINTS = 400
+_MOST_GROUPS = 6
+
+
+def training_curves(history: pd.DataFrame) -> go.Figure:
+    """One panel per curve, from `Result.history` or from a table of live `Step.figures`."""
+    curves = history.drop(columns="step", errors="ignore").dropna(axis=1, how="all")
+    if curves.empty:
+        return style.message("There is no training to show.")
+    steps = history["step"].to_numpy() if "step" in history else np.arange(1, len(history) + 1)
+    figure = style.panels(
+        [style.short(name[:1].upper() + name[1:], 36) for name in curves], horizontal_spacing=0.1
+    )
+    for column, (_, curve) in enumerate(curves.items(), start=1):
+        known = np.flatnonzero(curve.notna())
+        known = known[np.unique(np.linspace(0, len(known) - 1, _MOST_CURVE_POINTS).astype(int))]
+        line = go.Scatter(
+            x=steps[known],
+            y=curve.to_numpy()[known],
+            mode="lines" if len(known) > 12 else "lines+markers",
+            line={"color": style.AFTER, "width": 2.5},
+            hovertemplate="Step %{x}: %{y:.3g}<extra></extra>",
+        )
+        figure.add_trace(line, 1, column)
+    figure.update_xaxes(title="Step", showgrid=False, showline=True)
+    return style.finish(figure.update_yaxes(rangemode="tozero"), 200)
+
+
+def bias_before_after(result: Result) -> go.Figure:
+    """Both kinds of bias before and after, with the noise floor of the debiased graph."""
+    before, after = (
+        np.array([audit.attribute_bias, audit.structural_bias])
+        for audit in (result.before, result.after)
+    )
+    floors = [result.after.attribute_floor, result.after.structural_floor]
+    figure = go.Figure(_paired_bars(list(KINDS.values()), before, after))
+    for row, floor in enumerate(floors):
+        figure.add_shape(
+            type="rect", x0=0, x1=floor, y0=row - 0.46, y1=row + 0.46, layer="below",
+            fillcolor=style.faded(style.NEUTRAL, 0.28), line_width=0,
+            name="What chance can give", showlegend=row == 0,
+        )  # fmt: skip
+    style.name_rows(figure, list(KINDS.values()))
+    extent = style.from_zero([before, after, floors])
+    figure.update_xaxes(range=extent, title=distance_title(result.before))
+    note = "After is the mean over the attributes that are left." if result.masked else ""
+    return style.finish(figure.update_layout(bargap=0.3), style.rows_height(2, 68), note)
+
+
+def attribute_bias_before_after(result: Result, top: int = style.TOP) -> go.Figure:
+    """Both kinds of bias before and after, for the most biased attributes."""
+    table = result.attributes.head(top)
+    names = [style.plain(name) for name in table["name"]]
+    figure = style.panels(list(KINDS.values()), shared_yaxes=True)
+    for column, kind in enumerate(KINDS, start=1):
+        before, after = (table[f"{kind}_bias_{when}"].to_numpy() for when in ("before", "after"))
+        figure.add_traces(_paired_bars(names, before, after), rows=1, cols=column)
+    style.name_once(figure)
+    style.name_rows(figure, [style.short(name) for name in table["name"]])
+    extent = style.from_zero(table.filter(like="_bias_"), 1.25)
+    figure.update_xaxes(range=extent, title=distance_title(result.before))
+    note = style.top_note(len(table), len(result.attributes), "most biased attributes")
+    return style.finish(
+        figure.update_traces(textfont_size=11), style.rows_height(len(table), 36), note
+    )
+
+
+def attribute_weights(result: Result, top: int = style.TOP) -> go.Figure:
+    """The lowest weights, with the masked attributes marked."""
+    table = result.attributes.assign(kept=result.attributes["fate"] != "masked")
+    table = table.sort_values(["kept", "weight"], kind="stable").head(top)
+    hover = [
+        f"{style.plain(row.name)}<br>weight {row.weight:.2f}, {row.fate}"
+        for row in table.itertuples()
+    ]
+    figure = go.Figure()
+    for name, kept, colour in (
+        ("Masked", False, style.BIASED),
+        ("Not masked", True, style.NEUTRAL),
+    ):
+        weights = table["weight"].where(table["kept"] == kept)
+        if weights.notna().any():
+            text = [label and label + " · masked" * (not kept) for label in style.figures(weights)]
+            figure.add_trace(
+                style.row_bars(weights, hover, name=name, marker_color=colour, text=text)
+            )
+    style.name_rows(figure, [style.short(name) for name in table["name"]])
+    figure.update_xaxes(
+        range=[0, 1.3], tickvals=[0, 0.25, 0.5, 0.75, 1], title="Weight θ (lower is more biased)"
+    )
+    note = style.top_note(len(table), len(result.attributes), "lowest-weighted attributes")
+    figure.update_layout(barmode="overlay", bargap=0.35)
+    return style.finish(figure, style.rows_height(len(table)), note)
+
+
+def edge_changes(result: Result, top: int = style.TOP, *, private: bool = False) -> go.Figure:
+    """Edges removed (to the left) and added (to the right) for each pair of groups."""
+    table = result.edge_changes_by_pair
+    table = table.assign(changed=table["added"] + table["removed"]).query("changed > 0")
+    if table.empty:
+        return style.message("No edge was added or removed.")
+    counts = table[["removed", "added"]].astype(float)
+    hidden = private & (counts > 0) & (counts < style.FEWEST_EDGES)
+    if private:
+        sizes = result.edge_changes_by_group.set_index("group")["nodes"]
+        smaller = np.minimum(table["first"].map(sizes), table["second"].map(sizes))
+        hidden.loc[smaller < style.FEWEST_PEOPLE] = True
+    counts = counts.mask(hidden)
+    visible = counts.sum(axis=1).loc[lambda total: total > 0]
+    if visible.empty:
+        return style.message("Too few edges changed to show without singling people out.")
+    shown = table.loc[visible.nlargest(top).index.sort_values()]
+    names = [style.pair_name(row.first, row.second) for row in shown.itertuples()]
+    figure = go.Figure()
+    for verb, sign, colour in (("removed", -1, style.BEFORE), ("added", 1, style.AFTER)):
+        values = counts.loc[shown.index, verb]
+        text = style.figures(values.where(values > 0), ",.0f")
+        hover = [f"{name}: {count} {verb}" for name, count in zip(names, text, strict=True)]
+        figure.add_trace(
+            style.row_bars(
+                sign * values, hover, name=f"Edges {verb}", marker_color=colour, text=text
+            )
+        )
+    style.name_rows(figure, names)
+    left, right = (np.nan_to_num(counts[verb].max()) for verb in ("removed", "added"))
+    room = 0.16 * (left + right)
+    figure.update_xaxes(
+        range=[-left - room, right + room], showticklabels=False, showgrid=False,
+        zeroline=True, zerolinecolor=style.NEUTRAL,
+    )  # fmt: skip
+    notes = (
+        style.top_note(len(shown), len(visible), "most changed pairs"),
+        style.private_note(hidden),
+    )
+    figure.update_layout(barmode="overlay", bargap=0.35)
+    return style.finish(figure, style.rows_height(len(shown), 34) - 40, *notes)
+
+
+def value_changes(result: Result, top: int = 10, *, private: bool = False) -> go.Figure:
+    """The share of each group whose value was changed, for the most changed attributes."""
+    table = result.value_changes
+    if table.empty:
+        return style.message("No value was changed.")
+    fewest, sizes = style.FEWEST_PEOPLE if private else 1, pd.Series(result.original.group_sizes)
+    groups = sizes[sizes >= fewest].nlargest(_MOST_GROUPS).index
+    names = table.groupby("name")["changed"].sum().nlargest(top).index
+    table = table[table["name"].isin(names) & table["group"].isin(groups)]
+    unchanged = table["nodes"] - table["changed"]
+    hidden = table["changed"].between(1, fewest - 1) | unchanged.between(1, fewest - 1)
+    table = table.assign(share=(table["changed"] / table["nodes"]).mask(hidden))
+    figure = go.Figure()
+    for group, colour in style.group_colours(sizes.index).items():
+        if group in groups:
+            rows = table[table["group"] == group].set_index("name").loc[names]
+            hover = [_describe_change(group, name, row) for name, row in rows.iterrows()]
+            text = style.figures(rows["share"], ".0%")
+            figure.add_trace(
+                style.row_bars(
+                    rows["share"], hover, name=style.short(group), marker_color=colour, text=text
+                )
+            )
+    style.name_rows(figure, [style.short(name) for name in names])
+    figure.update_xaxes(
+        range=[0, 1.1], tickformat=".0%", title="Share of the group whose value changed"
+    )
+    return style.finish(
+        figure.update_traces(textfont_size=11),
+        style.rows_height(len(names), 8 + 15 * len(groups)),
+        style.top_note(len(names), len(result.repaired), "most changed attributes"),
+        style.top_note(len(groups), len(sizes), "largest groups"),
+        style.private_note(hidden),
+    )
+
+
+def _describe_change(group: str, name: str, row: pd.Series) -> str:
+    if np.isnan(row["share"]):
+        return ""
+    shift = "" if np.isnan(row["mean_shift"]) else f", by {row['mean_shift']:+,.4g} on average"
+    return f"{style.plain(name)}, {style.plain(group)}<br>{row['changed']:,} values changed{shift}"
+
+
+def _paired_bars(names: Sequence[str], before: np.ndarray, after: np.ndarray) -> list[go.Bar]:
+    """Bars for before and after. A missing value after is that of a masked attribute."""
+    form, bars = style.bias_form([before, after]), []
+    for when, values, colour in (("Before", before, style.BEFORE), ("After", after, style.AFTER)):
+        text = [label or "masked" for label in style.figures(values, form)]
+        hover = [f"{name}<br>{when}: {label}" for name, label in zip(names, text, strict=True)]
+        bars.append(
+            style.row_bars(np.nan_to_num(values), hover, name=when, marker_color=colour, text=text)
+        )
+    return bars

@@ -1,0 +1,84 @@
+"""Figures of the ablation and of tuning."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from fairgraph_core.charts import style
+from fairgraph_core.charts.audits import KINDS
+from fairgraph_core.evaluation.metrics import METRICS
+from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
+
+_OUTCOMES = (
+    "attribute_bias structural_bias bias edges_changed values_changed changed on_frontier "
+    "recommended auc delta_sp"
+)
+
+
+def ablation(table: pd.DataFrame, backbone: str | None = None) -> go.Figure:
+    """Bias, ΔSP and AUC with each module alone and with both, from `Ablation.table`."""
+    backbone = backbone or table["backbone"].iloc[0]
+    rows = table[table["backbone"] == backbone]
+    panels = {f"{kind}_bias": title for kind, title in KINDS.items()}
+    panels |= {"delta_sp": "ΔSP, points", "auc": f"{METRICS['auc']}, %"}
+    panels = {
+        key: title for key, title in panels.items() if key in rows and rows[key].notna().any()
+    }
+    figure = style.panels(list(panels.values()), shared_yaxes=True, horizontal_spacing=0.03)
+    names = [style.short(name) for name in rows["variant"]]
+    colours = [style.BEFORE if name == ORIGINAL else style.AFTER for name in rows["variant"]]
+    biases = rows[["attribute_bias", "structural_bias"]]
+    for column, key in enumerate(panels, start=1):
+        values = rows[key] if key in biases else 100 * rows[key]
+        text = style.figures(values, style.bias_form(biases) if key in biases else ".1f")
+        hover = [f"{name}: {label}" for name, label in zip(names, text, strict=True)]
+        figure.add_trace(style.row_bars(values, hover, marker_color=colours, text=text), 1, column)
+        figure.update_xaxes(
+            range=style.from_zero(biases if key in biases else values, 1.4), col=column
+        )
+    style.name_rows(figure, names)
+    figure.update_xaxes(showticklabels=False, showgrid=False).update_layout(bargap=0.35)
+    model = style.short(BACKBONES.get(backbone, backbone))
+    note = f"ΔSP and AUC are those of {model}." if "auc" in panels else ""
+    return style.finish(figure, style.rows_height(len(rows), 38) - 40, note)
+
+
+def frontier(table: pd.DataFrame) -> go.Figure:
+    """Bias left against data changed, from `Frontier.table`.
+
+    Each point's `customdata` is `[its row's position]`, by which a page can tell what was clicked.
+    """
+    table = table.reset_index(drop=True)
+    best, chosen = table["on_frontier"], table["recommended"]
+    looks = [
+        ("Other trials", ~best & ~chosen, {"color": style.NEUTRAL, "size": 8, "opacity": 0.6}),
+        ("Best trade-offs", best & ~chosen, {"color": style.AFTER, "size": 11}),
+        ("Recommended", chosen, {"color": style.AFTER, "size": 20, "symbol": "star"}),
+    ]
+    steps = table[best].sort_values("changed")
+    line = {"color": style.faded(style.AFTER, 0.5), "width": 2, "shape": "hv"}
+    figure = go.Figure(
+        go.Scatter(x=steps["changed"], y=steps["bias"], mode="lines", line=line, hoverinfo="skip")
+    ).update_traces(showlegend=False)
+    for name, among, marker in looks:
+        rows = table[among]
+        if not rows.empty:
+            figure.add_scatter(
+                x=rows["changed"], y=rows["bias"], mode="markers", name=name, marker=marker,
+                customdata=[[place] for place in rows.index], cliponaxis=False, hoverinfo="text",
+                hovertext=[_describe_trial(row) for _, row in rows.iterrows()],
+                unselected_marker_opacity=0.45,
+            )  # fmt: skip
+    figure.update_xaxes(title="Share of the data changed", tickformat=".0%", showline=True)
+    figure.update_yaxes(title="Bias left", range=style.from_zero(table["bias"], 1.1))
+    return style.finish(figure, 340, "Bottom left is best: little bias for little change.")
+
+
+def _describe_trial(row: pd.Series) -> str:
+    settings = row.drop(_OUTCOMES.split(), errors="ignore")
+    lines = [f"{style.plain(name).replace('_', ' ')} = {value}" for name, value in settings.items()]
+    lines.append(f"<b>Bias left {row['bias']:.3f}</b>")
+    lines.append(f"{row['edges_changed']:.1%} of edges, {row['values_changed']:.1%} of values")
+    if not np.isnan(row.get("auc", np.nan) + row.get("delta_sp", np.nan)):
+        lines.append(f"AUC {100 * row['auc']:.1f}, ΔSP {100 * row['delta_sp']:.1f}")
+    return "<br>".join(lines)

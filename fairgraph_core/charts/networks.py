@@ -1,0 +1,72 @@
+"""The network itself, coloured by group."""
+
+import numpy as np
+import plotly.graph_objects as go
+from scipy import sparse
+
+from fairgraph_core.charts import style
+from fairgraph_core.charts.placement import force_layout, sample_nodes
+from fairgraph_core.graph import UNKNOWN, AttributedGraph
+
+MOST_NODES = 1000
+MOST_EDGES = 4000
+_SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
+
+
+def network(graph: AttributedGraph, *, seed: int = 0, height: int = 480) -> go.Figure:
+    """The network, or a stated sample of a large one. It shows single people, without their ids."""
+    rng = np.random.default_rng(seed)
+    nodes = sample_nodes(graph.adjacency, MOST_NODES, rng)
+    adjacency = graph.adjacency[nodes][:, nodes]
+    places = force_layout(adjacency, rng)
+    edges = np.column_stack(sparse.triu(adjacency, format="coo").coords)
+    drawn = rng.permutation(edges)[:MOST_EDGES]
+
+    figure = go.Figure([edge_lines(places, drawn), *group_dots(graph, nodes, places)])
+    figure.update_xaxes(visible=False).update_yaxes(visible=False)
+    notes = []
+    if len(nodes) < graph.node_count:
+        notes.append(
+            f"A sample: {len(nodes):,} of {graph.node_count:,} nodes, met on random walks."
+        )
+    if len(drawn) < len(edges):
+        notes.append(f"{len(drawn):,} of their {len(edges):,} edges are drawn.")
+    return style.finish(figure, height, *notes)
+
+
+def edge_lines(places: np.ndarray, edges: np.ndarray) -> go.Scatter:
+    """All edges as one line with gaps, fainter the more there are."""
+    ends = np.full((len(edges), 3, 2), np.nan, dtype=np.float32)
+    ends[:, :2] = places[edges]
+    x, y = ends.reshape(-1, 2).T
+    opacity = float(np.clip(14 / np.sqrt(len(edges) + 1), 0.2, 0.6))
+    line = {"width": 0.6, "color": style.faded(style.NEUTRAL, round(opacity, 2))}
+    return go.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
+
+
+def group_dots(graph: AttributedGraph, nodes: np.ndarray, places: np.ndarray) -> list[go.Scatter]:
+    """A dot for each of `nodes`, with the largest group at the back and one trace per group."""
+    codes = graph.group_codes[nodes]
+    looks = [
+        (code, name, colour, _SYMBOLS[code // len(style.GROUP_COLOURS) % len(_SYMBOLS)])
+        for code, (name, colour) in enumerate(style.group_colours(graph.group_names).items())
+    ]
+    looks.append((UNKNOWN, "(unknown)", style.NEUTRAL, "circle-open"))
+    size = float(np.clip(190 / np.sqrt(len(nodes)), 6, 13))
+    return [
+        go.Scatter(
+            x=places[codes == code, 0].astype(np.float32),
+            y=places[codes == code, 1].astype(np.float32),
+            mode="markers",
+            name=style.short(name),
+            legendgroup=str(code),
+            legendrank=rank + 1,
+            marker={"color": colour, "symbol": symbol, "size": size, "opacity": 0.85},
+            hovertext=style.plain(name),
+            hoverinfo="text",
+        )
+        for rank, (code, name, colour, symbol) in sorted(
+            enumerate(looks), key=lambda look: -np.count_nonzero(codes == look[1][0])
+        )
+        if (codes == code).any()
+    ]
