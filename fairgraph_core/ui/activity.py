@@ -1,0 +1,89 @@
+"""Starting jobs from a page, and showing them while they run."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from fairgraph_core.progress import Progress
+from fairgraph_core.ui import jobs
+from fairgraph_core.ui.jobs import Job
+from fairgraph_core.ui.text import plain
+from fairgraph_core.ui.visitors import current_workspace
+
+_POLL_SECONDS = 0.6
+_BLINK_SECONDS = 0.4  # Work that ends within this is shown as done, with no progress bar.
+
+
+def start(
+    page: str,
+    title: str,
+    work: Callable[[Progress], Any],
+    done: Callable[[Any], None],
+    *,
+    trains: bool = True,
+    request: object = None,
+) -> None:
+    """Start the page's job, as `Workspace.start` does, and draw the page again."""
+    follow(current_workspace().start(page, title, work, done, trains=trains, request=request))
+
+
+def follow(job: Job) -> None:
+    """Draw the page again, now that `job` has been started."""
+    job.wait(_BLINK_SECONDS)
+    st.rerun()
+
+
+def show_job(page: str, live: Callable[[Job], None] | None = None) -> bool:
+    """Show the page's job with Cancel, or how it failed. Returns whether it is under way.
+
+    `live` draws more beneath the bar, each time that it moves.
+    """
+    job = current_workspace().jobs.get(page)
+    if job is None:
+        return False
+    if job.active:
+        _progress_panel(job, page, live)
+        return True
+    if job.state == "failed":
+        st.error(plain(job.error), title=plain(f"{job.title} failed"), icon=":material/error:")
+    elif job.state == "cancelled":
+        st.caption(plain(f"{job.title} was cancelled. Nothing has changed."))
+    return False
+
+
+def show_running_jobs() -> None:
+    """The sidebar's list of jobs. It redraws the page when one of them ends."""
+    if running := [job for job in list(current_workspace().jobs.values()) if job.active]:
+        _progress_bars(running)
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _progress_bars(running: list[Job]) -> None:
+    for job in running:
+        if not job.active:
+            st.rerun()
+        st.progress(_fraction(job), plain(job.title))
+
+
+@st.fragment(run_every=_POLL_SECONDS)
+def _progress_panel(job: Job, page: str, live: Callable[[Job], None] | None) -> None:
+    if not job.active:
+        st.rerun()
+    with st.container(border=True, key=f"job-{page}"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+            st.progress(_fraction(job), f"**{plain(job.title)}** · {plain(_status(job))}")
+            st.button("Cancel", key=f"cancel-{page}", on_click=job.cancel)
+        if live is not None:
+            live(job)
+
+
+def _fraction(job: Job) -> float:
+    return min(max(float(job.step.fraction), 0.0), 1.0)
+
+
+def _status(job: Job) -> str:
+    ahead = max(lane.jobs_ahead(job) for lane in jobs.LANES)
+    if job.state == "waiting" and ahead:
+        return f"Waiting for {ahead} other job{'s' * (ahead > 1)}"
+    return job.step.message

@@ -1,0 +1,86 @@
+"""Widgets made from the description of each setting."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from fairgraph_core.settings import AUTO, Setting, Settings
+
+_MOST_SLIDER_STEPS = 200
+
+
+def setting_widget(setting: Setting, **options: Any) -> Any:
+    """The widget that suits a setting. `options` go to it, such as `key`, `value` or `bind`."""
+    label = f"{setting.label} ({setting.symbol})" if setting.symbol else setting.label
+    options = {"help": setting.help} | options
+    if setting.kind is bool:
+        return st.toggle(label, **options)
+    if setting.choices:
+        return st.selectbox(label, setting.choices, **options)
+    low, high = setting.kind(setting.low), setting.kind(setting.high)
+    step = setting.kind(setting.step or 1)
+    if 0 < (high - low) / step <= _MOST_SLIDER_STEPS:
+        return st.slider(label, low, high, step=step, **options)
+    number_format = "%g" if setting.kind is float else "%d"
+    return st.number_input(
+        label, low, high, step=step, format=number_format, required=True, **options
+    )
+
+
+def bound(key: str, value: Any, assign: Callable[[Any], None]) -> dict[str, Any]:
+    """Options that make a widget show `value` and hand each change to `assign`.
+
+    A value that is held in the workspace survives a refresh, and a job may change it.
+    """
+    if key not in st.session_state or st.session_state[key] != value:
+        st.session_state[key] = value
+    return {"key": key, "on_change": lambda: assign(st.session_state[key])}
+
+
+def bound_to(owner: object, field: str) -> dict[str, Any]:
+    """Options that tie a widget to `owner.field`."""
+    return bound(field, getattr(owner, field), lambda value: setattr(owner, field, value))
+
+
+def setting_controls(
+    owner: object,
+    field: str,
+    *,
+    advanced: bool = False,
+    columns: int = 3,
+    highs: Mapping[str, float] | None = None,
+    chosen: Mapping[str, float] | None = None,
+    leave_out: Iterable[str] = (),
+) -> None:
+    """A grid of the main or the advanced controls of the `Settings` at `owner.field`.
+
+    `highs` narrows ranges, and `chosen` holds what settings left on "auto" came to.
+    """
+    settings: Settings = getattr(owner, field)
+    grid = st.grid(columns, min_column_width=170, gap=("small", "medium"))
+    for setting in settings.describe():
+        if setting.advanced == advanced and setting.name not in leave_out:
+            narrowed = replace(setting, high=(highs or {}).get(setting.name, setting.high))
+            with grid.container(gap=None):
+                _control(owner, field, narrowed, (chosen or {}).get(setting.name, setting.low))
+
+
+def _control(owner: object, field: str, setting: Setting, automatic: float) -> None:
+    settings: Settings = getattr(owner, field)
+    key = f"{type(settings).__name__}-{setting.name}"
+    value = getattr(settings, setting.name)
+
+    def assign(new: Any) -> None:
+        latest = getattr(owner, field)
+        if type(latest) is type(settings):
+            setattr(owner, field, latest.updated(**{setting.name: new}))
+
+    shown = automatic if value == AUTO and setting.allows_auto else value
+    if setting.kind in (int, float):
+        shown = setting.kind(min(shown, setting.high))
+    setting_widget(setting, **bound(key, shown, assign))
+    if setting.allows_auto:
+        switch = bound(f"{key}-auto", value == AUTO, lambda on: assign(AUTO if on else shown))
+        st.checkbox("Choose for me", **switch)

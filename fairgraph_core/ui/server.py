@@ -1,0 +1,83 @@
+"""What `app.py` gives to Streamlit's server: the shell, the visitor cookie and error handling."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+import streamlit as st
+from starlette.datastructures import MutableHeaders
+from starlette.middleware import Middleware
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from streamlit import config
+
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.ui import jobs, modes, visitors
+from fairgraph_core.ui.text import plain
+
+SHELL = Path(__file__).with_name("shell.py")
+
+_NOT_SHARED = (
+    "FairGraph answers only at localhost, because it was started for one person. To reach it "
+    f"under another name, start it with --shared or {modes.SHARED_VARIABLE}=1."
+)
+
+
+class VisitorCookie:
+    """Gives each browser a random name with its first page. It is never in a URL or a script."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        request = HTTPConnection(scope) if scope["type"] == "http" else None
+        if request is None or "text/html" not in request.headers.get("accept", ""):
+            await self.app(scope, receive, send)
+        elif _only_loopback_is_allowed() and not modes.is_loopback(request.url.hostname):
+            await PlainTextResponse(_NOT_SHARED, status_code=403)(scope, receive, send)
+        elif visitors.is_visitor(request.cookies.get(visitors.COOKIE)):
+            await self.app(scope, receive, send)
+        else:
+            await self.app(scope, receive, _with_new_cookie(send, request))
+
+
+MIDDLEWARE = [Middleware(VisitorCookie)]
+
+
+@asynccontextmanager
+async def lifespan(_app: object) -> AsyncIterator[None]:
+    """Let a shared server answer under any name, and stop the jobs when the server stops."""
+    if modes.server_is_shared() and _only_loopback_is_allowed():
+        config.set_option("server.allowedHosts", [])
+    yield
+    for lane in jobs.LANES:
+        lane.cancel_all()
+
+
+def show_error(error: Exception) -> bool:
+    """Show a message in place of a traceback."""
+    if isinstance(error, FairGraphError):
+        st.error(plain(error))
+    else:
+        st.error(f"Your graph and results are kept. {jobs.UNEXPECTED}", title="This page failed")
+    return True
+
+
+def _only_loopback_is_allowed() -> bool:
+    hosts = st.get_option("server.allowedHosts")
+    return bool(hosts) and all(map(modes.is_loopback, hosts))
+
+
+def _with_new_cookie(send: Send, request: HTTPConnection) -> Send:
+    scheme = request.headers.get("x-forwarded-proto", request.url.scheme)
+    cookie = f"{visitors.COOKIE}={visitors.new_visitor()}; Path=/; HttpOnly; SameSite=Lax"
+
+    async def send_with_cookie(message: Message) -> None:
+        if message["type"] == "http.response.start":
+            headers = MutableHeaders(scope=message)
+            headers.append("set-cookie", cookie + "; Secure" * (scheme == "https"))
+            headers["cache-control"] = "no-store"  # A cache would give everyone the same name.
+        await send(message)
+
+    return send_with_cookie

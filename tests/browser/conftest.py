@@ -1,0 +1,177 @@
+"""A real server and a real Chromium. A test fails on an outside request or a page's exception."""
+
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import time
+from urllib.parse import urlsplit
+from urllib.request import ProxyHandler, build_opener
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from fairgraph_core.resources import APP_FOLDER
+
+PATIENCE_SECONDS = 120
+CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+
+
+class Server:
+    """`streamlit run app.py` on a free port, with the user's folders inside `home`."""
+
+    def __init__(self, home, environment=()):
+        with socket.socket() as probe:
+            probe.bind(("127.0.0.1", 0))
+            self.port = probe.getsockname()[1]
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.home = home / "home"
+        self.home.mkdir()
+        self.log = home / "server.log"
+        folders = dict.fromkeys(["HOME", "FAIRGRAPH_HOME", "XDG_CACHE_HOME"], str(self.home))
+        self.environment = {**os.environ, **folders, "OMP_NUM_THREADS": "1", **dict(environment)}
+        self.start()
+
+    def start(self):
+        command = [sys.executable, "-m", "streamlit", "run", str(APP_FOLDER / "app.py")]
+        command += [f"--server.port={self.port}", "--server.headless=true"]
+        with self.log.open("ab") as log:
+            self.process = subprocess.Popen(
+                command, cwd=self.home, env=self.environment, stdout=log, stderr=log
+            )
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while self.process.poll() is None and time.monotonic() < deadline:
+            try:
+                build_opener(ProxyHandler({})).open(f"{self.url}/_stcore/health").close()
+            except OSError:
+                time.sleep(0.1)
+            else:
+                return
+        self.kill()
+        pytest.fail(f"The server did not start:\n{self.output()}")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    def restart(self):
+        self.kill()
+        self.start()
+
+    def output(self):
+        return self.log.read_text(encoding="utf-8", errors="replace")
+
+
+class Visitor:
+    """One browser profile. `page` is Playwright's page."""
+
+    def __init__(self, browser, server, **options):
+        self.server = server
+        self.context = browser.new_context(viewport={"width": 1366, "height": 900}, **options)
+        self.context.set_default_timeout(PATIENCE_SECONDS * 1000)
+        self.requests = []
+        self.context.on("request", lambda request: self.requests.append(request.url))
+        self.page = self.context.new_page()
+        self.main = self.page.get_by_test_id("stMain")
+        self.finding = self.main.get_by_role("heading", level=1)
+
+    def open(self, path=""):
+        """Load an address afresh, as a bookmark or a refresh does."""
+        self.page.goto(f"{self.server.url}/{path}")
+        expect(self.finding).to_be_visible()
+        self.settle()
+
+    def go_to(self, title):
+        """Switch pages by the sidebar."""
+        self.page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
+        expect(self.page).to_have_title(f"{title} · FairGraph")
+        self.settle()
+
+    def click(self, name):
+        self.main.get_by_role("button", name=name).first.click()
+
+    def choose(self, label, option):
+        """Pick an option of a select box."""
+        self.main.get_by_role("combobox", name=label).first.click()
+        self.page.get_by_role("option", name=option, exact=True).click()
+
+    def download(self, name):
+        """Click a download button, and return the path of the file."""
+        with self.page.expect_download() as started:
+            self.page.get_by_role("button", name=name).first.click()
+        return started.value.path()
+
+    def settle(self):
+        """Wait until no script and no job has been running for a moment."""
+        self.page.wait_for_function(
+            """(since) => {
+                const busy = document.querySelector(
+                    '[data-testid=stApp]:not([data-test-script-state=notRunning]),'
+                    + '[data-testid=stProgress], [data-stale=true]');
+                if (busy || !since.time) since.time = performance.now();
+                return performance.now() - since.time > 400;
+            }""",
+            arg={},
+            polling=50,
+        )
+
+    def outside_requests(self):
+        addresses = map(urlsplit, self.requests)
+        own = urlsplit(self.server.url).netloc
+        return [a.geturl() for a in addresses if a.scheme.startswith("http") and a.netloc != own]
+
+
+@pytest.fixture(scope="session")
+def browser():
+    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("needs Chromium: put it on PATH, or set CHROMIUM to its path")
+    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
+
+
+@pytest.fixture(scope="session")
+def server(browser, tmp_path_factory):
+    """One server for all tests that need neither a cold start nor a mode of their own."""
+    running = Server(tmp_path_factory.mktemp("server"))
+    yield running
+    running.kill()
+
+
+@pytest.fixture
+def start_server(browser, tmp_path_factory):
+    """Starts a cold server. Keywords are environment variables."""
+    started = []
+
+    def start(**environment):
+        started.append(Server(tmp_path_factory.mktemp("server"), environment))
+        return started[-1]
+
+    yield start
+    for each in started:
+        each.kill()
+
+
+@pytest.fixture
+def visit(browser):
+    """Makes a new visitor of a server. Keywords go to Playwright's `new_context`."""
+    visitors = []
+
+    def make(server, **options):
+        visitors.append((Visitor(browser, server, **options), len(server.output())))
+        return visitors[-1][0]
+
+    yield make
+    for each, _ in visitors:
+        each.context.close()
+    for each, logged_before in visitors:
+        assert each.outside_requests() == []
+        assert "Traceback" not in each.server.output()[logged_before:], each.server.output()
+
+
+@pytest.fixture
+def visitor(visit, server):
+    return visit(server)
