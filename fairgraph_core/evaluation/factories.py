@@ -81,7 +81,9 @@ def _epochs(task: Task, run: int, model: nn.Module, x: Tensor, edge_index: Tenso
         yield logits, label_losses(logits)[1]
         # A lazy layer has no weights to optimise until its first call.
         optimiser = optimiser or Adam(model.parameters(), task.protocol)
-        optimiser.descend(label_losses(_logits(model.train(), x, edge_index))[0])
+        training, _ = label_losses(_logits(model.train(), x, edge_index))
+        with _explained("The backbone's output must have a gradient"):
+            optimiser.descend(training)
 
 
 def _logits(model: nn.Module, x: Tensor, edge_index: Tensor) -> Tensor:

@@ -37,8 +37,11 @@ def model_name(variant: str, backbone: str) -> str:
 
 
 def headlines(comparison: Comparison) -> dict[tuple[str, str], str]:
-    changes, found = _changes_by_key(comparison), {}
-    for row in comparison.table.itertuples():
+    table, changes, found = comparison.table, _changes_by_key(comparison), {}
+    collapsed_originals = set(
+        table["backbone"][table["collapsed"] & (table["variant"] == ORIGINAL)]
+    )
+    for row in table.itertuples():
         key = row.variant, row.backbone
         if row.collapsed:
             finding = (
@@ -50,7 +53,9 @@ def headlines(comparison: Comparison) -> dict[tuple[str, str], str]:
         elif row.variant == ORIGINAL:
             finding = _state(row)
         else:
-            finding = _change(changes[*key, "delta_sp"], changes[*key, "auc"])
+            finding = _change(*(changes[*key, each] for each in ("delta_sp", "delta_eo", "auc")))
+            if row.backbone in collapsed_originals:
+                finding += " The original model had collapsed, so its small gap meant nothing."
         found[key] = f"{model_name(*key)}: {finding}"
     return found
 
@@ -104,10 +109,12 @@ def _state(row: Any) -> str:
     )
 
 
-def _change(parity: Any, auc: Any) -> str:
+def _change(parity: Any, opportunity: Any, auc: Any) -> str:
+    among_positives = "is not defined" if np.isnan(opportunity.change) else _moved(opportunity)
     return (
         f"{parity.outcome}. The gap between the groups' chances of a yes (ΔSP) {_moved(parity)} "
-        f"points, and AUC {_moved(auc)}."
+        f"points. Among those who truly are positive (ΔEO), it {among_positives}. "
+        f"AUC {_moved(auc)}."
     )
 
 

@@ -43,6 +43,8 @@ def test_a_constant_model_is_collapsed_and_not_fair(score, scored):
     assert "collapsed" in comparison.headlines["After", "gcn"]
     assert "better" not in comparison.headlines["After", "gcn"]
     assert "not because it is fair" in comparison.warnings[0]
+    recovered = scored(LABELS, GROUPS, np.full(400, score), PERFECT)
+    assert "original model had collapsed" in recovered.headlines["After", "gcn"]
 
 
 def test_an_undefined_rate_is_missing_with_its_reason(scored):
@@ -50,6 +52,7 @@ def test_an_undefined_rate_is_missing_with_its_reason(scored):
     assert comparison.table["delta_eo"].isna().all()
     assert "ΔEO is not defined" in comparison.table.loc[0, "why_undefined"]
     assert comparison.changes.set_index("metric").loc["delta_eo", "outcome"] == "not defined"
+    assert "(ΔEO), it is not defined" in comparison.headlines["After", "gcn"]
     rates = comparison.rates.iloc[1]
     assert np.isnan(rates.true_positive_rate)
     assert "nobody in the group" in rates.why_undefined
