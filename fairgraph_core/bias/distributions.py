@@ -63,6 +63,14 @@ def spread(
     return propagate(operator, values, settings.hops), level
 
 
+def in_own_units(hops: list[np.ndarray], column: pd.Series) -> list[np.ndarray]:
+    """What `spread` gave for a numeric attribute, with the scaling undone."""
+    own = pd.Series(as_numbers(column))
+    own = own.fillna(own.median()).fillna(0).to_numpy()
+    stretch = np.ptp(own) / (np.ptp(hops[0]) or 1.0)
+    return [own, *(own.min() + stretch * (hop - hops[0].min()) for hop in hops[1:])]
+
+
 def cumulative(first: np.ndarray, second: np.ndarray) -> Curves:
     """The cumulative curves of two samples, at a few hundred values at most.
 

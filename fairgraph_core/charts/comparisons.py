@@ -39,17 +39,19 @@ def metric_intervals(
     figure = style.panels([metric_title(each) for each in metrics], shared_yaxes=True)
     looks = _variant_looks(comparison.variants)
     for column, metric in enumerate(metrics, start=1):
+        references = _references(comparison) if metric == "delta_sp" else []
+        extent = _extent(table, metric, [value for _, value, _ in references])
         for variant, offset in zip(looks, _offsets(len(looks)), strict=True):
             rows = table[table["variant"] == variant]
             places = rows["backbone"].map(backbones.index).to_numpy() + offset
             names = [_model(row) for row in rows.itertuples()]
             marker = _marker(looks[variant], rows["collapsed"])
-            figure.add_traces(_dots(rows, metric, places, names, variant, marker), 1, column)
-        references = _references(comparison) if metric == "delta_sp" else []
+            figure.add_trace(_dots(rows, metric, places, names, marker), 1, column)
+            figure.add_trace(_values(rows[metric], places, extent[1]), 1, column)
         for name, value, dash in references:
             figure.add_trace(_reference(name, [value] * 2, [-0.5, len(backbones)], dash), 1, column)
-        extent = _extent(table, metric, [value for _, value, _ in references])
         figure.update_xaxes(range=extent, title=_unit(metric), col=column)
+        figure.update_xaxes(tickvals=_ticks(extent), col=column)
     style.name_once(figure)
     style.name_rows(figure, [_backbone(name) for name in backbones])
     _separate_rows(figure, len(backbones))
@@ -76,13 +78,16 @@ def group_rates(comparison: Comparison, backbone: str, *, private: bool = False)
     figure = style.panels(list(_RATES.values()), shared_yaxes=True)
     looks = _variant_looks(list(table["variant"].unique()))
     for column, rate in enumerate(_RATES, start=1):
+        truth = 100 * table["base_rate"].to_numpy()[: len(groups)] if column == 1 else np.array([])
+        extent = _extent(table, rate, truth)
         for variant, offset in zip(looks, _offsets(len(looks)), strict=True):
             rows = table[table["variant"] == variant]
             names = [f"{style.plain(name)} ({style.plain(variant)})" for name in groups]
             places = np.arange(len(groups)) + offset
-            figure.add_traces(_dots(rows, rate, places, names, variant, looks[variant]), 1, column)
-        truth = 100 * table["base_rate"].to_numpy()[: len(groups)] if column == 1 else np.array([])
-        figure.update_xaxes(range=_extent(table, rate, truth), title="% of the group", col=column)
+            figure.add_trace(_dots(rows, rate, places, names, looks[variant]), 1, column)
+            figure.add_trace(_values(rows[rate], places, extent[1]), 1, column)
+        figure.update_xaxes(range=extent, title="% of the group", col=column)
+        figure.update_xaxes(tickvals=_ticks(extent), col=column)
         if len(truth):
             x = np.column_stack([truth, truth, np.full(len(truth), np.nan)]).ravel()
             y = (np.arange(len(truth))[:, None] + [-0.42, 0.42, np.nan]).ravel()
@@ -180,30 +185,33 @@ def _dots(
     metric: str,
     places: np.ndarray,
     names: list[str],
-    variant: str,
     marker: dict[str, Any],
-) -> list[go.Scatter]:
-    """Dots with their intervals, and each figure beyond the end of its interval."""
+) -> go.Scatter:
+    """One variant's dots, with their intervals."""
+    variant = rows["variant"].iloc[0]
     value, low, high = (100 * rows[metric + end].to_numpy() for end in ("", "_low", "_high"))
     hover = [
         "" if np.isnan(mid) else f"{name}<br>{mid:.1f} (95% interval {start:z.1f} to {end:.1f})"
         for name, mid, start, end in zip(names, value, low, high, strict=True)
     ]
     whiskers = {"array": high - value, "arrayminus": value - low, "width": 0, "thickness": 2}
-    dots = go.Scatter(
+    return go.Scatter(
         x=value, y=places, mode="markers", name=style.short(variant), marker=marker,
         error_x=whiskers | {"color": marker["color"]}, hovertext=hover, hoverinfo="text",
         cliponaxis=False,
     )  # fmt: skip
-    labels = go.Scatter(
-        x=np.fmax(high, value), y=places, text=[f" {each}" for each in style.figures(value, ".1f")],
-        mode="text", textposition="middle right", textfont_size=12, hoverinfo="skip",
-        cliponaxis=False,
+
+
+def _values(fractions: pd.Series, places: np.ndarray, right: float) -> go.Scatter:
+    """The dots' figures, as a column at the panel's right edge."""
+    return go.Scatter(
+        x=np.full(len(places), right), y=places, text=style.figures(100 * fractions, ".1f"),
+        mode="text", textposition="middle left", hoverinfo="skip", cliponaxis=False,
     )  # fmt: skip
-    return [dots, labels]
 
 
 def _extent(table: pd.DataFrame, metric: str, marks: Any) -> list[float]:
+    """An axis range that holds the intervals and marks, with room for the figures."""
     values = np.r_[
         100 * table[[metric, f"{metric}_low", f"{metric}_high"]].to_numpy().ravel(), marks
     ]
@@ -212,7 +220,14 @@ def _extent(table: pd.DataFrame, metric: str, marks: Any) -> list[float]:
         return [0, 100]
     low = min(values.min(), 0) if metric in _GAPS else values.min()
     span = max(values.max() - low, 10)
-    return [low - 0.06 * span, low + 1.25 * span]
+    return [low - 0.06 * span, low + 1.32 * span]
+
+
+def _ticks(extent: list[float]) -> np.ndarray:
+    """Round ticks that stop at 100, and short of the column of figures."""
+    low, high = extent[0], min(extent[1] - 0.2 * np.ptp(extent), 100)
+    step = next(step for step in (2, 5, 10, 20, 25, 50, 100) if (high - low) / step <= 4.5)
+    return np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
 
 
 def _references(comparison: Comparison) -> list[tuple[str, float, str]]:
@@ -228,7 +243,6 @@ def _reference(name: str, x: Any, y: Any, dash: str) -> go.Scatter:
     line = {"color": style.NEUTRAL, "width": 1.5, "dash": dash}
     return go.Scatter(
         x=x, y=y, mode="lines", line=line, name=name, legendrank=1001, hoverinfo="skip",
-        showlegend=bool(name),
     )  # fmt: skip
 
 

@@ -59,7 +59,7 @@ def frontier(table: pd.DataFrame) -> go.Figure:
     line = {"color": style.faded(style.AFTER, 0.5), "width": 2, "shape": "hv"}
     figure = go.Figure(
         go.Scatter(x=steps["changed"], y=steps["bias"], mode="lines", line=line, hoverinfo="skip")
-    ).update_traces(showlegend=False)
+    )
     for name, among, marker in looks:
         rows = table[among]
         if not rows.empty:

@@ -8,7 +8,14 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from fairgraph_core.bias.audit import Audit
-from fairgraph_core.bias.distributions import Bins, bin_columns, bin_numbers, cumulative, spread
+from fairgraph_core.bias.distributions import (
+    Bins,
+    bin_columns,
+    bin_numbers,
+    cumulative,
+    in_own_units,
+    spread,
+)
 from fairgraph_core.charts import style
 from fairgraph_core.encoding import is_category
 from fairgraph_core.graph import AttributedGraph
@@ -33,7 +40,7 @@ def attribute_distribution(
     graph: AttributedGraph, name: str, *, private: bool = False
 ) -> go.Figure:
     """Each group's distribution over one attribute, in the attribute's own units."""
-    return _in_own_units({"": graph.attributes[name]}, _choose_groups(graph, private))
+    return _side_by_side({"": graph.attributes[name]}, _choose_groups(graph, private))
 
 
 def distributions_before_after(result: Result, name: str, *, private: bool = False) -> go.Figure:
@@ -42,7 +49,7 @@ def distributions_before_after(result: Result, name: str, *, private: bool = Fal
         return attribute_distribution(result.original, name, private=private)
     columns = {"Before": result.original.attributes[name], "After": result.graph.attributes[name]}
     groups = _choose_groups(result.original, private, _worst_pair(result.before, name))
-    return _in_own_units(columns, groups)
+    return _side_by_side(columns, groups)
 
 
 def degree_distribution(
@@ -53,13 +60,13 @@ def degree_distribution(
     columns = {
         title: pd.Series(each.degrees, name="Edges per node") for title, each in graphs.items()
     }
-    return _in_own_units(columns, _choose_groups(graph, private))
+    return _side_by_side(columns, _choose_groups(graph, private))
 
 
 def hop_distributions(
     graph: AttributedGraph, audit: Audit, name: str, *, private: bool = False
 ) -> go.Figure:
-    """Each group's distribution over one attribute at hop 0 … H, scaled as the audit scales it."""
+    """Each group's distribution over one attribute at hop 0 … H, in the attribute's own units."""
     pair = _worst_pair(audit, name)
     groups = _choose_groups(graph, private, pair)
     hops, level = spread(graph, name, audit.settings, _members(graph, pair))
@@ -71,15 +78,19 @@ def hop_distributions(
     titles = [f"Hop {hop} · W₁ {value:{form}}" for hop, value in enumerate(distances)]
     per_row = len(hops) if len(hops) <= 4 else 3
     figure = style.panels(titles, per_row, shared_yaxes=True)
-    bins, hidden = bin_numbers(hops, groups.fewest), False
+    if not is_category(column):
+        hops = in_own_units(hops, column)
+    bins, hidden = bin_numbers(hops, groups.fewest, dates=column.dtype.kind == "M"), False
     for hop in range(len(hops)):
         row, col = divmod(hop, per_row)
         as_levels = hop == 0 and is_category(column)
         shown = bin_columns([column], groups.fewest) if as_levels else bins
         hidden |= _draw(figure, shown, hop, groups, row + 1, col + 1)
+        title = style.short(name if as_levels or level is None else level, 22)
+        figure.update_xaxes(title=title, row=row + 1, col=col + 1)
     figure.update_yaxes(title="Share of the group", col=1)
     height = _PANEL_HEIGHT * -(-len(hops) // per_row) + 40 * is_category(column)
-    notes = _scale_note(audit, name, level), groups.note, style.private_note(hidden)
+    notes = _level_note(column, level), groups.note, style.private_note(hidden)
     return style.finish(figure, height, *notes)
 
 
@@ -92,8 +103,12 @@ def cumulative_curves(graph: AttributedGraph, audit: Audit, name: str, hop: int 
     samples = {group: hops[hop][nodes] for group, nodes in zip(pair, members, strict=True)}
     figure = go.Figure(area_between(samples, colours))
     figure.update_yaxes(title="Share of the group at or below", tickformat=".0%", range=[0, 1.02])
-    part = "The attribute's W₁ adds up this area over its levels." if level is not None else ""
-    return style.finish(figure, _PANEL_HEIGHT + 30, _scale_note(audit, name, level), part)
+    units = "in standard deviations" if audit.settings.scaling == "standard" else "scaled"
+    title, note = f"{style.short(name)}, {units}", ""
+    if level is not None:
+        title = f"{style.short(name)} is ‘{style.short(level)}’ (1) or not (0)"
+        note = "This is the most telling level. The attribute's W₁ is the sum over its levels."
+    return style.finish(figure.update_xaxes(title=f"{title}, at hop {hop}"), 300, note)
 
 
 def area_between(samples: dict[str, np.ndarray], colours: dict[str, str]) -> list[go.Scatter]:
@@ -132,7 +147,7 @@ def outline(edges: np.ndarray, shares: np.ndarray, colour: str, fill: float = 0.
     )
 
 
-def _in_own_units(columns: dict[str, pd.Series], groups: _Groups) -> go.Figure:
+def _side_by_side(columns: dict[str, pd.Series], groups: _Groups) -> go.Figure:
     bins = bin_columns(list(columns.values()), groups.fewest)
     if not bins.labels or not groups.names:
         return style.message("Too few people have a value to show.")
@@ -204,8 +219,10 @@ def _worst_pair(audit: Audit, name: str, hop: int = 0) -> tuple[str, str]:
     return row[f"{kind}_first"], row[f"{kind}_second"]
 
 
-def _scale_note(audit: Audit, name: str, level: str | None) -> str:
+def _level_note(column: pd.Series, level: str | None) -> str:
     if level is not None:
-        return f"Spreading is shown for the most telling level, ‘{style.short(level)}’."
-    standard = audit.settings.scaling == "standard"
-    return f"‘{style.short(name)}’, {'in standard deviations' if standard else 'as scaled'}."
+        return f"What spreads here is the most telling level: 1 for ‘{style.short(level)}’, else 0."
+    if is_category(column):
+        higher = style.short(column.cat.categories[-1])
+        return f"What spreads is a score that is higher for ‘{higher}’."
+    return ""

@@ -24,6 +24,7 @@ def network(graph: AttributedGraph, *, seed: int = 0, height: int = 480) -> go.F
 
     figure = go.Figure([edge_lines(places, drawn), *group_dots(graph, nodes, places)])
     figure.update_xaxes(visible=False).update_yaxes(visible=False)
+    figure.update_layout(legend_itemsizing="constant")
     notes = []
     if len(nodes) < graph.node_count:
         notes.append(

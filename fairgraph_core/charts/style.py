@@ -30,6 +30,7 @@ TOP = 15
 
 _NAME_LENGTH = 28
 _NOTE_LENGTH = 72
+_TITLE_HEIGHT = 26
 _RULE = "rgba(139,146,158,0.22)"
 _AXIS = {
     "automargin": True,
@@ -37,6 +38,7 @@ _AXIS = {
     "linecolor": "rgba(139,146,158,0.6)",
     "zeroline": False,
     "fixedrange": True,
+    "autotickangles": [0, -40, -90],
     "title_standoff": 8,
     "title_font_size": 13,
 }
@@ -83,7 +85,7 @@ def panels(titles: Sequence[str], per_row: int | None = None, **options: Any) ->
     """An empty figure with a panel for each title. `options` go to `make_subplots`."""
     columns = min(per_row or len(titles), len(titles))
     rows = -(-len(titles) // columns)
-    options = {"horizontal_spacing": 0.05, "vertical_spacing": 0.36 / rows} | options
+    options = {"horizontal_spacing": 0.06, "vertical_spacing": 0.36 / rows} | options
     figure = make_subplots(rows, columns, subplot_titles=list(titles), **options)
     return figure.update_annotations(font_size=14, yshift=4)
 
@@ -155,13 +157,15 @@ def finish(figure: go.Figure, height: float, *notes: str) -> go.Figure:
     `height` is that of the plot with its axes. The legend and the notes add their own.
     """
     lines = textwrap.wrap(" ".join(filter(None, notes)), _NOTE_LENGTH, break_long_words=False)
-    has_legend = any(trace.name and trace.showlegend is not False for trace in figure.data)
-    has_titles = any(each.yref == "paper" for each in figure.layout.annotations)
-    top = 10 + 30 * has_legend + 26 * has_titles
+    figure.update_traces(showlegend=False, selector=lambda trace: not trace.name)
+    has_legend = any(trace.showlegend is not False for trace in figure.data)
+    if any(each.yref == "paper" for each in figure.layout.annotations):
+        _make_room_for_titles(figure, 1 - _TITLE_HEIGHT / (height - 30))
+        height += _TITLE_HEIGHT
     figure.update_layout(
         template=go.layout.Template(layout={"xaxis": _AXIS, "yaxis": _AXIS}),
-        height=round(height) + top + 16 * len(lines),
-        margin={"l": 8, "r": 16, "t": 10 + 26 * has_titles, "b": 8},
+        height=round(height) + 10 + 34 * has_legend + 16 * len(lines),
+        margin={"l": 8, "r": 16, "t": 10 + 30 * has_legend, "b": 8},
         paper_bgcolor="rgba(0,0,0,0)",
         plot_bgcolor="rgba(0,0,0,0)",
         font_size=13,
@@ -171,7 +175,7 @@ def finish(figure: go.Figure, height: float, *notes: str) -> go.Figure:
         showlegend=has_legend,
         legend={
             "orientation": "h", "x": 0, "xref": "container", "y": 1, "yref": "container",
-            "yanchor": "top", "itemsizing": "constant", "traceorder": "normal",
+            "yanchor": "top", "traceorder": "normal",
             "itemdoubleclick": False,
         },
     )  # fmt: skip
@@ -184,6 +188,13 @@ def finish(figure: go.Figure, height: float, *notes: str) -> go.Figure:
             }
         )  # fmt: skip
     return figure
+
+
+def _make_room_for_titles(figure: go.Figure, top: float) -> None:
+    """Lower the panels, so that their titles stay clear of a legend however it wraps."""
+    figure.for_each_yaxis(lambda axis: axis.update(domain=[top * end for end in axis.domain]))
+    for title in figure.select_annotations({"yref": "paper"}):
+        title.y *= top
 
 
 def message(text: str) -> go.Figure:
