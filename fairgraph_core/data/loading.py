@@ -1,99 +1,73 @@
-"""Loading a built-in graph by name."""
+"""Loading a graph by name or from files: in one step, or in two with a look at the roles between.
 
-import hashlib
+The two steps are `read_source`, then `suggesting.suggest_roles` and `building.build_graph`.
+"""
+
 import os
-from contextlib import suppress
-from pathlib import Path
+from collections.abc import Sequence
+from typing import Any
 
-import numpy as np
-import pandas as pd
-import platformdirs
-from scipy import io, sparse
-from scipy.spatial import cKDTree
-
+from fairgraph_core.data.building import build_graph
+from fairgraph_core.data.datasets import DATASETS
+from fairgraph_core.data.options import LoadOptions
+from fairgraph_core.data.raw import RawGraph
+from fairgraph_core.data.reading import File, read_files
+from fairgraph_core.data.recipes import read_dataset
 from fairgraph_core.errors import FairGraphError, unknown_name
-from fairgraph_core.files import write_atomically
-from fairgraph_core.graph import AttributedGraph, adjacency_from_edges
-from fairgraph_core.resources import DEMO_FOLDER
-
-_DEMOS = {
-    "lending": ("applicant", "community", "approved"),
-    "biased-attributes": ("id", "gender", "selected"),
-    "biased-structure": ("id", "gender", "selected"),
-}
+from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.progress import Progress, portion
 
 
-def _similar(points: np.ndarray, threshold: float) -> np.ndarray:
-    key = hashlib.sha256(points.tobytes() + str(threshold).encode()).hexdigest()[:24]
-    path = platformdirs.user_cache_path("fairgraph") / f"second-{key}.npy"
-    if path.exists():
-        return np.load(path)
-    tree = cKDTree(points)
-    nearest = tree.query(points, k=2)[0][:, 1]
-    found = tree.query_ball_point(points, ((1 + nearest) / threshold - 1) * (1 + 1e-9))
-    rows = np.repeat(np.arange(len(points)), [len(each) for each in found])
-    edges = np.column_stack([rows, np.concatenate(found)]).astype(np.int32)
-    distance = np.sqrt(np.square(points[edges[:, 0]] - points[edges[:, 1]]).sum(axis=1))
-    edges = edges[1 / (1 + distance) > threshold * (1 / (1 + nearest[rows]))]
-    with suppress(FairGraphError), write_atomically(path) as stream:
-        np.save(stream, edges)
-    return edges
+def load(
+    source: File | Sequence[File],
+    edges: File | None = None,
+    *,
+    progress: Progress | None = None,
+    **options: Any,
+) -> AttributedGraph:
+    """Load a built-in graph by name, or your own from files.
+
+    Only the id column is guessed. Whatever is merged, dropped, filled in or guessed is listed in
+    the graph's `notices`.
+
+    Args:
+        source: A dataset's name, a graph file, a node table, or a workbook, archive, folder or
+            list of files that holds both tables.
+        edges: The edge list that goes with a node table.
+        progress: Called as the work goes on. It cancels the work by raising.
+        **options: The fields of `LoadOptions`, which override a dataset's own. Above all:
+            `id`; `sensitive` (a column, a cut such as "age<25", or a list to cross); `label` and
+            `positive`; `ignore`; `missing`; `keep_sensitive`; and, for a table without edges,
+            `neighbours` or `similarity`.
+
+    >>> load("lending").group_sizes
+    {'Coast': 529, 'Hill': 1102, 'River': 769}
+    >>> load("lending", sensitive="age<30").group_names
+    ['under 30', '30 or over']
+    """
+    given = LoadOptions().updated(**options)
+    raw = read_source(source, edges, encoding=given.encoding, progress=portion(progress, 0, 0.6))
+    return build_graph(raw, given.over(raw.defaults), portion(progress, 0.6, 1))
 
 
-def load(source: str, *, keep_sensitive: bool = False) -> AttributedGraph:
-    """Load a built-in graph."""
-    data = Path(os.environ.get("FAIRGRAPH_DATA", "."))
-    ids = None
-    if source in _DEMOS:
-        key, sensitive, label = _DEMOS[source]
-        nodes = pd.read_csv(DEMO_FOLDER / f"{source}-nodes.csv")
-        ids = pd.Index(nodes.pop(key))
-        ends = pd.read_csv(DEMO_FOLDER / f"{source}-edges.csv").to_numpy().ravel()
-        edges = ids.get_indexer(ends)
-    elif source == "german":
-        sensitive, label = "Gender", "GoodCustomer"
-        nodes = pd.read_csv(data / "german/german.csv")
-        nodes = nodes.drop(columns=["OtherLoansAtStore", "PurposeOfLoan"])
-        edges = np.loadtxt(data / "german/german_edges.txt")
-    elif source == "recidivism":
-        sensitive, label = "WHITE", "RECID"
-        nodes = pd.read_csv(data / "recidivism/bail.csv")
-        edges = _similar(nodes.drop(columns=label).to_numpy(dtype=float), 0.6)
-    elif source == "credit":
-        sensitive, label = "Age", "NoDefaultNextMonth"
-        nodes = pd.read_csv(data / "credit/credit.csv").drop(columns="Single")
-        points = nodes.drop(columns=label).astype(float)
-        wide = [name for name in points if "Amount" in name or name == "TotalMonthsOverdue"]
-        points[wide] = (points[wide] - points[wide].mean()) / points[wide].std(ddof=0)
-        edges = _similar(points.to_numpy(), 0.7)
-    elif source == "nba":
-        sensitive, label = "country", "SALARY"
-        nodes = pd.read_csv(data / "nba/nba.csv")
-        nodes[label] = nodes[label].astype("str").where(nodes[label] >= 0)
-        ids = pd.Index(nodes.pop("user_id"))
-        edges = ids.get_indexer(np.loadtxt(data / "nba/nba_relationship.txt", dtype=int).ravel())
-    elif source == "ucsd34":
-        sensitive, label = "gender", "major"
-        content = io.loadmat(data / "ucsd34/UCSD34.mat")
-        names = ["status", "gender", "major", "minor", "dorm", "year", "high school"]
-        nodes = pd.DataFrame(content["local_info"].astype(int), columns=names)
-        kept = np.flatnonzero((nodes > 0).all(axis=1))
-        matrix = sparse.csr_array(content["A"])
-        parts = sparse.csgraph.connected_components(matrix[kept][:, kept])[1]
-        kept = kept[parts == np.bincount(parts).argmax()]
-        nodes, ids = nodes.iloc[kept].reset_index(drop=True), pd.Index(kept)
-        nodes[label] = np.where(nodes[label] == 137, "yes", "no")
-        nodes = nodes.astype(dict.fromkeys(["status", "minor", "dorm", "high school"], "category"))
-        edges = np.column_stack(matrix[kept][:, kept].nonzero())
-    else:
-        known = ["german", "recidivism", "credit", "nba", "ucsd34", *_DEMOS]
-        raise unknown_name("dataset", source, known)
-    return AttributedGraph(
-        ids=pd.RangeIndex(len(nodes)) if ids is None else ids,
-        attributes=nodes.drop(columns=[label] if keep_sensitive else [label, sensitive]),
-        adjacency=adjacency_from_edges(edges, len(nodes)),
-        groups=nodes[sensitive],
-        labels=nodes[label],
-        name=source,
-        source=(source,),
-    )
+def read_source(
+    source: File | Sequence[File],
+    edges: File | None = None,
+    *,
+    encoding: str | None = None,
+    progress: Progress | None = None,
+) -> RawGraph:
+    """Read what `load` takes into a node table and an edge table, without giving roles.
+
+    A file is a path or an `Upload`. Several files may come in any order.
+    """
+    if isinstance(source, str) and source.lower() in DATASETS:
+        if edges is not None:
+            raise FairGraphError(f"'{source}' comes with its own edges. Leave out edges (--edges).")
+        return read_dataset(DATASETS[source.lower()], progress)
+    if isinstance(source, str) and not (set(source) & set("./\\") or os.path.lexists(source)):
+        raise unknown_name("dataset or file", source, DATASETS)
+    files = list(source) if isinstance(source, list | tuple) else [source]
+    if not files:
+        raise FairGraphError("There are no files. Give a node table or a graph file.")
+    return read_files(files, edges, encoding, progress)

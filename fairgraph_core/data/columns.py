@@ -1,0 +1,271 @@
+"""Giving each column its type, and telling attributes from ids, names and free text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from fairgraph_core.data import dates, names, numerals
+from fairgraph_core.data.categories import LOOK_MISSING, MISSING_WORDS, levels_among, read_category
+from fairgraph_core.data.cells import EXACT_FLOATS, as_text, is_number, is_text
+from fairgraph_core.data.options import KINDS, LoadOptions, how_to_set
+from fairgraph_core.data.wording import counted, examples, noted
+from fairgraph_core.encoding import is_category
+from fairgraph_core.errors import FairGraphError, quote_all
+from fairgraph_core.graph import Notice
+
+_SAMPLE = 2000
+_READABLE = 0.9
+"""A column is numbers or dates if this share of its cells are."""
+_FEW_VALUES = 10
+"""With no more values than this, '1, 2, 3+' is a category and not numbers with a slip."""
+_NEARLY_UNIQUE = 0.8
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """A column with its type, and the reason if it is no attribute."""
+
+    values: pd.Series
+    notices: Sequence[Notice] = ()
+    left_out: str = ""
+
+    def noting(self, notices: Sequence[Notice]) -> "Column":
+        return replace(self, notices=[*self.notices, *notices])
+
+
+def kind_of(values: pd.Series) -> str:
+    return "number" if is_number(values) else "date" if values.dtype.kind == "M" else "category"
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnReader:
+    """Reads the columns of a node table. `usual_decimal` settles what the table leaves open."""
+
+    nodes: pd.DataFrame
+    options: LoadOptions
+    usual_decimal: str = "."
+
+    @cached_property
+    def given_kinds(self) -> dict[str, str]:
+        kinds: dict[str, str] = {}
+        for kind in KINDS:
+            for given in getattr(self.options, kind):
+                name = names.find_column(given, self.nodes)
+                if kinds.setdefault(name, kind) != kind:
+                    raise FairGraphError(f"'{name}' is given two types. Choose one.")
+        return kinds
+
+    def attribute(self, name: str) -> Column:
+        """The column with the type that was given, or else with the one that it seems to have."""
+        cells = self._cells(name)
+        if kind := self.given_kinds.get(name):
+            return self.as_kind(name, kind)
+        if cells.isna().all():
+            return Column(cells, left_out="empty")
+        if names.suggests_personal(name) and not _is_flag(cells):
+            return Column(cells, left_out="names or contact details")
+        column = self._numbers(cells, sure=False) or self._dates(cells, sure=False)
+        if column is None or _holds_codes(cells, column.values):
+            return self._guessed_category(cells, coded=column is not None)
+        return replace(column, left_out=_why_no_measure(column.values))
+
+    def as_kind(self, name: str, kind: str) -> Column:
+        cells = self._cells(name)
+        if kind == "category":
+            return Column(*read_category(cells))
+        column = (self._numbers if kind == "number" else self._dates)(cells, sure=True)
+        if column is None:
+            raise FairGraphError(
+                f"'{name}' cannot be read as {kind}s: it holds "
+                f"{quote_all(examples(cells.dropna().unique()))}. Choose another column or type."
+            )
+        return column
+
+    def target(self, name: str) -> Column:
+        """A sensitive column or label: numbers if every cell is one, and otherwise a category."""
+        cells = self._cells(name)
+        column = self._numbers(cells, sure=False)
+        if column is None or _is_padded(cells) or any(n.kind == "missing" for n in column.notices):
+            return Column(*read_category(cells))
+        return column
+
+    @cached_property
+    def _declared_numbers(self) -> pd.Series:
+        declared = pd.Series(self.options.missing, dtype="str")
+        return numerals.read_numerals(declared, ".").dropna()
+
+    @cached_property
+    def _decimal_shown(self) -> str | None:
+        top = self.nodes.head(_SAMPLE)
+        texts = (cells.dropna() for _, cells in top.items() if is_text(cells))
+        marked = (cells for cells in texts if cells.str.contains(r"\d[.,]\d").any())
+        return numerals.mark_shown(numerals.bare_numerals(cells)[0] for cells in marked)
+
+    def _cells(self, name: str) -> pd.Series:
+        """The column without the values that were declared missing."""
+        cells = self.nodes[name]
+        if not self.options.missing or cells.dtype.kind == "M":
+            return cells
+        if is_number(cells):
+            return cells.mask(cells.isin(self._declared_numbers))
+        declared = as_text(cells).str.lower().isin([each.lower() for each in self.options.missing])
+        return cells.mask(declared)
+
+    def _numbers(self, cells: pd.Series, sure: bool) -> Column | None:
+        if is_number(cells):
+            return self._finite(Column(cells))
+        if not (is_text(cells) or sure):
+            return None
+        text = as_text(cells)
+        if (self.options.decimal or self.usual_decimal) == ".":
+            plain = numerals.plain_numbers(text)
+            if plain is not None and (self.options.decimal or self._decimal_shown) != ",":
+                return self._finite(_noting_unread(text, plain.rename(cells.name), "number"))
+        if not sure and _answers(text.head(_SAMPLE)).str.contains(r"[\d０-９]").mean() < 0.5:
+            return None
+        codes, distinct = pd.factorize(text)
+        bare, unit = numerals.bare_numerals(pd.Series(distinct))
+        mark, notices = self._decimal_of(bare, str(cells.name))
+        read = numerals.read_numerals(bare, mark)
+        if not self.options.decimal and read.hasnans:
+            read = read.fillna(numerals.read_numerals(bare, numerals.other_mark(mark)))
+        values = read.reindex(codes).set_axis(cells.index).rename(cells.name)
+        if not _mostly_read(text, values, sure):
+            return None
+        notices += noted("units", bool(unit), f"Read '{cells.name}' without its unit.", [unit])
+        return self._finite(_noting_unread(text, values, "number").noting(notices))
+
+    def _decimal_of(self, bare: pd.Series, name: str) -> tuple[str, list[Notice]]:
+        if mark := self.options.decimal or numerals.mark_shown([bare]) or self._decimal_shown:
+            return mark, []
+        mark, other = self.usual_decimal, numerals.other_mark(self.usual_decimal)
+        unclear = numerals.ambiguous_numerals(bare)
+        if mark == ".":
+            unclear = unclear[unclear.str.contains(",")]
+        text = (
+            f"The numbers in '{name}' are ambiguous: '{mark}' was read as the decimal mark and "
+            f"'{other}' as the thousands separator. If not, set {how_to_set('decimal', other)}."
+        )
+        return mark, noted("ambiguous", len(unclear), text, unclear, warning=True)
+
+    def _finite(self, column: Column) -> Column:
+        """Whole numbers as integers, and NaN for infinite values and those declared missing."""
+        cells = column.values
+        if cells.dtype.kind in "iu" and not cells.hasnans and cells.max() < 2**63:
+            return replace(column, values=cells.astype("int64"))
+        numbers = cells.to_numpy(dtype=np.float64, na_value=np.nan)
+        infinite = np.isinf(numbers)
+        numbers = np.where(infinite | np.isin(numbers, self._declared_numbers), np.nan, numbers)
+        if (numbers == np.floor(numbers)).all() and (np.abs(numbers) < EXACT_FLOATS).all():
+            numbers = numbers.astype(np.int64)
+        text = f"In '{cells.name}', {counted(infinite.sum(), 'infinite value')} counted as missing."
+        column = replace(column, values=pd.Series(numbers, cells.index, name=cells.name))
+        return column.noting(noted("missing", infinite.sum(), text, warning=True))
+
+    def _dates(self, cells: pd.Series, sure: bool) -> Column | None:
+        if cells.dtype.kind == "M":
+            return Column(cells.dt.as_unit("us"))
+        text = as_text(cells)
+        if not sure and dates.looks_like_date(_answers(text.head(_SAMPLE))).mean() < 0.5:
+            return None
+        codes, levels = pd.factorize(text)
+        distinct = pd.Series(levels)
+        order = self.options.date_order or dates.find_order(distinct)
+        read = dates.read_dates(distinct, order or "day-first")
+        values = read.reindex(codes).set_axis(cells.index).rename(cells.name)
+        if not _mostly_read(text, values, sure):
+            return None
+        unclear = (
+            f"The dates in '{cells.name}' are ambiguous, and were read day first. "
+            f"If not, set {how_to_set('date_order', 'month-first')}."
+        )
+        notices = noted("ambiguous", 0 if order else len(distinct), unclear, distinct, warning=True)
+        return _noting_unread(text, values, "date").noting(notices)
+
+    def _guessed_category(self, cells: pd.Series, coded: bool) -> Column:
+        name = str(cells.name)
+        if reason := _why_no_category(cells):
+            return Column(cells, left_out=reason)
+        values, notices = read_category(cells)
+        text = f"Read '{name}' as codes. If it is an amount, set {how_to_set('number', name)}."
+        notices += noted("codes", coded, text)
+        blanks = levels_among(values, MISSING_WORDS)
+        if (
+            values.cat.categories.str.fullmatch("[A-Z]{2,4}").all()
+            and len(values.cat.categories) > 3
+        ):
+            blanks = [level for level in blanks if level != "NA"]  # A region among regions.
+        if blanks and not is_category(cells):
+            count = values.isin(blanks).sum()
+            text = (
+                f"In '{name}', {counted(count, 'cell')} such as NA counted as missing. "
+                f"To keep them as a level, set {how_to_set('category', name)}."
+            )
+            notices += noted("missing", count, text, blanks)
+            values = values.cat.remove_categories(blanks)
+        return Column(values, notices, "constant" if len(values.cat.categories) < 2 else "")
+
+
+def _answers(text: pd.Series) -> pd.Series:
+    """The cells that neither are missing nor look it."""
+    return text[text.notna() & ~text.str.lower().str.removesuffix(".").isin([*LOOK_MISSING, ""])]
+
+
+def _mostly_read(text: pd.Series, values: pd.Series, sure: bool) -> bool:
+    read, unread = values.count(), len(_answers(text[values.isna()]))
+    if sure:
+        return bool(read or not unread)
+    slips_only = read >= _READABLE * (read + unread) and values.nunique() > _FEW_VALUES
+    return bool(read and (not unread or slips_only))
+
+
+def _noting_unread(text: pd.Series, values: pd.Series, kind: str) -> Column:
+    unread = text[values.isna() & text.notna()]
+    slips = _answers(unread)
+    message = f"In '{text.name}', {counted(len(unread), 'cell')} with no {kind} counted as missing."
+    shown = (slips if len(slips) else unread).unique()
+    return Column(values, noted("missing", len(unread), message, shown, warning=len(slips) > 0))
+
+
+def _is_flag(cells: pd.Series) -> bool:
+    return cells.head(_SAMPLE).nunique() <= 2
+
+
+def _is_padded(cells: pd.Series) -> bool:
+    return is_text(cells) and bool(cells.head(10 * _SAMPLE).str.fullmatch(r"0\d+").any())
+
+
+def _holds_codes(cells: pd.Series, values: pd.Series) -> bool:
+    """Whether whole numbers stand for something else, as postcodes and branch ids do."""
+    name = str(cells.name)
+    if not is_number(values) or (values % 1 > 0).any():
+        return False
+    named = names.suggests_postcode(name) or names.suggests_id(name)
+    return _is_padded(cells) or (named and not _is_flag(values))
+
+
+def _why_no_measure(values: pd.Series) -> str:
+    if not values.min() < values.max():
+        return "constant"
+    if is_number(values) and not (values % 1 > 0).any():
+        counts_rows = names.is_unnamed(str(values.name)) and values.is_monotonic_increasing
+        if (counts_rows or values.abs().median() >= 1e14) and values.dropna().is_unique:
+            return "ids"
+    return ""
+
+
+def _why_no_category(cells: pd.Series) -> str:
+    name, distinct = str(cells.name), cells.nunique()
+    share = distinct / cells.count()
+    if distinct <= 2 or share <= 0.5:
+        return ""
+    if as_text(cells).head(_SAMPLE).str.count(" ").mean() >= 2 and distinct > _FEW_VALUES:
+        return "free text"
+    if share == 1 or (
+        share > _NEARLY_UNIQUE and distinct > _FEW_VALUES and not names.suggests_postcode(name)
+    ):
+        return "ids" if names.suggests_id(name) else "ids or names"
+    return ""

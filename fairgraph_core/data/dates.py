@@ -1,0 +1,50 @@
+"""Dates as people write them."""
+
+import pandas as pd
+
+_ZONE = r"(?:Z|UTC|[+-]\d\d(?::?\d\d)?)"
+_TIME = rf"(?:,?[T ]\d{{1,2}}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])? ?{_ZONE}?)?"
+_MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*\.?"
+_YEAR_FIRST = rf"\d{{4}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}{_TIME}"
+_YEAR_LAST = (
+    rf"(?:\d{{1,2}}[-/.]\d{{1,2}}[-/.]\d{{4}}|\d\d\.\d\d\.\d\d|\d{{1,2}}/\d{{1,2}}/\d\d){_TIME}"
+)
+_MONTH_NAME = rf"(?:\d{{1,2}}[ -]{_MONTH}[ -]|{_MONTH} \d{{1,2}},? )(?:\d\d)?\d\d{_TIME}"
+
+
+def looks_like_date(text: pd.Series) -> pd.Series:
+    return text.str.fullmatch(f"{_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_NAME}")
+
+
+def find_order(text: pd.Series) -> str | None:
+    """Whether day or month comes first, or None if the dates do not show it.
+
+    >>> find_order(pd.Series(["01/02/2024", "01/31/2024"])), find_order(pd.Series(["01/02/2024"]))
+    ('month-first', None)
+    """
+    written = text[text.str.fullmatch(_YEAR_LAST)]
+    over_twelve = r"(?:1[3-9]|[23]\d)\D"
+    day, month = (written.str.match(start + over_twelve).sum() for start in ("", r"\d+\D"))
+    if month > day:
+        return "month-first"
+    return "day-first" if day or written.str.match(r"\d+\.").all() else None
+
+
+def read_dates(text: pd.Series, order: str) -> pd.Series:
+    """The cells as dates, in UTC if they have time zones, and missing where they are no date."""
+    dates = pd.Series(pd.NaT, text.index, dtype="datetime64[us, UTC]")
+    iso = text.str.match(r"\d{4}-\d\d-\d\d") & ~text.str.contains(r"(?i)[ap]m|UTC")
+    year_last = text.str.fullmatch(_YEAR_LAST)
+    dated = looks_like_date(text)
+    forms = [
+        (dated & iso, "ISO8601", False),
+        (year_last, "mixed", order == "day-first"),
+        (dated & ~iso & ~year_last, "mixed", False),
+    ]
+    for chosen, form, day_first in forms:
+        read = pd.to_datetime(
+            text[chosen], format=form, dayfirst=day_first, utc=True, errors="coerce"
+        )
+        dates[chosen] = read.dt.as_unit("us")
+    zoned = text.str.contains(rf":\d\d(?:\.\d+)? ?{_ZONE}$").any()
+    return dates if zoned else dates.dt.tz_localize(None)

@@ -1,0 +1,90 @@
+"""Column names: making them usable, finding the one that a user means, and what they hint at."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from fairgraph_core.errors import unknown_name
+
+NEO4J_TYPE = re.compile(
+    r":(ID|START_ID|END_ID|LABEL|TYPE|IGNORE|(?i:string|int|long|short|byte|float|double|boolean"
+    r"|char|date|datetime|localdatetime)(\[\])?)(\(.*\))?(\{.*\})?$"
+)
+_UNNAMED = re.compile(r"column \d+|unnamed \d+|index level \d+|level \d+")
+_ID = re.compile(
+    r"(.* )?(id|uid|uuid|guid|identifier)|id .*|(user|node|person|customer|client|member)id"
+    r"|#|index|key|node|row|no|nr|(row|record|account|case|customer|client|member|employee|student"
+    r"|serial|passport) (number|num|no|nr|key)"
+)
+_PERSONAL = re.compile(
+    r"((first|last|full|given|family|middle|sur|fore|nick|user|screen|display|customer|client"
+    r"|employee|person|applicant|student|vor|nach) ?)?name|e ?mail( address)?|ssn|iban"
+    r"|(tele)?phone (number|no)"
+)
+_POSTCODE = re.compile(r"(.* )?(zip|zipcode|postcode|plz|(zip|post|postal) code|code postal)")
+
+
+def words(name: str) -> str:
+    """A name as lower-case words, whatever its style.
+
+    >>> words("customerID"), words(" Years_at-Bank ")
+    ('customer id', 'years at bank')
+    """
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold())) or name
+
+
+def unique_names(names: Iterable[object]) -> list[str]:
+    """Names for columns, of which none is blank and no two are the same.
+
+    >>> unique_names(["age ", "", "age"])
+    ['age', 'column 2', 'age (2)']
+    """
+    taken: dict[str, None] = {}
+    for place, given in enumerate(names, start=1):
+        name = base = " ".join(str(given).split()) or f"column {place}"
+        copy = 1
+        while name in taken:
+            copy += 1
+            name = f"{base} ({copy})"
+        taken[name] = None
+    return list(taken)
+
+
+def match_column(name: str, columns: Iterable[str]) -> str | None:
+    """The column with this name, or the only one that differs just in case and spacing."""
+    choices = list(columns)
+    if name in choices:
+        return name
+    wanted = _squeezed(NEO4J_TYPE.sub("", name) or name)
+    close = [column for column in choices if _squeezed(column) == wanted]
+    return close[0] if len(close) == 1 else None
+
+
+def find_column(name: str, columns: Iterable[str], kind: str = "column") -> str:
+    """As `match_column`, with an error that lists the columns if there is none."""
+    choices = list(columns)
+    found = match_column(name, choices)
+    if found is None:
+        raise unknown_name(kind, name, choices)
+    return found
+
+
+def is_unnamed(name: str) -> bool:
+    return bool(_UNNAMED.fullmatch(words(name)))
+
+
+def suggests_id(name: str) -> bool:
+    return bool(_ID.fullmatch(words(name)))
+
+
+def suggests_personal(name: str) -> bool:
+    return bool(_PERSONAL.fullmatch(words(name)))
+
+
+def suggests_postcode(name: str) -> bool:
+    return bool(_POSTCODE.fullmatch(words(name)))
+
+
+def _squeezed(name: str) -> str:
+    return re.sub(r"[\s_:#-]", "", unicodedata.normalize("NFKC", name).casefold())
