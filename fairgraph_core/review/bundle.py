@@ -1,15 +1,15 @@
 """What debiasing hands over: the debiased graph, its changes and the saved run."""
 
-import io
 import os
-import zipfile
 from collections.abc import Iterable
 from pathlib import Path
 
+from fairgraph_core.data.export import zip_bytes
 from fairgraph_core.errors import FairGraphError, quote_all
 from fairgraph_core.review import container, folder
 from fairgraph_core.review.history import SignOff
-from fairgraph_core.review.outputs import README, README_TITLE, RUN_FILE, file_names, output_files
+from fairgraph_core.review.outputs import FORMATS, README, README_TITLE, file_names, output_files
+from fairgraph_core.review.container import RUN_FILE
 from fairgraph_core.review.run import Run
 
 AnyPath = str | os.PathLike[str]
@@ -17,11 +17,7 @@ AnyPath = str | os.PathLike[str]
 
 def bundle_zip(run: Run, format: str = "csv") -> bytes:
     """The files that `fairgraph debias` writes, as one zip to download."""
-    stream = io.BytesIO()
-    with zipfile.ZipFile(stream, "w") as archive:
-        for name, content in output_files(run, format).items():
-            archive.writestr(container.undated(name), content, zipfile.ZIP_DEFLATED)
-    return stream.getvalue()
+    return zip_bytes(output_files(run, format))
 
 
 def write_bundle(
@@ -38,10 +34,10 @@ def check_destination(path: AnyPath, format: str, inputs: Iterable[AnyPath] = ()
 
     Returns the files of an earlier output, which the new one replaces. Other files stay.
     """
-    target = Path(path)
+    target, names = Path(path), file_names(format)
     folder.check_writable(target)
     earlier = _earlier_output(target)
-    taken = [name for name in {*earlier, *file_names(format)} if os.path.lexists(target / name)]
+    taken = [name for name in {*earlier, *names} if os.path.lexists(target / name)]
     touched = {target.resolve(), *((target / name).resolve() for name in taken)}
     if read := [each for each in inputs if Path(each).resolve() in touched]:
         raise FairGraphError(
@@ -69,7 +65,8 @@ def _earlier_output(target: Path) -> list[str]:
         return []
     if lines[:1] != [README_TITLE]:
         return []
-    return [name for name in file_names(None) if name in lines and (target / name).is_file()]
+    possible = {name for format in FORMATS for name in file_names(format)}
+    return sorted(name for name in possible.intersection(lines) if (target / name).is_file())
 
 
 def _was_reviewed(path: Path) -> bool:

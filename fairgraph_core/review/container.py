@@ -20,6 +20,8 @@ from fairgraph_core.encoding import is_category
 from fairgraph_core.errors import FairGraphError
 
 FORMAT_VERSION = 1
+SUFFIX = ".fairgraph"
+RUN_FILE = "run" + SUFFIX
 MANIFEST = "manifest.json"
 MOST_MANIFEST_BYTES = 64_000_000
 
@@ -54,9 +56,9 @@ def write_container(
     described = {"format_version": FORMAT_VERSION, **manifest, "files": hashes}
     described["checksum"] = hash_json(described)
     with zipfile.ZipFile(stream, "w") as archive:
-        archive.writestr(undated(MANIFEST), json.dumps(described, indent=1))
+        archive.writestr(_undated(MANIFEST), json.dumps(described, indent=1))
         for name, content in members.items():
-            archive.writestr(undated(name), content)
+            archive.writestr(_undated(name), content)
 
 
 @contextmanager
@@ -85,7 +87,7 @@ def open_container(source: Source) -> Iterator[Container]:
             ) from error
 
 
-def undated(name: str) -> zipfile.ZipInfo:
+def _undated(name: str) -> zipfile.ZipInfo:
     """A zip member with a fixed date and system, so that the same content gives the same bytes."""
     member = zipfile.ZipInfo(name)
     member.create_system, member.external_attr = 3, 0o644 << 16

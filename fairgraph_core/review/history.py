@@ -1,6 +1,6 @@
 """A run's record: decisions, sign-offs and the changes between them. Nothing is ever erased."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Literal
 
@@ -77,6 +77,18 @@ _KINDS: dict[str, type[Entry]] = {each.kind: each for each in (Decision, SignOff
 def latest_decisions(history: Iterable[Entry]) -> dict[str, Decision]:
     """The decision in force for each attribute that has one."""
     return {entry.attribute: entry for entry in history if isinstance(entry, Decision)}
+
+
+def with_states(history: Sequence[Entry], status: str) -> Iterator[tuple[Entry, str]]:
+    """Each entry, with "void" or "replaced" if it no longer holds. `status` is the run's."""
+    latest = latest_decisions(history)
+    for place, entry in enumerate(history, start=1):
+        if isinstance(entry, SignOff) and (place < len(history) or status == "void"):
+            yield entry, "void"
+        elif isinstance(entry, Decision) and latest[entry.attribute] is not entry:
+            yield entry, "replaced"
+        else:
+            yield entry, ""
 
 
 def entry_to_json(entry: Entry) -> dict[str, Any]:

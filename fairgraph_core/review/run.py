@@ -21,8 +21,8 @@ from fairgraph_core.files import write_atomically
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.progress import Progress, portion
-from fairgraph_core.review import checks, container, packing
-from fairgraph_core.review.checks import SecondColumn
+from fairgraph_core.review import container, packing, retraining
+from fairgraph_core.review.second_column import SecondColumn
 from fairgraph_core.review.history import (
     Change,
     Choice,
@@ -206,7 +206,7 @@ class Run:
             self.graph, old.method, seed=old.seed, keep=self.keep, mask=self.mask,
             audit_settings=old.before.settings, device=device, progress=portion(progress, 0, share),
         )  # fmt: skip
-        comparison = self.comparison and checks.compare_again(
+        comparison = self.comparison and retraining.compare_again(
             self.comparison, result, device, portion(progress, share, 1.0)
         )
         run = self.with_result(result, comparison)
@@ -237,12 +237,12 @@ class Run:
 
     def check_restoring(self, *, device: str = "auto", progress: Progress | None = None) -> Run:
         """Train with each masked attribute put back in turn. The models go in `restored`."""
-        restored = checks.restore_each(self.result, self.comparison, device, progress)
+        restored = retraining.restore_each(self.result, self.comparison, device, progress)
         return replace(self, restored=restored)
 
     def check_second_column(self, column: str, *, progress: Progress | None = None) -> Run:
         """Measure what debiasing did to the groups of another column, such as "age<25"."""
-        second = checks.second_column(self.result, column, progress)
+        second = SecondColumn.measure(self.result, column, progress)
         others = (each for each in self.second_columns if each.column != column)
         return replace(self, second_columns=(*others, second))
 

@@ -15,9 +15,9 @@ import platformdirs
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.files import cannot_write
 from fairgraph_core.review import container, packing
+from fairgraph_core.review.container import SUFFIX
 from fairgraph_core.review.run import Run
 
-SUFFIX = ".fairgraph"
 _KEEPING = Lock()
 
 

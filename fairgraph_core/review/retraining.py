@@ -1,36 +1,16 @@
-"""Questions that a reviewer can put to a result: restoring an attribute, and a second column."""
+"""Training models again for a reviewer: on a new result, or with a masked attribute put back."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import pandas as pd
 
-from fairgraph_core.bias.audit import Audit, audit
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.comparison import compare, extend
 from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.graph import UNKNOWN, AttributedGraph
 from fairgraph_core.mitigation.result import Result
-from fairgraph_core.progress import Progress, portion
-
-
-@dataclass(frozen=True, eq=False, kw_only=True)
-class SecondColumn:
-    """Both graphs audited again, with the nodes grouped by another sensitive column."""
-
-    column: str
-    groups: pd.Series
-    before: Audit
-    after: Audit
-
-    def regrouped(self, comparison: Comparison, graph: AttributedGraph) -> Comparison:
-        """The same models' scores, measured between these groups. Nothing is trained."""
-        codes = self.groups.cat.codes.to_numpy(dtype="int32")[graph.label_codes != UNKNOWN]
-        return replace(comparison, groups=codes, group_names=tuple(self.groups.cat.categories))
-
-
-def second_column(result: Result, column: str, progress: Progress | None) -> SecondColumn:
-    raise NotImplementedError
+from fairgraph_core.progress import Progress
+from fairgraph_core.review.outcomes import movement, outcomes
 
 
 def restored_name(attribute: str) -> str:
@@ -63,6 +43,18 @@ def restore_each(
     if comparison is None:
         return restored
     return replace(restored, threshold=comparison.threshold, share=comparison.share)
+
+
+def restoring_effects(result: Result, restored: Comparison) -> dict[str, str]:
+    """For each masked attribute, what putting it back does, in words."""
+    effects = {}
+    for name in result.masked:
+        (model,) = outcomes(restored, restored_name(name))
+        effects[name] = (
+            f"With '{name}' put back, the gap (ΔSP) of the {model.model} model "
+            f"{movement(model.parity, ' points')}. Its accuracy (AUC) {movement(model.auc)}."
+        ) + " The model gives nearly everyone the same answer." * model.collapsed
+    return effects
 
 
 def compare_again(

@@ -1,0 +1,99 @@
+"""The `fairgraph` command."""
+
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from fairgraph_core.cli import terminal
+from fairgraph_core.errors import FairGraphError
+
+BAD_INPUT, FAULT, INTERRUPTED = 2, 3, 130
+DEBUG_VARIABLE = "FAIRGRAPH_DEBUG"
+
+_COMMANDS = {
+    "app": "Start the app in your browser.",
+    "audit": "Measure a graph's bias, and say where it is.",
+    "debias": "Remove bias from a graph, and write the result to a folder.",
+    "tune": "Search a method's settings for the least bias at the least change.",
+    "report": "Write a saved run's HTML report, which holds aggregates only.",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run a command line, and give its exit status."""
+    arguments = list(sys.argv[1:] if arguments is None else arguments) or ["--help"]
+    terminal.prepare_streams()
+    # Being told to stop then cleans up as Ctrl-C does.
+    earlier_handler = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        status = _application(arguments[0])(arguments, "fairgraph", standalone_mode=False) or 0
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = INTERRUPTED
+    except Exception as error:  # The top of the program: a traceback helps no user.
+        if os.environ.get(DEBUG_VARIABLE):
+            raise
+        status = _explain(error, arguments[0])
+    finally:
+        signal.signal(signal.SIGTERM, earlier_handler)
+    if status == INTERRUPTED and arguments[0] != "app":
+        terminal.complain("Stopped. No file was left half-written.")
+    return status
+
+
+def _application(chosen: str) -> typer.Typer:
+    """Only the chosen command is imported, which keeps the others' libraries out of its way."""
+    application = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["--help", "-h"]},
+    )
+    application.callback()(_fairgraph)
+    for name, summary in _COMMANDS.items():
+        command = import_module(f"{__name__}.{name}").command if name == chosen else lambda: None
+        application.command(name, help=summary)(command)
+    return application
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"fairgraph {version('fairgraph-core')}")
+        raise typer.Exit
+
+
+def _fairgraph(
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Find and remove bias in graph data before a GNN is trained on it."""
+
+
+def _explain(error: Exception, command: str) -> int:
+    if isinstance(error, FairGraphError):
+        message = str(error)
+    elif isinstance(error, typer.TyperException):
+        named = f" {command}" if command in _COMMANDS else ""
+        message = f"{error.format_message().rstrip('.')}. See `fairgraph{named} --help`."
+    elif isinstance(error, MemoryError):
+        message = "This machine ran out of memory. Try a smaller graph or fewer attributes."
+    elif isinstance(error, OSError):
+        terminal.drop_unwritten_output()
+        if isinstance(error, BrokenPipeError):
+            return terminal.READER_LEFT
+        message = f"Could not read or write: {error}."
+    else:
+        terminal.complain(
+            f"This is a fault in FairGraph ({type(error).__name__}: {error}). "
+            f"Run it again with {DEBUG_VARIABLE}=1 for the details, and please report them."
+        )
+        return FAULT
+    terminal.complain(f"Error: {message}".replace("?.", "?"))
+    return BAD_INPUT

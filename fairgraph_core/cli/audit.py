@@ -1,0 +1,97 @@
+"""`fairgraph audit`."""
+
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import fairgraph_core as fg
+from fairgraph_core.cli import flags, shared, terminal
+from fairgraph_core.errors import FairGraphError, quote_all
+from fairgraph_core.progress import portion
+from fairgraph_core.review.wording import distance
+from fairgraph_core.settings import checked_seed
+
+if TYPE_CHECKING:
+    from fairgraph_core.bias.audit import Audit
+
+TOO_BIASED = 1
+_KINDS = ("attribute", "structural")
+_MOST_ROWS = 30
+
+
+@flags.with_flags(flags.load_flags(), flags.audit_flags())
+def command(
+    source: shared.Source,
+    edges: shared.Edges = None,
+    fail_above: Annotated[
+        float | None,
+        typer.Option(metavar="SIZE", help="Exit 1 if a bias is above this and its noise floor."),
+    ] = None,
+    seed: shared.Seed = 0,
+    as_json: shared.AsJson = False,
+    **given: Any,
+) -> int:
+    settings, seed = flags.audit_settings(given), checked_seed(seed)
+    if fail_above is not None and not fail_above >= 0:
+        raise FairGraphError(f"--fail-above must be a number from 0, not '{fail_above:g}'.")
+    with terminal.progress_bar() as progress:
+        graph = shared.load_source(source, edges, given, portion(progress, 0.0, 0.3))
+        audit = fg.audit(graph, settings, seed=seed, progress=portion(progress, 0.3, 1.0))
+    if as_json:
+        terminal.print_json(shared.graph_json(graph) | _as_json(audit))
+    else:
+        shared.show_graph(graph)
+        _show(audit)
+    return 0 if fail_above is None else _judge(audit, fail_above)
+
+
+def _as_json(audit: "Audit") -> dict[str, Any]:
+    figures = [f"{kind}_{figure}" for kind in _KINDS for figure in ("bias", "floor")]
+    flagged = [f"{kind}_flagged" for kind in _KINDS]
+    return {
+        "verdict": audit.verdict,
+        **{name: getattr(audit, name) for name in figures},
+        "attributes": shared.records(audit.attributes[["name", *figures, *flagged]]),
+        "pairs": shared.records(audit.pairs[["first", "second", *figures, *flagged]]),
+        "findings": [finding.text for finding in audit.findings],
+    }
+
+
+def _show(audit: "Audit") -> None:
+    def cells(row: Any) -> list[str]:
+        found = []
+        for kind in _KINDS:
+            mark = "* " if getattr(row, f"{kind}_flagged") else ""
+            found.append(mark + distance(getattr(row, f"{kind}_bias"), audit))
+            found.append(distance(getattr(row, f"{kind}_floor"), audit))
+        return found
+
+    terminal.say()
+    shown = audit.attributes.head(_MOST_ROWS)
+    terminal.table(
+        ["Attribute", "Attribute bias", "Noise floor", "Structural bias", "Noise floor"],
+        ([row.name, *cells(row)] for row in shown.itertuples()),
+    )
+    rest = len(audit.attributes) - len(shown)
+    terminal.say("* above what chance gives." + f" --json has {rest:,} more rows." * (rest > 0))
+    terminal.section("Findings", audit.findings)
+    overall = (_overall(audit, kind) for kind in _KINDS)
+    terminal.section(f"Verdict: {audit.verdict}", [audit.headline, *overall])
+
+
+def _overall(audit: "Audit", kind: str) -> str:
+    bias, floor = (distance(getattr(audit, f"{kind}_{each}"), audit) for each in ("bias", "floor"))
+    pair = quote_all(getattr(audit, f"{kind}_pair"))
+    return f"{kind.title()} bias is {bias} between {pair}, and its noise floor is {floor}."
+
+
+def _judge(audit: "Audit", limit: float) -> int:
+    for kind in _KINDS:
+        flagged = audit.pairs.loc[audit.pairs[f"{kind}_flagged"], f"{kind}_bias"]
+        if (flagged > limit).any():
+            terminal.complain(
+                f"{kind.title()} bias is {flagged.max():.4g}, above both {limit:g} and its noise "
+                "floor."
+            )
+            return TOO_BIASED
+    return 0

@@ -1,0 +1,180 @@
+"""`fairgraph debias`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+import fairgraph_core as fg
+from fairgraph_core.cli import flags, shared, terminal
+from fairgraph_core.errors import FairGraphError, join_words
+from fairgraph_core.evaluation import variants
+from fairgraph_core.evaluation.folds import check_labels
+from fairgraph_core.evaluation.protocol import (
+    BACKBONES,
+    BASELINES,
+    PRESETS,
+    TrainingProtocol,
+    resolve_protocol,
+)
+from fairgraph_core.progress import portion
+from fairgraph_core.review.command import AUDIT_PREFIX
+from fairgraph_core.review.outputs import FORMATS
+from fairgraph_core.settings import checked_seed
+
+if TYPE_CHECKING:
+    from fairgraph_core.evaluation.result import Comparison
+    from fairgraph_core.review.run import Run
+
+
+@dataclass(frozen=True)
+class _Models:
+    """What --compare and its companions ask for."""
+
+    backbones: list[str]
+    baselines: list[str]
+    protocol: TrainingProtocol
+
+
+def _names_option(what: str, names: Any) -> Any:
+    return typer.Option(metavar="NAMES", help=f"{what}, with commas: {', '.join(names)}.")
+
+
+@flags.with_flags(
+    flags.load_flags(),
+    flags.method_flags(),
+    flags.audit_flags(AUDIT_PREFIX),
+    flags.training_flags(),
+)
+def command(
+    source: shared.Source,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")],
+    edges: shared.Edges = None,
+    method: shared.MethodKey = "edits",
+    keep: shared.Keep = None,
+    mask: shared.Mask = None,
+    compare: Annotated[
+        list[str] | None, _names_option("Models to train before and after", BACKBONES)
+    ] = None,
+    baselines: Annotated[list[str] | None, _names_option("Baselines to add", BASELINES)] = None,
+    protocol: Annotated[
+        str | None, typer.Option(metavar="NAME", help=f"How they train: {' or '.join(PRESETS)}.")
+    ] = None,
+    format: Annotated[str, typer.Option(metavar="NAME", help=", ".join(FORMATS))] = "csv",
+    seed: shared.Seed = 0,
+    device: shared.Device = "auto",
+    as_json: shared.AsJson = False,
+    **given: Any,
+) -> None:
+    from fairgraph_core.review import bundle
+    from fairgraph_core.review.run import Run
+
+    chosen, seed = flags.chosen_method(method, given), checked_seed(seed)
+    audit_settings = flags.audit_settings(given, AUDIT_PREFIX)
+    models = _models(compare, baselines, protocol, flags.training_changes(given))
+    inputs = [path for path in (source, edges) if path and Path(path).exists()]
+    bundle.check_destination(out, format, inputs)
+    shared.check_device(device)
+
+    with terminal.progress_bar() as progress:
+        graph = shared.load_source(source, edges, given, portion(progress, 0.0, 0.1))
+        if models:
+            check_labels(graph, models.protocol.folds)
+        halfway = 0.55 if models else 0.95
+        result = fg.debias(
+            graph, chosen, seed=seed, keep=flags.typed_text(keep or []),
+            mask=flags.typed_text(mask or []), audit_settings=audit_settings, device=device,
+            progress=portion(progress, 0.1, halfway),
+        )  # fmt: skip
+        comparison = None
+        if models:
+            comparison = fg.compare(
+                graph, result, **vars(models), seed=seed, device=device,
+                progress=portion(progress, halfway, 0.95),
+            )  # fmt: skip
+        run = Run(graph, result, comparison)
+        written = bundle.write_bundle(run, out, format, inputs)
+    if as_json:
+        terminal.print_json(_as_json(run) | {"files": [str(out / name) for name in written]})
+    else:
+        _show(run)
+        terminal.say()
+        terminal.say(f"Wrote {join_words(written)} to {out}")
+
+
+def _models(
+    compare: list[str] | None,
+    baselines: list[str] | None,
+    protocol: str | None,
+    changes: dict[str, Any],
+) -> _Models | None:
+    def split(values: list[str] | None) -> list[str]:
+        return [name for value in values or [] for name in value.split(",") if name.strip()]
+
+    if compare is None:
+        if baselines or protocol or changes:
+            raise FairGraphError(
+                "--baselines, --protocol and the --train flags say how to compare models. "
+                "Add --compare gcn, or leave them out."
+            )
+        return None
+    return _Models(
+        backbones=list(variants.named_backbones(split(compare), (), ())),
+        baselines=variants.baseline_keys(split(baselines)),
+        protocol=resolve_protocol(protocol or "default").updated(**changes),
+    )
+
+
+def _as_json(run: "Run") -> dict[str, Any]:
+    from fairgraph_core.review.summary import summarise
+
+    result, comparison = run.result, run.comparison
+    figures = ("verdict", "attribute_bias", "structural_bias")
+    return shared.graph_json(run.graph) | {
+        "summary": summarise(run).headline,
+        "method": result.method.key,
+        "settings": run.settings["method"],
+        "seed": result.seed,
+        "before": {name: getattr(result.before, name) for name in figures},
+        "after": {name: getattr(result.after, name) for name in figures},
+        "masked": result.masked,
+        "repaired": result.repaired,
+        "added_edges": len(result.added_pairs),
+        "removed_edges": len(result.removed_pairs),
+        "attributes": shared.records(result.attributes),
+        "notes": list(result.notes),
+        "comparison": comparison and shared.records(comparison.table),
+        "changes": comparison and shared.records(comparison.changes),
+        "warnings": comparison.warnings if comparison else [],
+    }
+
+
+def _show(run: "Run") -> None:
+    from fairgraph_core.review.summary import summarise
+
+    shared.show_graph(run.graph)
+    summary = summarise(run)
+    for title, sentences in summary.parts.items():
+        terminal.section(title, sentences)
+    if run.result.notes:
+        terminal.section("Notes from the method", run.result.notes)
+    if run.comparison is not None:
+        _show_models(run.comparison)
+    terminal.say()
+    terminal.say(summary.headline, "bold")
+
+
+def _show_models(comparison: "Comparison") -> None:
+    from fairgraph_core.evaluation.metrics import METRICS
+    from fairgraph_core.evaluation.wording import model_name, points
+
+    shown = ["auc", "f1", "delta_sp", "delta_eo", "share_positive"]
+    terminal.section("Models, in percent")
+    terminal.table(
+        ["Model", *(METRICS[metric] for metric in shown)],
+        (
+            [model_name(row["variant"], row["backbone"]), *map(points, row[shown])]
+            for _, row in comparison.table.iterrows()
+        ),
+    )

@@ -1,0 +1,178 @@
+"""Flags made from the one description of each loading option and each setting."""
+
+import inspect
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+from fairgraph_core.bias.settings import AuditSettings
+from fairgraph_core.data.options import LoadOptions
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.evaluation.protocol import TrainingProtocol
+from fairgraph_core.mitigation.settings import METHODS, Method, resolve_method
+from fairgraph_core.review.command import TRAINING_PREFIX, flag
+from fairgraph_core.settings import Setting
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+Given = Mapping[str, Any]
+
+READING = "Reading the graph"
+_NUMBER_TYPES = {float | None: float, int | None: int}
+
+
+@dataclass(frozen=True)
+class Flag:
+    """An option whose value is None unless it is given."""
+
+    name: str
+    kind: Any
+    help: str
+    panel: str
+    metavar: str | None = None
+    negatable: bool = False
+
+    @property
+    def parameter(self) -> inspect.Parameter:
+        spelt = flag(self.name) + (f"/{flag('no_' + self.name)}" if self.negatable else "")
+        option = typer.Option(
+            spelt, help=self.help, metavar=self.metavar, rich_help_panel=self.panel,
+            show_default=False,
+        )  # fmt: skip
+        return inspect.Parameter(
+            self.name, inspect.Parameter.KEYWORD_ONLY, default=None,
+            annotation=Annotated[self.kind | None, option],
+        )  # fmt: skip
+
+
+def with_flags(*groups: Iterable[Flag]) -> Callable[[Command], Command]:
+    """Show Typer these flags in place of a command's `**given`, which then receives them."""
+
+    def decorate(command: Any) -> Any:
+        *named, _ = inspect.signature(command).parameters.values()
+        generated = [each.parameter for group in groups for each in group]
+        command.__signature__ = inspect.Signature([*named, *generated])
+        return command
+
+    return decorate
+
+
+def typed_text(value: Any) -> Any:
+    """Text as it was typed. In a locale that is not UTF-8, Python garbles what is not ASCII."""
+    if isinstance(value, list | tuple):
+        return [typed_text(each) for each in value]
+    if isinstance(value, str):
+        return value.encode(errors="surrogateescape").decode(errors="replace")
+    return value
+
+
+def load_flags() -> list[Flag]:
+    found = []
+    for option in fields(LoadOptions):
+        described, choices = option.metadata["help"], option.metadata["choices"]
+        if option.default == ():
+            kind, described = list[str], f"{described} Repeatable."
+        else:
+            kind = bool if option.default is False else _NUMBER_TYPES.get(option.type, str)
+        if choices:
+            described += f" One of: {' '.join(choices)}"
+        found.append(Flag(option.name, kind, described, READING))
+    return found
+
+
+def load_options(given: Given) -> dict[str, Any]:
+    chosen = {option.name: given[option.name] for option in fields(LoadOptions)}
+    return {name: typed_text(value) for name, value in chosen.items() if value is not None}
+
+
+def audit_flags(prefix: str = "") -> list[Flag]:
+    panel = "Measuring bias"
+    beta = "Each hop's weight, such as 0.6,0.4, in place of the hops and their decay."
+    return [
+        *(_setting_flag(each, panel, prefix) for each in AuditSettings.describe()),
+        Flag(prefix + "beta", str, beta, panel, "NUMBERS"),
+    ]
+
+
+def audit_settings(given: Given, prefix: str = "") -> AuditSettings:
+    changes = _changes(AuditSettings.describe(), given, prefix)
+    if (beta := given[prefix + "beta"]) is not None:
+        changes["beta"] = tuple(beta.split(","))
+    return AuditSettings(**changes)
+
+
+def training_flags() -> list[Flag]:
+    panel = "Training the models, with --compare"
+    return [_setting_flag(each, panel, TRAINING_PREFIX) for each in TrainingProtocol.describe()]
+
+
+def training_changes(given: Given) -> dict[str, Any]:
+    return _changes(TrainingProtocol.describe(), given, TRAINING_PREFIX)
+
+
+def method_flags() -> list[Flag]:
+    found = []
+    for owners in _settings_by_name().values():
+        first = next(iter(owners.values()))
+        panel = "Settings of " + " and ".join(METHODS[key].name for key in owners)
+        default = None
+        if len({each.default for each in owners.values()}) > 1:
+            default = ", ".join(f"{each.default} for {key}" for key, each in owners.items())
+        found.append(_setting_flag(first, panel, default=default))
+    return found
+
+
+def chosen_method(key: str, given: Given) -> Method:
+    """The method with its flags applied. A flag that belongs to another method is an error."""
+    method = resolve_method(key)
+    for name, owners in _settings_by_name().items():
+        if given[name] is not None and method.key not in owners:
+            owner = next(iter(owners))
+            raise FairGraphError(
+                f"{flag(name)} is a setting of {METHODS[owner].name}, not of {method.name}. "
+                f"Leave it out, or use --method {owner}."
+            )
+    return method.updated(**_changes(method.describe(), given))
+
+
+def _settings_by_name() -> dict[str, dict[str, Setting]]:
+    """For each setting's name, its description in each method that has it."""
+    found: dict[str, dict[str, Setting]] = {}
+    for key, method in METHODS.items():
+        for setting in method.describe():
+            found.setdefault(setting.name, {})[key] = setting
+    return found
+
+
+def _setting_flag(
+    setting: Setting, panel: str, prefix: str = "", default: str | None = None
+) -> Flag:
+    name, symbol = prefix + setting.name, f" ({setting.symbol})" if setting.symbol else ""
+    described = f"{setting.label}{symbol}. {setting.help}"
+    if setting.kind is bool:
+        state = "on" if setting.default else "off"
+        return Flag(name, bool, f"{described} Default: {state}.", panel, negatable=True)
+    described += f" Takes {setting.allowed}. Default: {default or setting.default}."
+    return Flag(name, str, described, panel, "CHOICE" if setting.choices else "NUMBER")
+
+
+def _changes(settings: Iterable[Setting], given: Given, prefix: str = "") -> dict[str, Any]:
+    changes = {}
+    for setting in settings:
+        if (value := given[prefix + setting.name]) is None:
+            continue
+        try:
+            changes[setting.name] = setting.checked(_as_number(value))
+        except FairGraphError:
+            raise FairGraphError(
+                f"{flag(prefix + setting.name)} must be {setting.allowed}, not '{value}'."
+            ) from None
+    return changes
+
+
+def _as_number(value: str | bool) -> object:
+    try:
+        return value if isinstance(value, bool) else float(value)
+    except ValueError:
+        return value

@@ -1,0 +1,93 @@
+"""The arguments that several commands take, and the graph that they name."""
+
+import json
+from pathlib import Path
+from typing import Annotated, Any
+
+import pandas as pd
+import typer
+
+from fairgraph_core.cli import flags, terminal
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.mitigation.settings import METHODS
+from fairgraph_core.progress import Progress
+from fairgraph_core.review.container import SUFFIX
+
+Source = Annotated[
+    str,
+    typer.Argument(
+        metavar="SOURCE",
+        help="A dataset's name such as lending, a graph file, a node table, or a saved run.",
+    ),
+]
+Edges = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="The edge table.", rich_help_panel=flags.READING),
+]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same output.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of text.")]
+MethodKey = Annotated[str, typer.Option("--method", metavar="NAME", help=" or ".join(METHODS))]
+Keep = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="An attribute that must stay unchanged. Repeatable."),
+]
+Mask = Annotated[
+    list[str] | None,
+    typer.Option(metavar="COLUMN", help="An attribute that must be left out. Repeatable."),
+]
+Device = Annotated[
+    str, typer.Option(metavar="NAME", help="auto (CUDA if there is one), cpu, cuda or cuda:N.")
+]
+
+
+def load_source(
+    source: str, edges: Path | None, given: flags.Given, progress: Progress | None
+) -> AttributedGraph:
+    options = flags.load_options(given)
+    if not source.lower().endswith(SUFFIX):
+        from fairgraph_core.data.loading import load
+
+        return load(source, edges=edges, progress=progress, **options)
+    if options or edges:
+        raise FairGraphError(
+            "A saved run holds its graph with the columns' roles already set. Leave out "
+            f"{flags.flag(next(iter(options), 'edges'))}, or give the original files."
+        )
+    from fairgraph_core.review.run import Run
+
+    return Run.open(source).graph
+
+
+def check_device(name: str) -> None:
+    """Refuse a device that is not there before the work, and not after it."""
+    if name not in ("auto", "cpu"):
+        from fairgraph_core.devices import resolve_device
+
+        resolve_device(name)
+
+
+def graph_json(graph: AttributedGraph) -> dict[str, Any]:
+    return {
+        "nodes": graph.node_count,
+        "edges": graph.edge_count,
+        "groups": graph.group_sizes,
+        "notices": [str(notice) for notice in graph.notices],
+    }
+
+
+def records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """A table's rows for JSON, with null where a figure is not defined."""
+    return json.loads(table.to_json(orient="records", double_precision=15))
+
+
+def show_graph(graph: AttributedGraph) -> None:
+    terminal.say(
+        f"{graph.name}: {graph.node_count:,} nodes, {graph.edge_count:,} edges, "
+        f"{graph.attributes.shape[1]:,} attributes",
+        "bold",
+    )
+    sizes = ", ".join(f"{name} ({size:,})" for name, size in graph.group_sizes.items())
+    terminal.say(f"Groups by '{graph.groups.name}': {sizes}")
+    if graph.notices:
+        terminal.section("Notices", graph.notices)

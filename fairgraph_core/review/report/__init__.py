@@ -1,0 +1,62 @@
+"""The report: one HTML page of aggregates, with no script and nothing to fetch."""
+
+from __future__ import annotations
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from fairgraph_core.charts import style
+from fairgraph_core.evaluation.wording import points
+from fairgraph_core.mitigation.result import MADE_UP
+from fairgraph_core.review import command, history, wording
+from fairgraph_core.review.report import distributions, models, privacy, tables
+from fairgraph_core.review.retraining import restoring_effects
+from fairgraph_core.review.summary import summarise
+
+if TYPE_CHECKING:
+    from fairgraph_core.review.run import Run
+
+
+def check_reportable(run: Run) -> None:
+    audits = [run.result.before, *(second.before for second in run.second_columns)]
+    privacy.check_measured_sizes(size for audit in audits for size in audit.groups["nodes"])
+
+
+def render_report(run: Run) -> str:
+    check_reportable(run)
+    result = run.result
+    environment = Environment(
+        loader=PackageLoader(__name__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    small_groups = [name for name, size in run.graph.group_sizes.items() if privacy.is_few(size)]
+    withholds_eo = models.withholds_opportunity(run.comparison)
+    environment.filters |= {
+        "screened": partial(privacy.screened, small_groups=small_groups),
+        "showable": partial(models.without_opportunity, withheld=withholds_eo),
+        "count_of_people": privacy.count,
+        "distance": partial(wording.distance, audit=result.before),
+        "points": points,
+    }
+    return environment.get_template("report.html").render(
+        run=run,
+        graph=run.graph,
+        result=result,
+        audit=result.before,
+        summary=summarise(run),
+        tables=tables.Tables(run),
+        distributions=distributions.most_telling(result),
+        models=run.comparison and models.Models(run.comparison, run.variant),
+        restoring=restoring_effects(result, run.restored) if run.restored else {},
+        command=command.reproducing_command(run),
+        caveats=list(command.command_caveats(run)),
+        style=style,
+        wording=wording,
+        history=history,
+        made_up=MADE_UP,
+    )

@@ -1,0 +1,213 @@
+"""A run in plain words, built from its figures. It never calls a graph fair.
+
+The sentences hold users' names for things, so escape them to show them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from fairgraph_core.bias.findings import size_in_words
+from fairgraph_core.data.wording import counted
+from fairgraph_core.errors import join_words, quote_all
+from fairgraph_core.evaluation.tables import BETTER, NOT_DEFINED, WORSE
+from fairgraph_core.evaluation.wording import points
+from fairgraph_core.mitigation.result import MADE_UP, Result
+from fairgraph_core.review.outcomes import COLLAPSED, Outcome, movement, narrowed_to, outcomes
+from fairgraph_core.review.wording import share_in_words, went
+
+if TYPE_CHECKING:
+    from fairgraph_core.evaluation.result import Comparison
+    from fairgraph_core.review.run import Run
+
+NO_CERTIFICATE = (
+    "None of this shows that the data, or a model trained on it, is fair. It covers one sensitive "
+    "column and the people in this graph, not those who come later."
+)
+_NAMED = 3
+_BIAS_LEFT = {
+    "none": "What is left does not stand out from chance.",
+    "attributes": "Bias can still be found in the attributes.",
+    "structure": "Bias can still be found in the links.",
+    "both": "Bias can still be found in both the attributes and the links.",
+}
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One sentence, then the sentences that answer each of a reviewer's five questions."""
+
+    headline: str
+    parts: dict[str, list[str]]
+
+
+def summarise(run: Run) -> Summary:
+    result, variant = run.result, run.variant
+    comparison = None
+    if run.comparison is not None and variant is not None:
+        comparison = narrowed_to(run.comparison, variant)
+    models = outcomes(comparison, variant) if comparison and variant else []
+    parts = {
+        "What was found": _found(result),
+        "What was changed": what_changed(result),
+        "What it did to fairness": _fairness(run, comparison, models),
+        "What it cost": _cost(result, models),
+        "What remains uncertain": _uncertain(result, comparison),
+    }
+    return Summary(_headline(result, models), {title: list(each) for title, each in parts.items()})
+
+
+def _headline(result: Result, models: list[Outcome]) -> str:
+    if not (done := _done(result)):
+        if result.before.verdict == "none":
+            return "No bias stood out from chance, so nothing was changed."
+        return "The audit found bias, but these settings changed nothing."
+    if not models:
+        return f"Debiasing {done}. What that does to a model has not been measured."
+
+    def those(outcome: str) -> str:
+        count = sum(model.fairness == outcome for model in models)
+        if count == len(models):
+            return "the model tested" if count == 1 else "every model tested"
+        return f"{count} of the {len(models)} models tested" if count else ""
+
+    if those(WORSE):
+        return f"Debiasing made things worse: the gap between groups grew for {those(WORSE)}."
+    if those(COLLAPSED):
+        return f"After debiasing, {those(COLLAPSED)} gave nearly everyone the same answer."
+    if all(model.fairness == NOT_DEFINED for model in models):
+        return f"Debiasing {done}. Too few people have a label to measure a gap."
+    drawbacks = {
+        "a gap remains": any(model.gap_remains for model in models),
+        "another kind of gap grew": any(model.opportunity.outcome == WORSE for model in models),
+        "some accuracy was lost": any(model.auc.outcome == WORSE for model in models),
+    }
+    listed = join_words([text for text, holds in drawbacks.items() if holds])
+    if those(BETTER):
+        lead = f"The gap between groups narrowed for {those(BETTER)}"
+        return f"{lead}, but {listed}." if listed else f"{lead}."
+    lead = "The change in the gap between groups is within noise"
+    return f"{lead}: {listed}." if listed else f"{lead}."
+
+
+def _done(result: Result) -> str:
+    done = [
+        f"{verb} {counted(len(names), 'attribute')}"
+        for verb, names in (("masked", result.masked), ("repaired", result.repaired))
+        if names
+    ]
+    if result.edges_changed_share:
+        done.append(f"changed {share_in_words(result.edges_changed_share)} of the links")
+    return join_words(done)
+
+
+def _found(result: Result) -> Iterator[str]:
+    graph, audit = result.original, result.before
+    yield (
+        f"The data holds {graph.node_count:,} people and {counted(graph.edge_count, 'link')} "
+        f"between them. The people were compared by '{graph.groups.name}'."
+    )
+    flagged = audit.attributes[audit.attributes["attribute_flagged"]]["name"].tolist()
+    if flagged:
+        most = ", most of all " if len(flagged) > _NAMED else ": "
+        yield (
+            f"The groups differ by more than chance in {len(flagged):,} of "
+            f"{counted(len(audit.attributes), 'attribute')}{most}{quote_all(flagged[:_NAMED])}. "
+            "A model can use such attributes to tell the groups apart."
+        )
+    elif audit.attributes_biased:
+        yield "No single attribute stands out, but together they differ between the groups."
+    else:
+        yield "The groups' attributes differ no more than chance would have it."
+    if audit.edges_create_bias:
+        yield "The links create bias too: who is linked to whom makes the groups look different."
+    elif audit.edges_keep_bias:
+        yield "The links keep that bias alive, by who is linked to whom."
+    else:
+        yield "There is no sign that the links add bias."
+    if audit.verdict != "none" and audit.settings.scaling == "standard":
+        size = size_in_words(max(audit.attribute_bias, audit.structural_bias))
+        yield f"Averaged over all attributes, the difference is {size}."
+
+
+def what_changed(result: Result) -> Iterator[str]:
+    if result.masked:
+        yield f"Masked, so that a model never sees the column: {quote_all(result.masked)}."
+    if result.repaired:
+        yield (
+            "Repaired, by shifting people's values until the groups match better: "
+            f"{quote_all(result.repaired)}."
+        )
+    if not result.masked and not result.repaired:
+        yield "No attribute was masked or altered."
+    moves = {"made up": len(result.added_pairs), "removed": len(result.removed_pairs)}
+    if listed := [f"{verb} {counted(count, 'link')}" for verb, count in moves.items() if count]:
+        yield (
+            f"The method {join_words(listed)}, which is as many as "
+            f"{share_in_words(result.edges_changed_share)} of the original links."
+        )
+    else:
+        yield "No link was changed."
+    for names, verb in ((result.keep, "kept unchanged"), (result.mask, "masked")):
+        if names:
+            yield f"A reviewer decided that {quote_all(names)} must be {verb}."
+
+
+def _fairness(run: Run, comparison: Comparison | None, models: list[Outcome]) -> Iterator[str]:
+    if comparison is None:
+        why = "the data has no label" if run.graph.labels is None else "none has been trained yet"
+        yield f"The effect on a model's decisions is not known, because {why}."
+    else:
+        yield (
+            f"Models were trained before and after to predict whether '{comparison.label_name}' is "
+            f"'{comparison.positive_class}', called a yes here. The gap (ΔSP) is how many more "
+            "people in 100 get a yes in one group than in another, at the widest."
+        )
+        for model in models:
+            yield f"For the {model.model} model, the gap {movement(model.parity, ' points')}."
+        yield from comparison.warnings
+    yield _bias_left(run.result)
+    for second in run.second_columns:
+        yield second.effect(run).headline
+
+
+def _bias_left(result: Result) -> str:
+    own, linked = (
+        went(result.before, result.after, figure)
+        for figure in ("attribute_bias", "structural_bias")
+    )
+    return (
+        f"In the data itself, the distance between the groups (0 is alike) {own} in the "
+        f"attributes, and {linked} along the links. {_BIAS_LEFT[result.after.verdict]}"
+    )
+
+
+def _cost(result: Result, models: list[Outcome]) -> Iterator[str]:
+    if models:
+        yield "Accuracy is given as AUC, where 50 is guessing and 100 is perfect."
+    else:
+        yield "The cost in accuracy has not been measured."
+    for model in models:
+        yield f"For the {model.model} model, it {movement(model.auc)}."
+    if result.values_changed_share:
+        share = share_in_words(result.values_changed_share)
+        yield f"Of all attribute values, {share} were masked or altered."
+    if isolated := int(result.edge_changes_by_group["newly_isolated"].sum()):
+        people = "1 person" if isolated == 1 else f"{isolated:,} people"
+        yield f"The changes left {people} without any link."
+
+
+def _uncertain(result: Result, comparison: Comparison | None) -> Iterator[str]:
+    yield NO_CERTIFICATE
+    if comparison is not None and comparison.base_rate_gap is not None:
+        yield (
+            f"The recorded outcomes themselves differ by {points(comparison.base_rate_gap)} points "
+            "between the groups, and the data cannot say whether they were fair. Chance alone "
+            f"gives a gap of about {points(comparison.chance_gap)}, and training again can move "
+            "the figures."
+        )
+    yield from (finding.text for finding in result.before.findings if finding.warning)
+    if result.repaired or len(result.added_pairs):
+        yield MADE_UP
