@@ -84,9 +84,10 @@ def edge_frame(table: Table, nodes: pd.DataFrame) -> pd.DataFrame:
     if any(name.startswith(":") or ":START_ID" in name for name in frame):
         return frame.set_axis(names.unique_names(map(_neo4j_end_name, frame)), axis="columns")
     first = pd.Series(table.first_row[:2], dtype="str")
-    if first.empty or named_ends(list(frame)) or (first == "").any():
+    has_unnamed_index = frame.shape[1] > 2 and table.first_row[:1] == ("",)
+    if first.empty or named_ends(list(frame)) or has_unnamed_index:
         return frame
-    first = plain_spelling(first)
+    first = plain_spelling(first[first != ""])
     sought = [cells for _, cells in [*frame.iloc[:, :2].items(), *nodes.iloc[:, :30].items()]]
     numbered = all(map(looks_numeric, first)) and first.tolist() != ["0", "1"]
     if numbered or any(as_text(cells).isin(first).any() for cells in sought):

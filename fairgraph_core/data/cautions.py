@@ -15,13 +15,12 @@ _NOTICEABLE = 0.05
 
 def cautions(graph: AttributedGraph) -> list[Notice]:
     isolated = graph.ids[graph.degrees == 0]
-    if graph.edge_count:
-        text = f"Kept {counted(len(isolated), 'node')} without edges."
-    else:
-        text = "The graph has no edges, so only the attributes can be biased."
+    kept = f"Kept {counted(len(isolated), 'node')} without edges."
+    none = "The graph has no edges, so only the attributes can be biased."
     return [
         *_two_kinds(graph),
-        *noted("isolated", len(isolated), text, isolated, warning=not graph.edge_count),
+        *noted("isolated", graph.edge_count and len(isolated), kept, isolated),
+        *noted("no-edges", not graph.edge_count, none, warning=True),
         *_filled_in(graph.attributes),
         *_pooled(graph.attributes),
     ]
@@ -61,7 +60,7 @@ def _pooled(attributes: pd.DataFrame) -> list[Notice]:
 def _two_kinds(graph: AttributedGraph) -> list[Notice]:
     """Shops among customers: nodes that lack what people have, or that only link to the others."""
     ungrouped = graph.group_codes < 0
-    bare = graph.attributes.isna().mean(axis="columns").to_numpy() > 0.5
+    bare = graph.attributes.isna().to_numpy().mean(axis=1) > 0.5
     suspects = [
         (ungrouped & bare, "have no group and few or no attributes", True),
         (ungrouped, "have no group", False),

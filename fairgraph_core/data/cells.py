@@ -29,6 +29,14 @@ def is_number(column: pd.Series) -> bool:
     return column.dtype.kind in "iuf"
 
 
+def is_whole(column: pd.Series) -> bool:
+    """Whether the column holds only whole numbers, where it holds any."""
+    if column.dtype.kind != "f":
+        return is_number(column)
+    values = column.to_numpy(dtype=np.float64, na_value=np.nan)
+    return not (values > np.floor(values)).any()
+
+
 def trimmed(text: pd.Series) -> pd.Series:
     """Text without the spaces around it, and missing where nothing is left."""
     text = text.str.strip(BLANKS)
@@ -56,12 +64,8 @@ def unescape_formulas(text: pd.Series) -> pd.Series:
 
 def whole_if_possible(numbers: pd.Series) -> pd.Series:
     """Floats that are all whole as integers, which may be missing."""
-    if numbers.dtype.kind != "f":
-        return numbers
-    values = numbers.to_numpy(dtype=np.float64, na_value=np.nan)
-    present = values[~np.isnan(values)]
-    if ((present == np.floor(present)) & (np.abs(present) < 2.0**63)).all():
-        return numbers.astype("int64" if len(present) == len(values) else "Int64")
+    if numbers.dtype.kind == "f" and is_whole(numbers) and not (numbers.abs() >= 2.0**63).any():
+        return numbers.astype("Int64" if numbers.hasnans else "int64")
     return numbers
 
 

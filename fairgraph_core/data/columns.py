@@ -9,7 +9,7 @@ import pandas as pd
 
 from fairgraph_core.data import dates, names, numerals
 from fairgraph_core.data.categories import LOOK_MISSING, MISSING_WORDS, levels_among, read_category
-from fairgraph_core.data.cells import EXACT_FLOATS, as_text, is_number, is_text
+from fairgraph_core.data.cells import EXACT_FLOATS, as_text, is_number, is_text, is_whole
 from fairgraph_core.data.options import KINDS, LoadOptions, how_to_set
 from fairgraph_core.data.wording import counted, examples, noted
 from fairgraph_core.encoding import is_category
@@ -42,11 +42,15 @@ def kind_of(values: pd.Series) -> str:
 
 @dataclass(frozen=True, eq=False)
 class ColumnReader:
-    """Reads the columns of a node table. `usual_decimal` settles what the table leaves open."""
+    """Reads the columns of a node table.
+
+    `usual_decimal` settles what the table leaves open. A column that repeats `ids` is left out.
+    """
 
     nodes: pd.DataFrame
     options: LoadOptions
     usual_decimal: str = "."
+    ids: pd.Series | None = None
 
     @cached_property
     def given_kinds(self) -> dict[str, str]:
@@ -65,6 +69,8 @@ class ColumnReader:
             return self.as_kind(name, kind)
         if cells.isna().all():
             return Column(cells, left_out="empty")
+        if self.ids is not None and _same_values(cells, self.ids):
+            return Column(cells, left_out="ids")
         if names.suggests_personal(name) and not _is_flag(cells):
             return Column(cells, left_out="names or contact details")
         column = self._numbers(cells, sure=False) or self._dates(cells, sure=False)
@@ -223,11 +229,17 @@ def _mostly_read(text: pd.Series, values: pd.Series, sure: bool) -> bool:
 
 
 def _noting_unread(text: pd.Series, values: pd.Series, kind: str) -> Column:
+    if not values.hasnans:
+        return Column(values)
     unread = text[values.isna() & text.notna()]
     slips = _answers(unread)
     message = f"In '{text.name}', {counted(len(unread), 'cell')} with no {kind} counted as missing."
     shown = (slips if len(slips) else unread).unique()
     return Column(values, noted("missing", len(unread), message, shown, warning=len(slips) > 0))
+
+
+def _same_values(cells: pd.Series, ids: pd.Series) -> bool:
+    return all(as_text(cells[:rows]).equals(as_text(ids[:rows])) for rows in (3, len(ids)))
 
 
 def _is_flag(cells: pd.Series) -> bool:
@@ -241,20 +253,18 @@ def _is_padded(cells: pd.Series) -> bool:
 def _holds_codes(cells: pd.Series, values: pd.Series) -> bool:
     """Whether whole numbers stand for something else, as postcodes and branch ids do."""
     name = str(cells.name)
-    if not is_number(values) or (values % 1 > 0).any():
-        return False
     named = names.suggests_postcode(name) or names.suggests_id(name)
-    return _is_padded(cells) or (named and not _is_flag(values))
+    return is_whole(values) and (_is_padded(cells) or (named and not _is_flag(values)))
 
 
 def _why_no_measure(values: pd.Series) -> str:
+    name = str(values.name)
     if not values.min() < values.max():
         return "constant"
-    if is_number(values) and not (values % 1 > 0).any():
-        counts_rows = names.is_unnamed(str(values.name)) and values.is_monotonic_increasing
-        if (counts_rows or values.abs().median() >= 1e14) and values.dropna().is_unique:
-            return "ids"
-    return ""
+    counts_rows = names.is_unnamed(name) and values.is_monotonic_increasing
+    very_long = is_number(values) and values.max() >= EXACT_FLOATS
+    suspect = counts_rows or very_long or name.lower() == "label"
+    return "ids" if suspect and is_whole(values) and values.dropna().is_unique else ""
 
 
 def _why_no_category(cells: pd.Series) -> str:

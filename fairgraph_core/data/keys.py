@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fairgraph_core.data import names
-from fairgraph_core.data.cells import as_text, is_text
+from fairgraph_core.data.cells import as_text, is_text, is_whole
 from fairgraph_core.data.ids import plain_spelling
 from fairgraph_core.data.numerals import plain_numbers
 from fairgraph_core.data.options import ROW_NUMBERS, LoadOptions, how_to_set
@@ -92,7 +92,7 @@ def _could_be_ids(cells: pd.Series) -> bool:
     if names.suggests_id(str(cells.name)):
         return not top.empty
     numbers = plain_numbers(top)
-    measured = numbers is not None and (numbers % 1 > 0).any()
+    measured = numbers is not None and not is_whole(numbers)
     return top.nunique() > _ENOUGH * min(len(cells), _SAMPLE) and not measured
 
 
@@ -176,7 +176,7 @@ def _match(ids: pd.Series, samples: dict[str, pd.Series]) -> tuple[float, tuple[
 def _row_numbering(ends: pd.DataFrame, node_count: int) -> str | None:
     """Which of `ROW_NUMBERS` the ends are, if they are all row numbers."""
     columns = [plain_numbers(as_text(cells)) for _, cells in ends.items()]
-    if any(numbers is None or (numbers % 1 > 0).any() for numbers in columns):
+    if any(numbers is None or not is_whole(numbers) for numbers in columns):
         return None
     every = pd.concat(columns)
     low, high = every.min(), every.max()

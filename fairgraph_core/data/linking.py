@@ -17,6 +17,7 @@ from fairgraph_core.data.readers.delimited import COMMENT_MARKS
 from fairgraph_core.data.wording import counted, examples, noted
 from fairgraph_core.errors import FairGraphError, quote_all
 from fairgraph_core.graph import Notice, adjacency_from_edges
+from fairgraph_core.threads import map_threads
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,7 +77,7 @@ def link_nodes(
     """The adjacency, and the nodes with any that were added and with the edges' notices."""
     limits.check_limit(len(edges), limits.MOST_EDGES, "edges", "Use a sample of the graph.")
     ends = [edges[column] for column in keys.ends]
-    pairs = np.column_stack([locate(end, nodes.keys) for end in ends])
+    pairs = np.column_stack(map_threads(lambda end: locate(end, nodes.keys), ends))
     notices: list[Notice] = []
     if (pairs == NOT_FOUND).any():
         nodes, pairs, notices = _settle_unknown(nodes, ends, pairs, keys, options)

@@ -67,7 +67,9 @@ def read_source(
         return read_dataset(DATASETS[source.lower()], progress)
     if isinstance(source, str) and not (set(source) & set("./\\") or os.path.lexists(source)):
         raise unknown_name("dataset or file", source, DATASETS)
-    files = list(source) if isinstance(source, list | tuple) else [source]
+    files = (
+        [source] if isinstance(source, str) or not isinstance(source, Sequence) else list(source)
+    )
     if not files:
         raise FairGraphError("There are no files. Give a node table or a graph file.")
     return read_files(files, edges, encoding, progress)

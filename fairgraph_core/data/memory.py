@@ -36,7 +36,7 @@ def from_pandas(
     """
     if not isinstance(nodes, pd.DataFrame) or nodes.empty:
         raise FairGraphError("'nodes' must be a DataFrame with one row for each node.")
-    check_table(*nodes.shape, "nodes")
+    check_table(len(nodes), nodes.shape[1], "nodes")
     index = nodes.index
     if any(index.names) or not index.equals(pd.RangeIndex(len(nodes))):
         levels = index.to_frame(index=False, allow_duplicates=True)
@@ -140,7 +140,7 @@ def _edge_table(edges: Any) -> pd.DataFrame:
 
 
 def _flattened(values: dict[Any, Any]) -> dict[Any, Any]:
-    flat = {}
+    flat: dict[Any, Any] = {}
     for name, value in values.items():
         if isinstance(value, list | tuple) or np.ndim(value) == 1:
             entries = value.tolist() if hasattr(value, "tolist") else value

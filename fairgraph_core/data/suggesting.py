@@ -10,7 +10,7 @@ from fairgraph_core.data.categories import read_category
 from fairgraph_core.data.cells import as_text, is_number
 from fairgraph_core.data.columns import ColumnReader, kind_of
 from fairgraph_core.data.guessing import likely_label, likely_sensitive
-from fairgraph_core.data.keys import find_keys
+from fairgraph_core.data.keys import find_keys, key_values
 from fairgraph_core.data.names import find_column
 from fairgraph_core.data.options import LoadOptions
 from fairgraph_core.data.raw import RawGraph
@@ -79,7 +79,8 @@ def suggest_roles(raw: RawGraph, options: LoadOptions | None = None) -> Suggesti
     if options.label is None:
         others = free.drop(columns=list(options.sensitive), errors="ignore")
         options = options.updated(label=likely_label(others))
-    reader = ColumnReader(raw.nodes, options, raw.decimal)
+    ids = key_values(raw.nodes, keys.id) if keys else None
+    reader = ColumnReader(raw.nodes, options, raw.decimal, ids)
     if options.label and not options.positive:
         options = options.updated(positive=_suggest_positive(reader, options.label))
     return Suggestion(

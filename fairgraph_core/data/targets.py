@@ -9,7 +9,7 @@ import pandas as pd
 
 from fairgraph_core.data import limits
 from fairgraph_core.data.categories import LOOK_MISSING, fold, levels_among, read_category
-from fairgraph_core.data.cells import is_number
+from fairgraph_core.data.cells import is_number, is_whole
 from fairgraph_core.data.columns import ColumnReader
 from fairgraph_core.data.names import find_column, match_column
 from fairgraph_core.data.options import LoadOptions, how_to_set
@@ -214,7 +214,7 @@ def _without_unlabelled(written: pd.Series, options: LoadOptions) -> tuple[pd.Se
         notices += noted("unlabelled-value", blank.sum(), text, written[blank].unique())
         written = written.mask(blank)
     minus_one = _is_among(written, ["-1"]) & ~named_positive
-    if is_number(written) and (written.min() < -1 or (written % 1 > 0).any()):
+    if is_number(written) and (written.min() < -1 or not is_whole(written)):
         return written, notices
     if all(_is_among(written, [value]).any() for value in "01"):
         text = (

@@ -118,7 +118,7 @@ def _check_members(name: str, sizes: list[int]) -> None:
 
 def _read_file(path: Path) -> bytes:
     with path.open("rb") as stream:
-        return _read_bounded(stream, path.name)
+        return stream.read() if path.is_file() else _read_bounded(stream, path.name)
 
 
 def _read_bounded(stream: Any, name: str) -> bytes:

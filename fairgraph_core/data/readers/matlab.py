@@ -101,7 +101,7 @@ def _dense(parts: list[_Element]) -> np.ndarray:
 def _edges(parts: list[_Element]) -> pd.DataFrame:
     if parts[0][1][0] == _SPARSE_CLASS:
         rows, starts, weights = (_numbers(part) for part in parts[3:6])
-        counts = np.diff(starts.astype(np.int64))
+        counts = np.diff(starts).astype(np.int64)
         if (counts < 0).any() or counts.sum() > min(len(rows), len(weights)):
             raise ValueError("its sparse matrix is inconsistent")
         columns = np.repeat(np.arange(len(counts)), counts)
