@@ -1,7 +1,4 @@
-"""Plotly figures, shared by the pages and the report.
-
-With `private=True`, a figure leaves out whatever could rest on fewer than five people.
-"""
+"""Plotly figures for the pages. Each takes the users' text as it is, and escapes it."""
 
 from fairgraph_core.charts.audits import (
     attribute_ranking,
@@ -18,20 +15,37 @@ from fairgraph_core.charts.changes import (
     value_changes,
 )
 from fairgraph_core.charts.comparisons import group_rates, metric_intervals, utility_against_gap
-from fairgraph_core.charts.experiments import ablation, frontier
+from fairgraph_core.charts.experiments import ablation, frontier, frontier_scores
 from fairgraph_core.charts.histograms import (
-    attribute_distribution,
     cumulative_curves,
     degree_distribution,
+    degree_preview,
     distributions_before_after,
     hop_distributions,
 )
 from fairgraph_core.charts.networks import network
 
 __all__ = [
-    "ablation", "attribute_bias_before_after", "attribute_distribution", "attribute_ranking",
-    "attribute_weights", "bias_against_floors", "bias_before_after", "cumulative_curves",
-    "degree_distribution", "distributions_before_after", "edge_changes", "frontier",
-    "group_mixing", "group_rates", "hop_distributions", "hop_heat_map", "metric_intervals",
-    "network", "training_curves", "utility_against_gap", "value_changes",
-]  # fmt: skip
+    "ablation",
+    "attribute_bias_before_after",
+    "attribute_ranking",
+    "attribute_weights",
+    "bias_against_floors",
+    "bias_before_after",
+    "cumulative_curves",
+    "degree_distribution",
+    "degree_preview",
+    "distributions_before_after",
+    "edge_changes",
+    "frontier",
+    "frontier_scores",
+    "group_mixing",
+    "group_rates",
+    "hop_distributions",
+    "hop_heat_map",
+    "metric_intervals",
+    "network",
+    "training_curves",
+    "utility_against_gap",
+    "value_changes",
+]

@@ -63,28 +63,24 @@ def hop_heat_map(audit: Audit, top: int = style.TOP) -> go.Figure:
     return style.finish(figure, style.rows_height(len(table)) - 16, explained, note)
 
 
-def group_mixing(graph: AttributedGraph, audit: Audit, *, private: bool = False) -> go.Figure:
+def group_mixing(graph: AttributedGraph, audit: Audit) -> go.Figure:
     """Where each group's links lead, above where they would lead if edges ignored the group."""
     sizes = audit.groups.set_index("group")["nodes"]
-    large = sizes[sizes >= (style.FEWEST_PEOPLE if private else 1)].nlargest(_MOST_GROUPS)
-    shown = np.flatnonzero(sizes.index.isin(large.index))
+    shown = np.flatnonzero(sizes.index.isin(sizes.nlargest(_MOST_GROUPS).index))
     edges = audit.mixing.to_numpy()
     ends = edges + np.diag(edges.diagonal())
-    if not ends.any() or not len(shown):
+    if not ends.any():
         return style.message("No edges join nodes of the measured groups.")
     ends = np.vstack([ends, ends.sum(axis=0)])
     shares = (ends / ends.sum(axis=1, keepdims=True).clip(1))[np.ix_([*shown, -1], shown)]
-    counts = np.vstack([edges, edges.sum(axis=0)])[np.ix_([*shown, -1], shown)]
-    hidden = private & (counts > 0) & (counts < style.FEWEST_EDGES)
-    shares[hidden] = np.nan
 
     names, colours = sizes.index[shown], style.group_colours(graph.group_names)
     rows = [*(style.short(name) for name in names), "<i>By chance</i>"]
     figure = go.Figure()
     for name, column in zip(names, shares.T, strict=True):
         hover = [
-            f"{row}: {share} of links lead to {style.plain(name)}" if share else ""
-            for row, share in zip(rows, style.figures(column, ".1%"), strict=True)
+            f"{row}: {share:.1%} of links lead to {style.plain(name)}"
+            for row, share in zip(rows, column, strict=True)
         ]
         bars = style.row_bars(
             column,
@@ -100,9 +96,9 @@ def group_mixing(graph: AttributedGraph, audit: Audit, *, private: bool = False)
         figure.add_trace(bars)
     style.name_rows(figure, rows)
     figure.update_xaxes(range=[0, 1], tickformat=".0%", title="Where the group's links lead")
-    notes = style.top_note(len(shown), len(sizes), "largest groups"), style.private_note(hidden)
+    note = style.top_note(len(shown), len(sizes), "largest groups")
     figure.update_layout(barmode="stack", bargap=0.3)
-    return style.finish(figure, style.rows_height(len(rows), 44 if len(rows) < 6 else 28), *notes)
+    return style.finish(figure, style.rows_height(len(rows), 44 if len(rows) < 6 else 28), note)
 
 
 def distance_title(audit: Audit) -> str:

@@ -73,7 +73,7 @@ def attribute_bias_before_after(result: Result, top: int = style.TOP) -> go.Figu
     figure.update_xaxes(range=extent, title=distance_title(result.before))
     note = style.top_note(len(table), len(result.attributes), "most biased attributes")
     return style.finish(
-        figure.update_traces(textfont_size=11), style.rows_height(len(table), 36), note
+        figure.update_traces(textfont_size=12), style.rows_height(len(table), 36), note
     )
 
 
@@ -105,61 +105,45 @@ def attribute_weights(result: Result, top: int = style.TOP) -> go.Figure:
     return style.finish(figure, style.rows_height(len(table)), note)
 
 
-def edge_changes(result: Result, top: int = style.TOP, *, private: bool = False) -> go.Figure:
+def edge_changes(result: Result, top: int = style.TOP) -> go.Figure:
     """Edges removed (to the left) and added (to the right) for each pair of groups."""
     table = result.edge_changes_by_pair
     table = table.assign(changed=table["added"] + table["removed"]).query("changed > 0")
     if table.empty:
         return style.message("No edge was added or removed.")
-    counts = table[["removed", "added"]].astype(float)
-    hidden = private & (counts > 0) & (counts < style.FEWEST_EDGES)
-    if private:
-        sizes = result.edge_changes_by_group.set_index("group")["nodes"]
-        smaller = np.minimum(table["first"].map(sizes), table["second"].map(sizes))
-        hidden.loc[smaller < style.FEWEST_PEOPLE] = True
-    counts = counts.mask(hidden)
-    visible = counts.sum(axis=1).loc[lambda total: total > 0]
-    if visible.empty:
-        return style.message("Too few edges changed to show without singling people out.")
-    shown = table.loc[visible.nlargest(top).index.sort_values()]
+    shown = table.nlargest(top, "changed").sort_index()
     names = [style.pair_name(row.first, row.second) for row in shown.itertuples()]
     figure = go.Figure()
     for verb, sign, colour in (("removed", -1, style.BEFORE), ("added", 1, style.AFTER)):
-        values = counts.loc[shown.index, verb]
+        values = shown[verb]
         text = style.figures(values.where(values > 0), ",.0f")
-        hover = [f"{name}: {count} {verb}" for name, count in zip(names, text, strict=True)]
+        hover = [f"{name}: {count:,} {verb}" for name, count in zip(names, values, strict=True)]
         figure.add_trace(
             style.row_bars(
                 sign * values, hover, name=f"Edges {verb}", marker_color=colour, text=text
             )
         )
     style.name_rows(figure, names)
-    left, right = (np.nan_to_num(counts[verb].max()) for verb in ("removed", "added"))
+    left, right = (shown[verb].max() for verb in ("removed", "added"))
     room = 0.16 * (left + right)
     figure.update_xaxes(
         range=[-left - room, right + room], showticklabels=False, showgrid=False,
         zeroline=True, zerolinecolor=style.NEUTRAL,
     )  # fmt: skip
-    notes = (
-        style.top_note(len(shown), len(visible), "most changed pairs"),
-        style.private_note(hidden),
-    )
+    note = style.top_note(len(shown), len(table), "most changed pairs")
     figure.update_layout(barmode="overlay", bargap=0.35)
-    return style.finish(figure, style.rows_height(len(shown), 34) - 40, *notes)
+    return style.finish(figure, style.rows_height(len(shown), 34) - 40, note)
 
 
-def value_changes(result: Result, top: int = 10, *, private: bool = False) -> go.Figure:
+def value_changes(result: Result, top: int = 10) -> go.Figure:
     """The share of each group whose value was changed, for the most changed attributes."""
     table = result.value_changes
     if table.empty:
         return style.message("No value was changed.")
-    fewest, sizes = style.FEWEST_PEOPLE if private else 1, pd.Series(result.original.group_sizes)
-    groups = sizes[sizes >= fewest].nlargest(_MOST_GROUPS).index
+    sizes = pd.Series(result.original.group_sizes)
+    groups = sizes.nlargest(_MOST_GROUPS).index
     names = table.groupby("name")["changed"].sum().nlargest(top).index
-    table = table[table["name"].isin(names) & table["group"].isin(groups)]
-    unchanged = table["nodes"] - table["changed"]
-    hidden = table["changed"].between(1, fewest - 1) | unchanged.between(1, fewest - 1)
-    table = table.assign(share=(table["changed"] / table["nodes"]).mask(hidden))
+    table = table.assign(share=table["changed"] / table["nodes"])
     figure = go.Figure()
     for group, colour in style.group_colours(sizes.index).items():
         if group in groups:
@@ -176,17 +160,14 @@ def value_changes(result: Result, top: int = 10, *, private: bool = False) -> go
         range=[0, 1.1], tickformat=".0%", title="Share of the group whose value changed"
     )
     return style.finish(
-        figure.update_traces(textfont_size=11),
+        figure.update_traces(textfont_size=12),
         style.rows_height(len(names), 8 + 15 * len(groups)),
         style.top_note(len(names), len(result.repaired), "most changed attributes"),
         style.top_note(len(groups), len(sizes), "largest groups"),
-        style.private_note(hidden),
     )
 
 
 def _describe_change(group: str, name: str, row: pd.Series) -> str:
-    if np.isnan(row["share"]):
-        return ""
     shift = "" if np.isnan(row["mean_shift"]) else f", by {row['mean_shift']:+,.4g} on average"
     return f"{style.plain(name)}, {style.plain(group)}<br>{row['changed']:,} values changed{shift}"
 

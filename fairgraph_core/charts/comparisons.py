@@ -24,19 +24,11 @@ _RATES = {
 
 
 def metric_intervals(
-    comparison: Comparison,
-    metrics: Sequence[str] = ("delta_sp", "delta_eo", "auc"),
-    *,
-    private: bool = False,
+    comparison: Comparison, metrics: Sequence[str] = ("delta_sp", "delta_eo", "auc")
 ) -> go.Figure:
     """Each metric for each backbone and variant, with its 95% interval."""
     table, backbones = comparison.table, comparison.backbones
-    positives = comparison.rates["positives"]
-    hidden = (
-        private and "delta_eo" in metrics and positives.between(1, style.FEWEST_PEOPLE - 1).any()
-    )
-    metrics = [each for each in metrics if not (hidden and each == "delta_eo")]
-    figure = style.panels([metric_title(each) for each in metrics], shared_yaxes=True)
+    figure = style.panels([_metric_title(each) for each in metrics], shared_yaxes=True)
     looks = _variant_looks(comparison.variants)
     for column, metric in enumerate(metrics, start=1):
         references = _references(comparison) if metric == "delta_sp" else []
@@ -55,26 +47,19 @@ def metric_intervals(
     style.name_once(figure)
     style.name_rows(figure, [_backbone(name) for name in backbones])
     _separate_rows(figure, len(backbones))
-    undefined = "A missing dot is not defined." * bool(table[metrics].isna().any(axis=None))
-    notes = (
-        "Lines are 95% intervals.",
-        _collapsed_note(table),
-        undefined,
-        style.private_note(hidden),
-    )
+    undefined = "A missing dot is not defined." * bool(table[list(metrics)].isna().any(axis=None))
+    notes = "Lines are 95% intervals.", _collapsed_note(table), undefined
     return style.finish(figure, style.rows_height(len(backbones), 18 + 20 * len(looks)), *notes)
 
 
-def group_rates(comparison: Comparison, backbone: str, *, private: bool = False) -> go.Figure:
+def group_rates(comparison: Comparison, backbone: str) -> go.Figure:
     """How often one backbone says yes to each group, overall and among the truly positive."""
     table = comparison.rates.query("backbone == @backbone")
     sizes = table.groupby("group", sort=False)["nodes"].first()
     if sizes.empty:
         return style.message("No group has enough labelled nodes to measure.")
     groups = [name for name in sizes.index if name in sizes.nlargest(style.TOP).index]
-    table = table[table["group"].isin(groups)].copy()
-    hidden = private & table["positives"].between(1, style.FEWEST_PEOPLE - 1)
-    table.loc[hidden, table.columns.str.match("true_positive_rate|base_rate")] = np.nan
+    table = table[table["group"].isin(groups)]
     figure = style.panels(list(_RATES.values()), shared_yaxes=True)
     looks = _variant_looks(list(table["variant"].unique()))
     for column, rate in enumerate(_RATES, start=1):
@@ -100,7 +85,6 @@ def group_rates(comparison: Comparison, backbone: str, *, private: bool = False)
         style.rows_height(len(groups), 18 + 20 * len(looks)),
         f"{_backbone(backbone)}, with 95% intervals.",
         style.top_note(len(groups), len(sizes), "largest groups"),
-        style.private_note(hidden),
     )
 
 
@@ -141,7 +125,7 @@ def utility_against_gap(comparison: Comparison) -> go.Figure:
     return style.finish(figure, 270 * -(-len(backbones) // per_row), *notes)
 
 
-def metric_title(metric: str) -> str:
+def _metric_title(metric: str) -> str:
     if metric in (*_GAPS, "score_distance"):
         return f"{METRICS[metric]} (lower is fairer)"
     return METRICS[metric] + " (higher is better)" * (metric == "auc")

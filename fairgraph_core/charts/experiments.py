@@ -9,9 +9,10 @@ from fairgraph_core.charts.audits import KINDS
 from fairgraph_core.evaluation.metrics import METRICS
 from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
 
+VARIANT_NAMES = {"w/o-SD": "Attribute module", "w/o-AD": "Structure module", "full": "Both modules"}
 _OUTCOMES = (
     "attribute_bias structural_bias bias edges_changed values_changed changed on_frontier "
-    "recommended auc delta_sp"
+    "recommended auc delta_sp delta_eo"
 )
 
 
@@ -25,7 +26,7 @@ def ablation(table: pd.DataFrame, backbone: str | None = None) -> go.Figure:
         key: title for key, title in panels.items() if key in rows and rows[key].notna().any()
     }
     figure = style.panels(list(panels.values()), shared_yaxes=True, horizontal_spacing=0.03)
-    names = [style.short(name) for name in rows["variant"]]
+    names = [style.short(VARIANT_NAMES.get(name, name)) for name in rows["variant"]]
     colours = [style.BEFORE if name == ORIGINAL else style.AFTER for name in rows["variant"]]
     biases = rows[["attribute_bias", "structural_bias"]]
     for column, key in enumerate(panels, start=1):
@@ -44,34 +45,54 @@ def ablation(table: pd.DataFrame, backbone: str | None = None) -> go.Figure:
 
 
 def frontier(table: pd.DataFrame) -> go.Figure:
-    """Bias left against data changed, from `Frontier.table`.
+    """Bias left against the amount changed, from `Frontier.table`."""
+    steps = table[table["on_frontier"]].sort_values("changed")
+    line = {"color": style.faded(style.AFTER, 0.5), "width": 2, "shape": "hv"}
+    front = go.Scatter(
+        x=steps["changed"], y=steps["bias"], mode="lines", line=line, hoverinfo="skip"
+    )
+    figure = go.Figure([front, *_trials(table, table["changed"], table["bias"])])
+    figure.update_xaxes(title="Amount changed, in edges and values", showline=True)
+    figure.update_yaxes(title="Bias left", range=style.from_zero(table["bias"], 1.1))
+    return style.finish(figure, 320, "Bottom left is best: little bias for little change.")
 
-    Each point's `customdata` is `[its row's position]`, by which a page can tell what was clicked.
-    """
-    table = table.reset_index(drop=True)
+
+def frontier_scores(table: pd.DataFrame) -> go.Figure:
+    """AUC against ΔSP, from the table of `score_frontier`."""
+    table = table.dropna(subset=["auc", "delta_sp"])
+    if table.empty:
+        return style.message("No gap between the groups is defined.")
+    gap, auc = 100 * table["delta_sp"], 100 * table["auc"]
+    figure = go.Figure(_trials(table, gap, auc))
+    figure.update_xaxes(title="ΔSP, points", range=style.from_zero(gap, 1.1), showline=True)
+    figure.update_yaxes(title="AUC, %", range=[auc.min() - 2, auc.max() + 2])
+    return style.finish(figure, 320, "Top left is best: accurate, with a small gap.")
+
+
+def _trials(table: pd.DataFrame, x: pd.Series, y: pd.Series) -> list[go.Scatter]:
+    """A point for each trial, with `[its row's label]` as the `customdata` that a click returns."""
     best, chosen = table["on_frontier"], table["recommended"]
     looks = [
         ("Other trials", ~best & ~chosen, {"color": style.NEUTRAL, "size": 8, "opacity": 0.6}),
         ("Best trade-offs", best & ~chosen, {"color": style.AFTER, "size": 11}),
         ("Recommended", chosen, {"color": style.AFTER, "size": 20, "symbol": "star"}),
     ]
-    steps = table[best].sort_values("changed")
-    line = {"color": style.faded(style.AFTER, 0.5), "width": 2, "shape": "hv"}
-    figure = go.Figure(
-        go.Scatter(x=steps["changed"], y=steps["bias"], mode="lines", line=line, hoverinfo="skip")
-    )
-    for name, among, marker in looks:
-        rows = table[among]
-        if not rows.empty:
-            figure.add_scatter(
-                x=rows["changed"], y=rows["bias"], mode="markers", name=name, marker=marker,
-                customdata=[[place] for place in rows.index], cliponaxis=False, hoverinfo="text",
-                hovertext=[_describe_trial(row) for _, row in rows.iterrows()],
-                unselected_marker_opacity=0.45,
-            )  # fmt: skip
-    figure.update_xaxes(title="Share of the data changed", tickformat=".0%", showline=True)
-    figure.update_yaxes(title="Bias left", range=style.from_zero(table["bias"], 1.1))
-    return style.finish(figure, 340, "Bottom left is best: little bias for little change.")
+    return [
+        go.Scatter(
+            x=x[among],
+            y=y[among],
+            mode="markers",
+            name=name,
+            marker=marker,
+            customdata=[[label] for label in table.index[among].tolist()],
+            hovertext=[_describe_trial(row) for _, row in table[among].iterrows()],
+            hoverinfo="text",
+            unselected_marker_opacity=0.45,
+            cliponaxis=False,
+        )
+        for name, among, marker in looks
+        if among.any()
+    ]
 
 
 def _describe_trial(row: pd.Series) -> str:

@@ -16,6 +16,7 @@ from fairgraph_core.bias.distributions import (
     in_own_units,
     spread,
 )
+from fairgraph_core.bias.settings import MIN_GROUP_SIZE
 from fairgraph_core.charts import style
 from fairgraph_core.encoding import is_category
 from fairgraph_core.graph import AttributedGraph
@@ -27,52 +28,53 @@ _PANEL_HEIGHT = 250
 
 @dataclass(frozen=True)
 class _Groups:
-    """The groups that a figure shows, and the fewest people that a bar may rest on."""
+    """The groups that a figure shows, and a note if that is not all of them."""
 
     names: list[str]
     colours: list[str]
     members: list[np.ndarray]
-    fewest: int
     note: str
 
 
-def attribute_distribution(
-    graph: AttributedGraph, name: str, *, private: bool = False
-) -> go.Figure:
-    """Each group's distribution over one attribute, in the attribute's own units."""
-    return _side_by_side({"": graph.attributes[name]}, _choose_groups(graph, private))
-
-
-def distributions_before_after(result: Result, name: str, *, private: bool = False) -> go.Figure:
+def distributions_before_after(result: Result, name: str) -> go.Figure:
     """One attribute in its own units: before and after if it was repaired, and else as it is."""
-    if name not in result.repaired:
-        return attribute_distribution(result.original, name, private=private)
-    columns = {"Before": result.original.attributes[name], "After": result.graph.attributes[name]}
-    groups = _choose_groups(result.original, private, _worst_pair(result.before, name))
-    return _side_by_side(columns, groups)
+    columns = {"": result.original.attributes[name]}
+    if name in result.repaired:
+        columns = {"Before": columns[""], "After": result.graph.attributes[name]}
+    return _side_by_side(columns, _choose_groups(result.original, _worst_pair(result.before, name)))
 
 
-def degree_distribution(
-    graph: AttributedGraph, after: AttributedGraph | None = None, *, private: bool = False
-) -> go.Figure:
+def degree_preview(degrees: np.ndarray) -> go.Figure:
+    """A small histogram of degrees, for edges that are not built yet."""
+    bins = bin_numbers([degrees.astype(float)])
+    counts = bins.counts(0, [np.arange(len(degrees))])[0]
+    assert bins.edges is not None
+    bars = go.Bar(
+        x=(bins.edges[:-1] + bins.edges[1:]) / 2, y=counts / len(degrees), marker_color=style.AFTER,
+        hovertext=bins.labels, hovertemplate="%{hovertext} edges: %{y:.1%}<extra></extra>",
+    )  # fmt: skip
+    figure = go.Figure(bars).update_layout(bargap=0.08)
+    figure.update_xaxes(title="Edges per node", showline=True)
+    return style.finish(
+        figure.update_yaxes(title="Nodes", tickformat=".0%"), 160, _tails_note(bins)
+    )
+
+
+def degree_distribution(graph: AttributedGraph, after: AttributedGraph | None = None) -> go.Figure:
     """How many edges each group's nodes have, and beside it the same for `after`."""
     graphs = {"": graph} if after is None else {"Before": graph, "After": after}
     columns = {
         title: pd.Series(each.degrees, name="Edges per node") for title, each in graphs.items()
     }
-    return _side_by_side(columns, _choose_groups(graph, private))
+    return _side_by_side(columns, _choose_groups(graph))
 
 
-def hop_distributions(
-    graph: AttributedGraph, audit: Audit, name: str, *, private: bool = False
-) -> go.Figure:
+def hop_distributions(graph: AttributedGraph, audit: Audit, name: str) -> go.Figure:
     """Each group's distribution over one attribute at hop 0 … H, in the attribute's own units."""
     pair = _worst_pair(audit, name)
-    groups = _choose_groups(graph, private, pair)
+    groups = _choose_groups(graph, pair)
     hops, level = spread(graph, name, audit.settings, _members(graph, pair))
     column = graph.attributes[name]
-    if level is not None and (column == level).sum() < groups.fewest:
-        return attribute_distribution(graph, name, private=private)
     distances = _row(audit, name).filter(regex=r"^hop_").to_numpy(dtype=float)
     form = style.bias_form(distances)
     titles = [f"Hop {hop} · W₁ {value:{form}}" for hop, value in enumerate(distances)]
@@ -80,17 +82,17 @@ def hop_distributions(
     figure = style.panels(titles, per_row, shared_yaxes=True)
     if not is_category(column):
         hops = in_own_units(hops, column)
-    bins, hidden = bin_numbers(hops, groups.fewest, dates=column.dtype.kind == "M"), False
+    bins = bin_numbers(hops, dates=column.dtype.kind == "M")
     for hop in range(len(hops)):
         row, col = divmod(hop, per_row)
         as_levels = hop == 0 and is_category(column)
-        shown = bin_columns([column], groups.fewest) if as_levels else bins
-        hidden |= _draw(figure, shown, hop, groups, row + 1, col + 1)
+        shown = bin_columns([column]) if as_levels else bins
+        _draw(figure, shown, hop, groups, row + 1, col + 1)
         title = style.short(name if as_levels or level is None else level, 22)
         figure.update_xaxes(title=title, row=row + 1, col=col + 1)
     figure.update_yaxes(title="Share of the group", col=1)
     height = _PANEL_HEIGHT * -(-len(hops) // per_row) + 40 * is_category(column)
-    notes = _level_note(column, level), groups.note, style.private_note(hidden)
+    notes = _level_note(column, level), _tails_note(bins), groups.note
     return style.finish(figure, height, *notes)
 
 
@@ -138,7 +140,7 @@ def outline(edges: np.ndarray, shares: np.ndarray, colour: str, fill: float = 0.
     """A histogram as a filled outline, through which other groups' outlines can be seen."""
     return go.Scatter(
         x=np.repeat(edges, 2),
-        y=np.r_[0, np.repeat(np.nan_to_num(shares), 2), 0],
+        y=np.r_[0, np.repeat(shares, 2), 0],
         mode="lines",
         line={"color": colour, "width": 2},
         fill="tozeroy",
@@ -148,27 +150,26 @@ def outline(edges: np.ndarray, shares: np.ndarray, colour: str, fill: float = 0.
 
 
 def _side_by_side(columns: dict[str, pd.Series], groups: _Groups) -> go.Figure:
-    bins = bin_columns(list(columns.values()), groups.fewest)
-    if not bins.labels or not groups.names:
-        return style.message("Too few people have a value to show.")
+    bins = bin_columns(list(columns.values()))
+    if not bins.labels:
+        return style.message("Nobody has a value to show.")
     figure = style.panels(list(columns), shared_yaxes=True)
-    hidden = [_draw(figure, bins, at, groups, 1, at + 1) for at in range(len(columns))]
+    for place in range(len(columns)):
+        _draw(figure, bins, place, groups, 1, place + 1)
     figure.update_xaxes(title=style.short(next(iter(columns.values())).name, 40))
     figure.update_yaxes(title="Share of the group", col=1)
-    tails = "The end bars include the values beyond them." if bins.open_ended else ""
     height = _PANEL_HEIGHT + 40 * (bins.edges is None and len(bins.labels) > 4)
-    return style.finish(figure, height, tails, groups.note, style.private_note(hidden))
+    return style.finish(figure, height, _tails_note(bins), groups.note)
 
 
-def _draw(figure: go.Figure, bins: Bins, column: int, groups: _Groups, row: int, col: int) -> bool:
-    """Draw every group in one panel, and say whether any bar was left out."""
+def _draw(figure: go.Figure, bins: Bins, column: int, groups: _Groups, row: int, col: int) -> None:
+    """Draw every group in one panel."""
     counts = bins.counts(column, groups.members)
-    hidden = _too_few(counts, groups.fewest)
-    shares = np.where(hidden, np.nan, counts / counts.sum(axis=1, keepdims=True).clip(1))
+    shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
     for place, (name, colour) in enumerate(zip(groups.names, groups.colours, strict=True)):
         hover = [
-            f"{style.plain(name)}<br>{style.plain(label)}: {share or 'left out'}"
-            for label, share in zip(bins.labels, style.figures(shares[place], ".1%"), strict=True)
+            f"{style.plain(name)}<br>{style.plain(label)}: {share:.1%}"
+            for label, share in zip(bins.labels, shares[place], strict=True)
         ]
         if bins.edges is None:
             trace = go.Bar(x=np.arange(len(hover)), y=shares[place], marker_color=colour)
@@ -182,28 +183,21 @@ def _draw(figure: go.Figure, bins: Bins, column: int, groups: _Groups, row: int,
         figure.update_xaxes(tickvals=list(range(len(ticks))), ticktext=ticks, row=row, col=col)
     figure.update_xaxes(showgrid=False, showline=True, row=row, col=col)
     figure.update_yaxes(tickformat=".0%", rangemode="tozero")
-    return bool(hidden.any())
 
 
-def _too_few(counts: np.ndarray, fewest: int) -> np.ndarray:
-    """Cells to hide. A group's hidden cells can be added up from the rest, so they hold enough."""
-    hidden = (counts > 0) & (counts < fewest)
-    for row, cells in zip(hidden, counts, strict=True):
-        if 0 < cells[row].sum() < fewest and (cells >= fewest).any():
-            row[np.where(cells >= fewest, cells, np.inf).argmin()] = True
-    return hidden
-
-
-def _choose_groups(graph: AttributedGraph, private: bool, first: Sequence[str] = ()) -> _Groups:
-    fewest, sizes = style.FEWEST_PEOPLE if private else 1, graph.group_sizes
+def _choose_groups(graph: AttributedGraph, first: Sequence[str] = ()) -> _Groups:
+    """The groups in `first`, and then the largest. A tiny group's spikes would flatten the rest."""
+    sizes = graph.group_sizes
     ranked = sorted(sizes, key=lambda name: (name not in first, -sizes[name]))
-    chosen = [name for name in ranked if sizes[name] >= fewest][:_MOST_GROUPS]
-    colours = {
-        name: colour for name, colour in style.group_colours(sizes).items() if name in chosen
-    }
-    names = list(colours)
+    large = [name for name in ranked[2:_MOST_GROUPS] if sizes[name] >= MIN_GROUP_SIZE]
+    names = [name for name in sizes if name in ranked[:2] + large]
+    colours = style.group_colours(sizes)
     note = f"{len(names)} of {len(sizes)} groups are shown." if len(names) < len(sizes) else ""
-    return _Groups(names, list(colours.values()), _members(graph, names), fewest, note)
+    return _Groups(names, [colours[name] for name in names], _members(graph, names), note)
+
+
+def _tails_note(bins: Bins) -> str:
+    return "The end bars include the values beyond them." if bins.open_ended else ""
 
 
 def _members(graph: AttributedGraph, names: Sequence[str]) -> list[np.ndarray]:

@@ -10,6 +10,7 @@ from fairgraph_core.graph import UNKNOWN, AttributedGraph
 
 MOST_NODES = 1000
 MOST_EDGES = 4000
+_MOST_TRACES = 8
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
 
 
@@ -46,28 +47,29 @@ def edge_lines(places: np.ndarray, edges: np.ndarray) -> go.Scatter:
 
 
 def group_dots(graph: AttributedGraph, nodes: np.ndarray, places: np.ndarray) -> list[go.Scatter]:
-    """A dot for each of `nodes`, with the largest group at the back and one trace per group."""
+    """A dot for each of `nodes`. Groups take turns to be drawn, so that none hides another."""
     codes = graph.group_codes[nodes]
-    looks = [
-        (code, name, colour, _SYMBOLS[code // len(style.GROUP_COLOURS) % len(_SYMBOLS)])
-        for code, (name, colour) in enumerate(style.group_colours(graph.group_names).items())
-    ]
-    looks.append((UNKNOWN, "(unknown)", style.NEUTRAL, "circle-open"))
+    colours = style.group_colours(graph.group_names)
+    looks = {
+        code: (name, colour, _SYMBOLS[code // len(style.GROUP_COLOURS) % len(_SYMBOLS)])
+        for code, (name, colour) in enumerate(colours.items())
+    }
+    looks[UNKNOWN] = "(unknown)", style.NEUTRAL, "circle-open"
     size = float(np.clip(190 / np.sqrt(len(nodes)), 6, 13))
+    turns = max(_MOST_TRACES // len(colours), 1)
     return [
         go.Scatter(
-            x=places[codes == code, 0].astype(np.float32),
-            y=places[codes == code, 1].astype(np.float32),
+            x=chosen[:, 0],
+            y=chosen[:, 1],
             mode="markers",
             name=style.short(name),
             legendgroup=str(code),
-            legendrank=rank + 1,
+            showlegend=turn == 0,
             marker={"color": colour, "symbol": symbol, "size": size, "opacity": 0.85},
             hovertext=style.plain(name),
             hoverinfo="text",
         )
-        for rank, (code, name, colour, symbol) in sorted(
-            enumerate(looks), key=lambda look: -np.count_nonzero(codes == look[1][0])
-        )
-        if (codes == code).any()
+        for turn in range(turns)
+        for code, (name, colour, symbol) in looks.items()
+        if len(chosen := places[codes == code][turn::turns].astype(np.float32))
     ]

@@ -21,15 +21,11 @@ GROUP_COLOURS = (
 )  # fmt: skip
 BEFORE, AFTER = "#8b929e", "#7f5af0"
 NEUTRAL, BIASED = BEFORE, "#dc4660"
-FEWEST_PEOPLE = 5
-"""A private figure shows nothing that rests on fewer people than this."""
-FEWEST_EDGES = 7
-"""Six edges can lie among four people."""
 TOP = 15
 """How many rows of a long table a figure shows."""
 
 _NAME_LENGTH = 28
-_NOTE_LENGTH = 72
+_NOTE_LENGTH = 76
 _TITLE_HEIGHT = 26
 _RULE = "rgba(139,146,158,0.22)"
 _AXIS = {
@@ -40,7 +36,7 @@ _AXIS = {
     "fixedrange": True,
     "autotickangles": [0, -40, -90],
     "title_standoff": 8,
-    "title_font_size": 13,
+    "title_font_size": 14,
 }
 
 
@@ -87,7 +83,7 @@ def panels(titles: Sequence[str], per_row: int | None = None, **options: Any) ->
     rows = -(-len(titles) // columns)
     options = {"horizontal_spacing": 0.06, "vertical_spacing": 0.36 / rows} | options
     figure = make_subplots(rows, columns, subplot_titles=list(titles), **options)
-    return figure.update_annotations(font_size=14, yshift=4)
+    return figure.update_annotations(font_size=15, yshift=4)
 
 
 def name_rows(figure: go.Figure, labels: Sequence[str]) -> None:
@@ -136,11 +132,6 @@ def top_note(shown: int, total: int, what: str) -> str:
     return f"The {shown} {what} of {total:,}." if shown < total else ""
 
 
-def private_note(hidden: Any) -> str:
-    """Says that figures were left out, if any of `hidden` is true."""
-    return "What could rest on fewer than five people is left out." if np.any(hidden) else ""
-
-
 def name_once(figure: go.Figure) -> None:
     """Give traces of the same kind, in different panels, one entry in the legend."""
     seen = set()
@@ -164,11 +155,11 @@ def finish(figure: go.Figure, height: float, *notes: str) -> go.Figure:
         height += _TITLE_HEIGHT
     figure.update_layout(
         template=go.layout.Template(layout={"xaxis": _AXIS, "yaxis": _AXIS}),
-        height=round(height) + 10 + 34 * has_legend + 16 * len(lines),
+        height=round(height) + 10 + 34 * has_legend + 17 * len(lines),
         margin={"l": 8, "r": 16, "t": 10 + 30 * has_legend, "b": 8},
         paper_bgcolor="rgba(0,0,0,0)",
         plot_bgcolor="rgba(0,0,0,0)",
-        font_size=13,
+        font={"size": 14, "family": '"Source Sans", system-ui, sans-serif'},
         hovermode="closest",
         hoverlabel_align="left",
         dragmode=False,
@@ -182,9 +173,9 @@ def finish(figure: go.Figure, height: float, *notes: str) -> go.Figure:
     if lines:
         figure.update_layout(
             title={
-                "text": "<br>".join(lines), "font_size": 12, "font_weight": 400,
+                "text": "<br>".join(lines), "font_size": 13, "font_weight": 400,
                 "x": 0, "xref": "container", "y": 0, "yref": "container", "yanchor": "bottom",
-                "pad": {"l": 8, "b": 16 * len(lines) - 10, "t": 10}, "automargin": True,
+                "pad": {"l": 8, "b": 17 * len(lines) - 10, "t": 10}, "automargin": True,
             }
         )  # fmt: skip
     return figure

@@ -1,0 +1,130 @@
+from pathlib import Path
+
+import streamlit as st
+from plotly.graph_objects import Figure
+
+from fairgraph_core import ui
+from fairgraph_core.charts import lesson as figures
+from fairgraph_core.experiments import lesson_takeaways as takeaways
+from fairgraph_core.experiments.lesson import bells
+from fairgraph_core.experiments.lesson_dials import STEPS, Case, Dials
+from fairgraph_core.experiments.lesson_takeaways import Takeaway
+from fairgraph_core.ui import activity, layout, lesson, navigation
+from fairgraph_core.ui.lesson_notes import NOTES
+from fairgraph_core.ui.text import plain
+
+COLOUR_KEY = "Red stands out from chance, and grey does not."
+
+
+def show_graph(case: Case, figure: Figure) -> None:
+    with st.container(gap=None):
+        st.subheader(case.title, anchor=False)
+        layout.chart(figure, f"lesson-{case.letter}")
+
+
+def two_biases(dials: Dials) -> Takeaway:
+    steps = [lesson.spreading(case, dials.hops) for case in dials.cases]
+    for step in steps:
+        show_graph(step.case, figures.spreading(step, lesson.places(step.case)))
+    return takeaways.of_spreading(*steps)
+
+
+def measuring(dials: Dials) -> Takeaway:
+    step = bells(dials.shift, dials.spread)
+    layout.chart(figures.bells(step), "lesson-bells")
+    return takeaways.of_bells(step)
+
+
+def deleting_gender(dials: Dials) -> Takeaway:
+    steps = [lesson.deletion(case, dials.hops) for case in dials.cases]
+    for step in steps:
+        show_graph(step.case, figures.deletion(step))
+    st.caption(COLOUR_KEY)
+    return takeaways.of_deletion(*steps)
+
+
+def curing(dials: Dials) -> Takeaway:
+    def show_trained(_: object = None) -> None:
+        for step in filter(None, lesson.TRAINED.find(dials)):
+            show_graph(step.case, figures.cures(step))
+
+    asked = lesson.follow_training(dials)
+    a, b = lesson.TRAINED.find(dials)
+    if asked and a and b:
+        show_trained()
+        st.caption(COLOUR_KEY)
+        return takeaways.of_cures(a, b)
+    if not activity.show_job(lesson.PAGE, live=show_trained):
+        offer_training(dials)
+    return Takeaway("Which module cures which bias?", ())
+
+
+def offer_training(dials: Dials) -> None:
+    modules = {
+        "The attribute module": "Masks or repairs the attributes that give gender away. "
+        "It never touches an edge.",
+        "The structure module": "Adds and removes edges, so that women and men hear alike from "
+        "their neighbours. It never touches an attribute.",
+    }
+    for column, (name, job) in zip(st.columns(2, border=True), modules.items(), strict=True):
+        column.subheader(name, anchor=False)
+        column.write(job)
+    st.write(
+        "Each is tried on both graphs, alone and together. A GCN then learns from each result."
+    )
+    layout.bullets(case.title for case in dials.cases)
+    if st.button("Train and find out", type="primary", icon=":material/play_arrow:"):
+        lesson.start_training(dials)
+
+
+def looking_fair(dials: Dials) -> Takeaway:
+    step = lesson.decisions(dials.cases[0], dials.yes, dials.push)
+    layout.chart(figures.decisions(step), "lesson-decisions")
+    return takeaways.of_decisions(step)
+
+
+st.html(Path(ui.__file__).with_name("lesson.css"))
+top = st.container(key="lesson-top", gap="small")
+with top:
+    dials = lesson.read_dials()
+    lesson.step_picker(dials)
+notes = NOTES[dials.step]
+stage, side = st.columns([3.5, 1], gap="medium")
+
+with side, st.container(key="lesson-dials", gap="xsmall"):
+    lesson.show_dials(dials, *notes.dials)
+    if notes.more_dials:
+        with st.expander("More dials"):
+            lesson.show_dials(dials, *notes.more_dials)
+    st.caption(f"**Try this.** {notes.prompt}")
+    st.button(
+        "Start over",
+        type="tertiary",
+        icon=":material/restart_alt:",
+        on_click=lesson.start_over,
+        args=[dials],
+    )
+
+with stage, st.container(key="lesson-stage", gap="xsmall"):
+    takeaway = (two_biases, measuring, deleting_gender, curing, looking_fair)[dials.step - 1](dials)
+with top:
+    st.title(plain(takeaway.headline), anchor=False)
+
+with st.container(key="lesson-evidence", horizontal=True, gap="medium"):
+    for sentence in takeaway.evidence:
+        st.markdown(plain(sentence), width="stretch")
+with st.expander("The formula", key=f"formula-{dials.step}"):
+    st.latex(notes.formula)
+    st.markdown(notes.explanation)
+
+if dials.step < len(STEPS):
+    with st.container(key="next-step", horizontal=True, horizontal_alignment="right"):
+        st.button(
+            f"Next: {STEPS[dials.step]}",
+            icon=":material/arrow_forward:",
+            icon_position="right",
+            on_click=lesson.turn,
+            kwargs={"step": dials.step + 1},
+        )
+else:
+    navigation.next_step("data", "Try it on a graph of your own")
