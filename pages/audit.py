@@ -1,3 +1,96 @@
-from fairgraph_core.ui import layout, steps
+"""Audit: whether the graph is biased, and where."""
 
-layout.header("Audit", steps.need_graph("audit").name)
+import streamlit as st
+
+from fairgraph_core import charts
+from fairgraph_core.ui import activity, controls, layout, navigation, steps, tasks
+from fairgraph_core.ui.visitors import current_workspace
+
+
+def measuring_controls() -> None:
+    with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium"):
+        controls.setting_controls(workspace, "audit_settings")
+        with st.popover("Advanced"):
+            controls.advanced_controls(workspace, "audit_settings")
+
+
+graph = steps.need_graph("audit")
+workspace = current_workspace()
+audit = workspace.audit
+
+is_current = audit is not None and audit.settings == workspace.audit_settings
+if is_current and not workspace.has_tried("audit", workspace.audit_settings):
+    workspace.dismiss("audit")
+elif not is_current and not workspace.has_tried("audit", workspace.audit_settings):
+    activity.follow(tasks.audit(workspace, graph))
+
+if audit is None:
+    layout.header("Audit", f"{graph.name} has not been audited yet.")
+    if not activity.show_job("audit"):
+        measuring_controls()
+        if st.button("Run the audit", type="primary"):
+            activity.follow(tasks.audit(workspace, graph))
+    st.stop()
+
+verdict, _, size = audit.headline.partition(". ")
+layout.header("Audit", verdict.removesuffix(".") + ".", size)
+with st.container():
+    reason = "This audit was made with other settings."
+    if not (activity.show_job("audit") or is_current) and steps.out_of_date(reason, "Audit again"):
+        activity.follow(tasks.audit(workspace, graph))
+
+picture, words = st.columns([3, 2], gap="large")
+with picture:
+    layout.draw(charts.bias_against_floors, audit)
+with words:
+    layout.bullets(finding for finding in audit.findings if not finding.warning)
+with st.container():
+    for finding in audit.findings:
+        if finding.warning:
+            layout.warn(finding)
+measuring_controls()
+
+layout.section(
+    "Which attributes carry it",
+    "How far apart the groups are on each attribute (W₁), before and after it spreads along the "
+    "edges. The noise floor is how far apart groups drawn at random would be.",
+)
+ranked, by_hop, figures = st.tabs(["Ranked", "Hop by hop", "Table"])
+with ranked:
+    layout.draw(charts.attribute_ranking, audit)
+with by_hop:
+    layout.draw(charts.hop_heat_map, audit)
+with figures:
+    columns = {
+        "name": ("Attribute", None),
+        "attribute_bias": ("Attribute bias", "%.4f"),
+        "attribute_floor": ("Its noise floor", "%.4f"),
+        "attribute_flagged": ("Stands out", None),
+        "structural_bias": ("Structural bias", "%.4f"),
+        "structural_floor": ("Its noise floor", "%.4f"),
+        "structural_flagged": ("Stands out", None),
+    }
+    layout.table(audit.attributes, columns)
+
+layout.section(
+    "One attribute up close",
+    "At each hop, every node takes in its neighbours' values, as in a layer of a GNN.",
+)
+name = st.selectbox("Attribute", audit.attributes["name"], width=320, key="audited-attribute")
+layout.draw(charts.hop_distributions, graph, audit, name)
+with layout.row():
+    st.caption("The area between the groups' cumulative curves is their distance, W₁.")
+    hop = st.segmented_control(
+        "Hop", range(audit.settings.hops + 1), default=0, required=True,
+        format_func="Hop {}".format, label_visibility="collapsed",
+    )  # fmt: skip
+layout.draw(charts.cumulative_curves, graph, audit, name, hop)
+
+layout.section("Who is linked to whom")
+mixing, degrees = st.columns(2, gap="large")
+with mixing:
+    layout.draw(charts.group_mixing, graph, audit)
+with degrees:
+    layout.draw(charts.degree_distribution, graph)
+
+navigation.next_step("debias", "Debias this graph")

@@ -1,3 +1,130 @@
-from fairgraph_core.ui import layout, steps
+"""Data: choose a graph or bring one, confirm its columns' roles, and see what was loaded."""
 
-layout.header("Data", steps.need_graph("data").name)
+import pandas as pd
+import streamlit as st
+
+from fairgraph_core import charts
+from fairgraph_core.data.datasets import DATASETS
+from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.ui import activity, data_tasks, layout, navigation, roles_form, sources, wording
+from fairgraph_core.ui.draft import Draft, in_app_words
+from fairgraph_core.ui.text import plain
+from fairgraph_core.ui.visitors import current_workspace
+
+PREVIEW_ROWS = 6
+PREVIEW_COLUMNS = 200
+
+
+def preview(rows: pd.DataFrame, hide_index: bool = True) -> None:
+    st.dataframe(rows.iloc[:PREVIEW_ROWS, :PREVIEW_COLUMNS], placeholder="–", hide_index=hide_index)
+
+
+def show_tables(draft: Draft) -> None:
+    raw = draft.raw
+    nodes, edges, columns = st.tabs(["Nodes", "Edges", "How each column is read"])
+    with nodes:
+        preview(raw.nodes)
+    with edges:
+        if raw.edges is None:
+            st.caption("These files hold no edges.")
+        else:
+            preview(raw.edges)
+    with columns:
+        headings = {"name": "Column", "kind": "Read as", "distinct": "Distinct values"}
+        headings |= {"missing": "Missing", "left_out": "No attribute, because it is"}
+        rows = pd.DataFrame(map(vars, draft.check.suggestion.columns.values()))
+        layout.table(rows, {name: (heading, None) for name, heading in headings.items()})
+
+
+def load(draft: Draft) -> None:
+    data_tasks.build(workspace, draft)
+
+
+def confirm_roles(draft: Draft) -> None:
+    if job := data_tasks.check_if_changed(workspace, draft):
+        activity.follow(job)
+    rows = wording.counted(len(draft.raw.nodes), "row")
+    edges = "no" if draft.raw.edges is None else f"{len(draft.raw.edges):,}"
+    layout.header(
+        "Data",
+        "Check what each column is for.",
+        f"{draft.raw.name} has {rows} of nodes and {edges} rows of edges. The roles below are "
+        "suggestions.",
+    )
+    show_tables(draft)
+    groups, label, links = st.columns(3, border=True)
+    with groups:
+        roles_form.group_controls(draft)
+    with label:
+        roles_form.label_controls(draft)
+    with links:
+        roles_form.edge_controls(draft)
+    with st.container():
+        roles_form.degree_preview(workspace, draft)
+    with st.expander("Column types, missing values and faults in the files"):
+        roles_form.reading_controls(workspace, draft)
+    with st.container():
+        if draft.check.problem and not workspace.has_tried("data", draft.options):
+            layout.warn(in_app_words(draft.check.problem))
+        activity.show_job("data")
+    with layout.row():
+        roles_form.offer_remedies(workspace, draft)
+        st.button("Load the graph", type="primary", on_click=load, args=(draft,))
+        if st.button("Back", type="tertiary"):
+            workspace.dismiss("data")
+            draft.editing = False
+            st.rerun()
+
+
+def offer_roles(graph: AttributedGraph) -> None:
+    draft = workspace.draft
+    from_draft = draft is not None and draft.built == graph.fingerprint
+    dataset = next((name for name in graph.source[:1] if name in DATASETS), None)
+    if (from_draft or dataset) and st.button("Change the roles", icon=":material/edit:"):
+        if draft is not None and from_draft:
+            draft.editing = True
+            st.rerun()
+        activity.follow(data_tasks.read(workspace, str(dataset)))
+
+
+def show_graph(graph: AttributedGraph) -> None:
+    picture, facts = st.columns([5, 3], gap="large")
+    with picture:
+        layout.draw(charts.network, graph)
+    with facts:
+        for title, text in wording.graph_facts(graph).items():
+            st.markdown(f"**{title}**  \n{plain(text)}")
+        offer_roles(graph)
+
+    if graph.notices:
+        layout.section("What loading did")
+        for notice in graph.notices:
+            if notice.warning:
+                layout.warn(in_app_words(notice))
+        layout.bullets(in_app_words(each) for each in graph.notices if not each.warning)
+    layout.section("The first rows")
+    first = slice(PREVIEW_ROWS)
+    targets = graph.targets.drop(columns=graph.attributes.columns, errors="ignore")
+    rows = pd.concat([targets[first], graph.attributes[first]], axis=1)
+    preview(rows.set_index(graph.ids[first]), hide_index=False)
+
+
+workspace = current_workspace()
+if workspace.draft is not None and workspace.draft.editing:
+    confirm_roles(workspace.draft)
+elif workspace.graph is None:
+    layout.header("Data", "Choose a graph, or bring your own.")
+    with st.container():
+        activity.show_job("data")
+    sources.choose_source(workspace)
+else:
+    current = workspace.graph
+    layout.header("Data", wording.graph_finding(current), current.description)
+    with st.container():
+        activity.show_job("data")
+    with st.expander(
+        "Choose another graph", key=f"sources-{id(current)}", icon=":material/folder_open:"
+    ):
+        sources.choose_source(workspace)
+    show_graph(current)
+    navigation.next_step("audit", "Audit this graph")

@@ -1,3 +1,127 @@
-from fairgraph_core.ui import layout, steps
+"""Debias: choose a method, run it, and see what it changed."""
 
-layout.header("Debias", steps.need_graph("debias").name)
+import pandas as pd
+import streamlit as st
+
+from fairgraph_core import charts
+from fairgraph_core.mitigation.result import Result
+from fairgraph_core.mitigation.settings import METHODS
+from fairgraph_core.ui import activity, controls, layout, navigation, steps, tasks, wording
+from fairgraph_core.ui.downloads import offer_downloads
+from fairgraph_core.ui.jobs import Job
+from fairgraph_core.ui.side_by_side import show_runs
+from fairgraph_core.ui.tuning_panel import show_tuning
+from fairgraph_core.ui.visitors import current_workspace
+
+
+def settings_card() -> None:
+    method = workspace.method
+    st.segmented_control(
+        "Method", list(METHODS), format_func=lambda key: METHODS[key].name, required=True,
+        width="stretch", label_visibility="collapsed",
+        **controls.bound("method", method.key, workspace.choose_method),
+    )  # fmt: skip
+    st.caption(method.summary)
+    controls.setting_controls(
+        workspace, "method", columns=1, highs={"masked": graph.attributes.shape[1] - 1},
+        chosen=run.result.chosen if run else None,
+    )  # fmt: skip
+    busy = workspace.busy("debias")
+    if st.button(f"Run {method.name}", type="primary", width="stretch", disabled=busy):
+        activity.follow(tasks.debias(workspace, graph))
+    with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
+        search_help = "Tries many settings, and shows the best trade-offs of bias against change."
+        if st.button("Find good settings", type="tertiary", help=search_help, disabled=busy):
+            activity.follow(tasks.tune(workspace, graph))
+        with st.popover("Advanced", type="tertiary"):
+            controls.seed_control(workspace, "seed")
+            controls.advanced_controls(workspace, "method")
+
+
+def live_curves(job: Job) -> None:
+    if points := job.points.copy():
+        layout.chart(charts.training_curves(pd.DataFrame(points)), "live_curves")
+
+
+def attribute_changes(result: Result) -> None:
+    layout.section("What happened to each attribute")
+    fates, bias, one, figures = st.tabs(["Changes", "Bias", "Distributions", "Table"])
+    with fates:
+        layout.draw(charts.value_changes if result.repaired else charts.attribute_weights, result)
+    with bias:
+        layout.draw(charts.attribute_bias_before_after, result)
+    with one:
+        name = st.selectbox("Attribute", result.attributes["name"], width=320, key="debiased")
+        layout.draw(charts.distributions_before_after, result, name)
+        if name not in result.masked:
+            st.caption("Spread along the edges, before debiasing:")
+            layout.draw(charts.hop_distributions, graph, result.before, name, key="hops_before")
+            st.caption("And after:")
+            layout.draw(charts.hop_distributions, result.graph, result.after, name)
+    with figures:
+        columns = {
+            "name": ("Attribute", None),
+            "fate": ("Fate", None),
+            "weight": ("Weight", "%.2f"),
+            "attribute_bias_before": ("Bias before", "%.3f"),
+            "attribute_bias_after": ("Bias after", "%.3f"),
+            "reason": ("Why", None),
+        }
+        layout.table(result.attributes, columns)
+
+
+def edge_changes(result: Result) -> None:
+    layout.section("What happened to the edges", f"{result.edges_changed_share:.1%} were changed.")
+    pairs, degrees = st.tabs(["By pair of groups", "Degrees"])
+    with pairs:
+        layout.draw(charts.edge_changes, result)
+    with degrees:
+        layout.draw(charts.degree_distribution, graph, result.graph)
+
+
+graph = steps.need_graph("debias")
+workspace = current_workspace()
+run = workspace.current_run
+if job := tasks.revise_if_instant(workspace, graph):
+    activity.follow(job)
+
+if run is None:
+    layout.header("Debias", f"{graph.name} has not been debiased yet.")
+else:
+    layout.header("Debias", run.result.headline, wording.bias_moves(run.result))
+
+settings, outcome = st.columns([5, 11], gap="large")
+with settings.container(border=True):
+    settings_card()
+with outcome:
+    with st.container():
+        steps.offer_last_run()
+        activity.show_job("debias", tasks.REVISING, tasks.TUNING, tasks.RUNNING_DEMO)
+        training = activity.show_job("debias", tasks.DEBIASING, live=live_curves)
+        if run is not None:
+            steps.mark_changed_settings(run)
+    if run is not None and not training:
+        layout.draw(charts.bias_before_after, run.result)
+        if len(run.result.history):
+            layout.draw(charts.training_curves, run.result.history)
+        for note in run.result.notes:
+            layout.note(note)
+    elif not workspace.busy("debias"):
+        if workspace.audit is not None:
+            layout.draw(charts.bias_against_floors, workspace.audit)
+        layout.note(
+            "The defaults are a good start. Debiasing reads the attributes, the edges and the "
+            "groups, but never the label, and your graph itself stays as it is."
+        )
+
+with st.container():
+    show_tuning(workspace, graph)
+if run is not None:
+    attribute_changes(run.result)
+    edge_changes(run.result)
+    show_runs(workspace, run)
+    offer_downloads(run)
+    if graph.labels is None:
+        navigation.next_step("review", "Review the changes")
+    else:
+        navigation.next_step("compare", "See what it does to a model")

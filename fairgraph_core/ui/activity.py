@@ -6,11 +6,12 @@ from typing import Any
 import streamlit as st
 
 from fairgraph_core.progress import Progress
-from fairgraph_core.ui import jobs
+from fairgraph_core.ui import jobs, navigation
 from fairgraph_core.ui.jobs import Job
 from fairgraph_core.ui.text import plain
 from fairgraph_core.ui.visitors import current_workspace
 
+_PAGE, _LANDING = "page", "landing"
 _POLL_SECONDS = 0.6
 _BLINK_SECONDS = 0.4  # Work that ends within this is shown as done, with no progress bar.
 
@@ -28,19 +29,32 @@ def start(
     follow(current_workspace().start(page, title, work, done, trains=trains, request=request))
 
 
-def follow(job: Job) -> None:
-    """Draw the page again, now that `job` has been started."""
+def follow(job: Job, then: str | None = None) -> None:
+    """Draw the page again, now that `job` has been started. Go to the page `then` if it works."""
+    if then is not None:
+        st.session_state[_LANDING] = (job, st.session_state.get(_PAGE), then)
     job.wait(_BLINK_SECONDS)
     st.rerun()
 
 
-def show_job(page: str, live: Callable[[Job], None] | None = None) -> bool:
+def land(page: str) -> None:
+    """Go on to a finished job's page, unless the visitor has moved from where they started it."""
+    st.session_state[_PAGE] = page
+    if _LANDING in st.session_state:
+        job, origin, target = st.session_state[_LANDING]
+        if origin != page or not job.active:
+            del st.session_state[_LANDING]
+            if origin == page and job.state == "done":
+                navigation.go_to(target)
+
+
+def show_job(page: str, *titles: str, live: Callable[[Job], None] | None = None) -> bool:
     """Show the page's job with Cancel, or how it failed. Returns whether it is under way.
 
-    `live` draws more beneath the bar, each time that it moves.
+    Given `titles`, only such a job is shown. `live` draws more beneath the bar, as it moves.
     """
     job = current_workspace().jobs.get(page)
-    if job is None:
+    if job is None or (titles and job.title not in titles):
         return False
     if job.active:
         _progress_panel(job, page, live)

@@ -1,10 +1,11 @@
 """Widgets made from the description of each setting."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from fairgraph_core.settings import AUTO, Setting, Settings
 
@@ -52,7 +53,6 @@ def setting_controls(
     columns: int = 3,
     highs: Mapping[str, float] | None = None,
     chosen: Mapping[str, float] | None = None,
-    leave_out: Iterable[str] = (),
 ) -> None:
     """A grid of the main or the advanced controls of the `Settings` at `owner.field`.
 
@@ -61,10 +61,36 @@ def setting_controls(
     settings: Settings = getattr(owner, field)
     grid = st.grid(columns, min_column_width=170, gap=("small", "medium"))
     for setting in settings.describe():
-        if setting.advanced == advanced and setting.name not in leave_out:
+        if setting.advanced == advanced:
             narrowed = replace(setting, high=(highs or {}).get(setting.name, setting.high))
             with grid.container(gap=None):
                 _control(owner, field, narrowed, (chosen or {}).get(setting.name, setting.low))
+
+
+def advanced_controls(owner: object, field: str) -> None:
+    """The advanced controls of the `Settings` at `owner.field`, and the way back to defaults."""
+    settings: Settings = getattr(owner, field)
+    setting_controls(owner, field, advanced=True)
+    st.button(
+        "Restore the defaults", icon=":material/undo:", key=f"reset-{field}",
+        disabled=not settings.changes(), on_click=setattr, args=(owner, field, type(settings)()),
+    )  # fmt: skip
+
+
+def seed_control(owner: object, field: str) -> None:
+    st.number_input(
+        "Seed", 0, 2**32 - 1, help="The same seed gives the same result.", required=True,
+        width=200, **bound_to(owner, field),
+    )  # fmt: skip
+
+
+def new_file(label: str, key: str) -> UploadedFile | None:
+    """An uploader that gives its file once, just after it has been chosen."""
+    fresh = f"{key}-fresh"
+    file = st.file_uploader(
+        label, key=key, on_change=st.session_state.update, args=({fresh: True},)
+    )
+    return file if st.session_state.pop(fresh, False) else None
 
 
 def _control(owner: object, field: str, setting: Setting, automatic: float) -> None:

@@ -1,5 +1,6 @@
 """Work that outlives a click, a page switch and a refresh. Nothing here calls Streamlit."""
 
+import gc
 import logging
 import threading
 from collections import deque
@@ -35,6 +36,8 @@ class Job:
         self.points: deque[dict[str, float]] = deque(maxlen=_MOST_POINTS)
         self.error = ""
         self._ended = threading.Event()
+        self._committed = False
+        self._lock = threading.Lock()
 
     @property
     def active(self) -> bool:
@@ -45,9 +48,16 @@ class Job:
         return self._ended.wait(seconds)
 
     def cancel(self) -> None:
-        """End the job now. Its thread stops at the next report of progress."""
-        if self.active:
-            self._end("cancelled")
+        """End the job now, unless it is committed. Its thread stops at its next report."""
+        with self._lock:
+            if not self._committed:
+                self._end("cancelled")
+
+    def commit(self) -> None:
+        """Pass the point from which the job can no longer be cancelled."""
+        with self._lock:
+            self.report(Step(1.0, "Finishing"))
+            self._committed = True
 
     def report(self, step: Step) -> None:
         if not self.active:
@@ -58,8 +68,9 @@ class Job:
 
     def run(self, work: Callable[[Progress], None]) -> None:
         try:
-            self.report(self.step)
-            self.state = "running"
+            with self._lock:
+                self.report(self.step)
+                self.state = "running"
             work(self.report)
         except Cancelled:
             self._end("cancelled")
@@ -74,14 +85,19 @@ class Job:
             self._end("done")
 
     def _end(self, state: State, error: str = "") -> None:
-        self.state, self.error = state, error
-        self._ended.set()
+        if self.active:
+            self.state, self.error = state, error
+            self._ended.set()
 
 
 class Lane:
-    """A bounded queue of jobs, of which `workers` run at a time, in the order of arrival."""
+    """A bounded queue of jobs, of which `workers` run at a time, in the order of arrival.
 
-    def __init__(self, workers: int) -> None:
+    If it `collects`, what a job left in cycles is freed at once, so that memory stays flat.
+    """
+
+    def __init__(self, workers: int, *, collects: bool = False) -> None:
+        self._collects = collects
         self._workers = workers
         self._pool = ThreadPoolExecutor(workers, thread_name_prefix="fairgraph-job")
         self._work: dict[Job, Callable[[Progress], None]] = {}
@@ -113,9 +129,11 @@ class Lane:
             job.run(work)
         with self._lock:
             self._work.pop(job, None)
+        if self._collects:
+            gc.collect()
 
 
 # Torch's generator is shared between threads, so training side by side would not be repeatable.
-TRAINING = Lane(workers=1)
+TRAINING = Lane(workers=1, collects=True)
 LIGHT = Lane(workers=2)
 LANES = (TRAINING, LIGHT)

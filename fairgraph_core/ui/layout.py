@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -10,17 +10,21 @@ import streamlit as st
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.ui.text import plain
+from fairgraph_core.ui.visitors import current_workspace
 
 if TYPE_CHECKING:
+    import pandas as pd
     from plotly.graph_objects import Figure
     from streamlit.delta_generator import DeltaGenerator
 
 
-def header(title: str, finding: str) -> None:
-    """Open a page: its name, small, and then its finding."""
+def header(title: str, finding: str, detail: str = "") -> None:
+    """Open a page: its name, small, then its finding, and what qualifies that."""
     with st.container(key="page-header", gap=None):
         st.caption(plain(title))
         st.title(plain(finding), anchor=False)
+        if detail:
+            st.markdown(plain(detail))
 
 
 def section(title: str, explanation: str = "") -> None:
@@ -38,6 +42,10 @@ def bullets(lines: Iterable[object]) -> None:
     st.markdown("\n".join(f"- {plain(line)}" for line in lines))
 
 
+def note(text: object) -> None:
+    st.caption(plain(text))
+
+
 def warn(text: object) -> None:
     st.warning(plain(text), icon=":material/warning:")
 
@@ -45,6 +53,25 @@ def warn(text: object) -> None:
 def chart(figure: Figure, key: str, **options: Any) -> Any:
     """Draw a figure in the page's theme. `options` go to `st.plotly_chart`."""
     return st.plotly_chart(figure, key=key, theme=None, config={"displayModeBar": False}, **options)
+
+
+def draw(build: Callable[..., Figure], *arguments: Any, key: str = "", **options: Any) -> None:
+    """Draw `build(*arguments)`, which is built once for each visitor and set of arguments."""
+    # A table cannot be hashed. It is kept beside its figure, so that its id stays its own.
+    names = (each if isinstance(each, Hashable) else id(each) for each in arguments)
+    figure, _ = current_workspace().remember(
+        (build, *names), lambda: (build(*arguments), arguments)
+    )
+    chart(figure, key or build.__name__, **options)
+
+
+def table(rows: pd.DataFrame, columns: Mapping[str, tuple[str, str | None]]) -> None:
+    """Show the named `columns`, each with its heading and its number format, if it has one."""
+    config = {
+        name: st.column_config.NumberColumn(heading, format=form) if form else heading
+        for name, (heading, form) in columns.items()
+    }
+    st.dataframe(rows[list(columns)], column_config=config, hide_index=True, placeholder="–")
 
 
 @contextmanager

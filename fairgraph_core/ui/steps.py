@@ -4,7 +4,7 @@ import streamlit as st
 
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.review.run import Run
-from fairgraph_core.ui import activity, layout, navigation, tasks
+from fairgraph_core.ui import activity, data_tasks, layout, navigation, tasks
 from fairgraph_core.ui.text import plain
 from fairgraph_core.ui.visitors import current_workspace
 
@@ -18,7 +18,7 @@ def need_graph(page: str) -> AttributedGraph:
         if not activity.show_job("data"):
             with layout.row():
                 if st.button("Use the lending demo", type="primary"):
-                    activity.follow(tasks.load_named(workspace, tasks.DEMO))
+                    activity.follow(data_tasks.load_named(workspace, tasks.DEMO))
                 navigation.link("data", "Choose or upload a graph")
         st.stop()
     return graph
@@ -61,8 +61,17 @@ def offer_last_run() -> None:
             st.rerun()
 
 
+def mark_changed_settings(run: Run) -> None:
+    """Mark the run as out of date if the settings or the decisions have moved on."""
+    workspace = current_workspace()
+    current = workspace.method == run.result.method and workspace.conditions_match(run.result)
+    reason = "The settings or the decisions have changed since this result was made."
+    if not (current or workspace.busy("debias")) and out_of_date(reason, "Debias again"):
+        activity.follow(tasks.debias(workspace, run.graph))
+
+
 def out_of_date(reason: str, remedy: str) -> bool:
     """Mark a result as out of date. Returns whether the `remedy` button was clicked."""
-    with st.container(key="out-of-date", horizontal=True, vertical_alignment="center"):
+    with layout.row(key=f"out-of-date-{remedy}"):
         st.markdown(f"**Out of date.** {plain(reason)}", width="stretch")
         return st.button(remedy)

@@ -27,7 +27,7 @@ class Visitors:
     def workspace(self, visitor: str) -> Workspace:
         now = time.monotonic()
         with self._lock:
-            _, workspace = self._seen.pop(visitor, None) or (now, Workspace())
+            workspace = self._seen.pop(visitor)[1] if visitor in self._seen else Workspace()
             self._seen[visitor] = (now, workspace)
             for other, (last_seen, _) in list(self._seen.items()):
                 if len(self._seen) > self._most or now - last_seen > _LONGEST_ABSENCE:

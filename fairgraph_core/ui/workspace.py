@@ -8,9 +8,12 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from fairgraph_core.bias.settings import AuditSettings
+from fairgraph_core.data.synthetic import SocialDials
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.protocol import TrainingProtocol
-from fairgraph_core.mitigation.settings import Edits, Method
+from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.mitigation.result import Result
+from fairgraph_core.mitigation.settings import METHODS, Edits, Method
 from fairgraph_core.progress import Progress
 from fairgraph_core.review.run import Run
 from fairgraph_core.review.store import RunStore
@@ -18,8 +21,13 @@ from fairgraph_core.ui import jobs
 from fairgraph_core.ui.jobs import Job
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from fairgraph_core.bias.audit import Audit
+    from fairgraph_core.experiments.ablation import Ablation
+    from fairgraph_core.experiments.tuning import Frontier
     from fairgraph_core.graph import AttributedGraph
+    from fairgraph_core.ui.draft import Draft
 
 Value = TypeVar("Value")
 
@@ -27,6 +35,24 @@ _MOST_REMEMBERED = 48
 _MOST_OTHER_RUNS = 3
 _PAGES_ABOUT_THE_RUN = ("debias", "compare", "review")
 _PAGES_ABOUT_THE_GRAPH = ("data", "audit", *_PAGES_ABOUT_THE_RUN)
+
+
+@dataclass(frozen=True, eq=False)
+class Tuning:
+    """A frontier, the `Workspace.conditions` that it was found under, and its GNNs' scores."""
+
+    frontier: Frontier
+    conditions: dict[str, Any]
+    scores: pd.DataFrame | None = None
+
+
+@dataclass
+class CutOff:
+    """When a model says yes: `rule` names the one of the other two that applies."""
+
+    rule: str
+    threshold: float
+    share: float
 
 
 @dataclass(eq=False, kw_only=True)
@@ -49,12 +75,20 @@ class Workspace:
     run: Run | None = None
     other_runs: list[Run] = field(default_factory=list)
     saving_problem: str = ""
+    draft: Draft | None = None
+    dials: SocialDials = field(default_factory=lambda: SocialDials(attribute_bias=1.0))
+    generator_seed: int = 0
     audit_settings: AuditSettings = field(default_factory=AuditSettings)
     method: Method = field(default_factory=Edits)
     protocol: TrainingProtocol = field(default_factory=TrainingProtocol)
+    backbones: list[str] = field(default_factory=lambda: ["gcn", "sage", "gin"])
     seed: int = 0
+    training_seed: int = 0
+    tuning: Tuning | None = None
+    ablation: Ablation | None = None
+    cut_off: CutOff | None = None
     jobs: dict[str, Job] = field(default_factory=dict)
-    _remembered: dict[Any, Any] = field(default_factory=dict)
+    _remembered: dict[tuple[Any, ...], Any] = field(default_factory=dict)
     _kept_as: str | None = None
     _lock: threading.RLock = field(default_factory=threading.RLock)
     _memory_lock: threading.Lock = field(default_factory=threading.Lock)
@@ -63,16 +97,31 @@ class Workspace:
     def current_run(self) -> Run | None:
         """The latest run, if it was made from the current graph."""
         run = self.run
-        return run if run and _same(run.graph, self.graph) else None
+        return run if run and self.is_current(run.graph) else None
+
+    def is_current(self, graph: AttributedGraph) -> bool:
+        return _same(graph, self.graph)
+
+    @property
+    def conditions(self) -> dict[str, Any]:
+        """What debiasing takes besides the graph and the method, reviewers' decisions included."""
+        run = self.current_run
+        keep, mask = (run.keep, run.mask) if run else ((), ())
+        given = {"seed": self.seed, "audit_settings": self.audit_settings}
+        return given | {"keep": frozenset(keep), "mask": frozenset(mask)}
+
+    def conditions_match(self, result: Result) -> bool:
+        made = (result.seed, result.before.settings, set(result.keep), set(result.mask))
+        return made == tuple(self.conditions.values())
 
     def set_graph(self, graph: AttributedGraph) -> None:
         """Work on another graph, and stop what was being done to the last one."""
         with self._lock:
             for page in _PAGES_ABOUT_THE_GRAPH:
                 self.dismiss(page)
-            self.graph, self.audit = graph, None
-        with self._memory_lock:
-            self._remembered.clear()
+            self.graph, self.audit, self.tuning, self.ablation = graph, None, None, None
+            self.method = type(self.method)()
+            self._forget(object)
 
     def set_run(self, run: Run, *, revised: bool = False) -> None:
         """Make `run` the current one, and keep it on disk where that is allowed.
@@ -89,7 +138,7 @@ class Workspace:
     def open_run(self, run: Run) -> None:
         """Go back to a run, with its graph and the settings that made it."""
         with self._lock:
-            if not _same(run.graph, self.graph):
+            if not self.is_current(run.graph):
                 self.set_graph(run.graph)
             for page in _PAGES_ABOUT_THE_RUN:
                 self.dismiss(page)
@@ -97,8 +146,27 @@ class Workspace:
             self._kept_as = None
             self.method, self.seed = run.result.method, run.result.seed
             self.audit, self.audit_settings = run.result.before, run.result.before.settings
-            if run.comparison is not None:
-                self.protocol = run.comparison.protocol
+            if comparison := run.comparison:
+                self.protocol, self.training_seed = comparison.protocol, comparison.seed
+                self.backbones = built_in_backbones(comparison)
+
+    def choose_method(self, key: str) -> None:
+        """Turn to a method, and to its latest run on this graph if it has one."""
+        run = self.current_run
+        runs = [run, *self.other_runs] if run else []
+        latest = next((each for each in runs if each.result.method.key == key), None)
+        if latest is None or latest is run:
+            self.method = latest.result.method if latest else METHODS[key]()
+        else:
+            self.switch_to(latest)
+
+    def switch_to(self, other: Run) -> None:
+        """Make another run on this graph the current one. The decisions so far still stand."""
+        with self._lock:
+            run = self.current_run
+            if run is not None and run.history not in ((), other.history):
+                other = run.with_result(other.result, other.comparison)
+            self.open_run(other)
 
     def add_other_run(self, run: Run) -> None:
         with self._lock:
@@ -107,6 +175,10 @@ class Workspace:
             self._keep(run)
 
     def _show(self, run: Run, newcomers: list[Run]) -> None:
+        if self.run is not None and self.run.result is not run.result:
+            self.dismiss("compare")
+            self.ablation = self.cut_off = None
+            self._forget(Run | Result | Comparison)
         distinct = {run.result.graph.fingerprint: run}
         for other in (*newcomers, *self.other_runs):
             if _same(other.graph, run.graph):
@@ -127,7 +199,14 @@ class Workspace:
         self.saving_problem = ""
         return key
 
-    def remember(self, key: Any, compute: Callable[[], Value]) -> Value:
+    def _forget(self, kind: Any) -> None:
+        """Drop what was remembered about objects of a kind, so that they can be freed."""
+        with self._memory_lock:
+            for key in list(self._remembered):
+                if any(isinstance(part, kind) for part in key):
+                    del self._remembered[key]
+
+    def remember(self, key: tuple[Any, ...], compute: Callable[[], Value]) -> Value:
         """`compute()`, or what it gave for this key before. Only the latest keys are kept."""
         with self._memory_lock:
             if key in self._remembered:
@@ -160,7 +239,7 @@ class Workspace:
         def work_then_apply(progress: Progress) -> None:
             value = work(progress)
             with self._lock:
-                job.report(job.step)
+                job.commit()
                 done(value)
 
         with self._lock:
@@ -175,12 +254,28 @@ class Workspace:
     def dismiss(self, page: str) -> None:
         """Cancel the page's job, if it has one, and forget it."""
         with self._lock:
-            if job := self.jobs.pop(page, None):
+            if job := self.jobs.get(page):
                 job.cancel()
+                if not job.active:
+                    del self.jobs[page]
+
+    def busy(self, page: str) -> bool:
+        job = self.jobs.get(page)
+        return job is not None and job.active
+
+    def has_tried(self, page: str, request: object) -> bool:
+        """Whether this request is under way, failed or was cancelled, and so must not restart."""
+        job = self.jobs.get(page)
+        return job is not None and job.request == request and job.state != "done"
 
     def close(self) -> None:
         for page in list(self.jobs):
             self.dismiss(page)
+
+
+def built_in_backbones(comparison: Comparison) -> list[str]:
+    """The backbones that the app can train again. A saved run may hold the user's own too."""
+    return [name for name in comparison.backbones if name not in comparison.custom_backbones]
 
 
 def _same(graph: AttributedGraph, other: AttributedGraph | None) -> bool:
