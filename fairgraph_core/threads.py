@@ -4,12 +4,13 @@ import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 CORES = min(os.cpu_count() or 1, 8)
 _LEAST_WORK = 200_000  # Below this many operations, starting threads costs more than it saves.
@@ -21,10 +22,19 @@ def map_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
         return list(pool.map(work, items))
 
 
-def split_range(work: Callable[[int, int], None], count: int, operations: int) -> None:
-    """Call `work(start, stop)` on slices that together cover `range(count)`."""
-    if operations < _LEAST_WORK:
-        work(0, count)
-        return
-    bounds = np.linspace(0, count, min(CORES, count) + 1).astype(int).tolist()
-    map_threads(lambda part: work(*part), pairwise(bounds))
+def split_range(work: Callable[[slice], Result], count: int, cost: int) -> list[Result]:
+    """Call `work` on slices that cover `range(count)`, where each item takes `cost` operations."""
+    if count * cost < _LEAST_WORK:
+        return [work(slice(0, count))]
+    bounds = np.linspace(0, count, CORES + 1).astype(int).tolist()
+    return map_threads(work, [slice(start, stop) for start, stop in pairwise(bounds)])
+
+
+def kernel(function: Function) -> Function:
+    """Compile a loop with Numba, free of the GIL, and keep the machine code on disk."""
+    from numba import njit
+
+    try:
+        return njit(function, nogil=True, fastmath=True, cache=True)
+    except RuntimeError:  # Numba found no folder that it may write to.
+        return njit(function, nogil=True, fastmath=True)

@@ -154,13 +154,13 @@ def audit(
     return Audit(
         settings=settings,
         seed=seed,
-        attribute_bias=float(attribute.of_worst_pair(attribute.value)),
+        attribute_bias=float(attribute.worst),
         attribute_floor=float(attribute.of_worst_pair(attribute.floor)),
         attribute_pair=tuple(pair_names[attribute.worst_pair]),
-        structural_bias=float(structural.of_worst_pair(structural.value)),
+        structural_bias=float(structural.worst),
         structural_floor=float(structural.of_worst_pair(structural.floor)),
         structural_pair=tuple(pair_names[structural.worst_pair]),
-        created_bias=float(created.of_worst_pair(created.value)),
+        created_bias=float(created.worst),
         created_floor=float(created.of_worst_pair(created.floor)),
         edges_create_bias=bool(created.above.any()),
         edges_keep_bias=kept,
@@ -195,7 +195,7 @@ def _attribute_table(
     attribute, structural = measured.attribute.by_attribute, measured.structural.by_attribute
     table = pd.DataFrame({"name": graph.attributes.columns})
     for kind, tested in {"attribute": attribute, "structural": structural}.items():
-        table[f"{kind}_bias"] = tested.of_worst_pair(tested.value)
+        table[f"{kind}_bias"] = tested.worst
         table[f"{kind}_floor"] = tested.of_worst_pair(tested.floor)
         table[f"{kind}_flagged"] = tested.of_worst_pair(tested.above)
         table[f"{kind}_first"], table[f"{kind}_second"] = _pair_names(groups)[tested.worst_pair].T

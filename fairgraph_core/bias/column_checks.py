@@ -30,7 +30,7 @@ def missing_by_group(graph: AttributedGraph, groups: MeasuredGroups) -> pd.DataF
 
 
 def uneven_gaps(missing: pd.DataFrame, groups: MeasuredGroups) -> Iterator[Finding]:
-    sizes = np.array([len(nodes) for nodes in groups.members])
+    sizes = groups.sizes
     for name, shares in missing.iterrows():
         if shares.max() - shares.min() < _NOTABLE_MISSING_GAP:
             continue

@@ -23,6 +23,10 @@ class MeasuredGroups:
         return list(combinations(range(len(self.names)), 2))
 
     @property
+    def sizes(self) -> np.ndarray:
+        return np.array([len(nodes) for nodes in self.members])
+
+    @property
     def known(self) -> np.ndarray:
         """The nodes whose group is measured."""
         return np.flatnonzero(self.codes != UNKNOWN)

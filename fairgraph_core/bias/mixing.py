@@ -43,7 +43,7 @@ def group_table(
     return pd.DataFrame(
         {
             "group": groups.names,
-            "nodes": [len(nodes) for nodes in groups.members],
+            "nodes": groups.sizes,
             "mean_degree": [degrees[nodes].mean() for nodes in groups.members],
             "isolated_share": [(degrees[nodes] == 0).mean() for nodes in groups.members],
             "inside_share": ends.diagonal() / links.clip(1),

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
+
+from fairgraph_core.threads import kernel
 
 _WORD = 32
 # A figure that only ties with its floor, but for rounding, is not above it.
@@ -63,11 +64,15 @@ class Tested:
         eligible = self.above | ~self.above.any(axis=0)
         return np.where(eligible, self.value, -1).argmax(axis=0)
 
+    @property
+    def worst(self) -> np.ndarray:
+        return self.of_worst_pair(self.value)
+
     def of_worst_pair(self, figures: np.ndarray) -> np.ndarray:
         return np.take_along_axis(figures, self.worst_pair[None], axis=0)[0]
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _draw_splits(size: int, chosen: int, words: int, rng: np.random.Generator) -> np.ndarray:
     """Selection sampling: take each node with probability (still to choose) / (still to see)."""
     bits = np.zeros((size, words), dtype=np.uint32)
@@ -83,7 +88,7 @@ def _draw_splits(size: int, chosen: int, words: int, rng: np.random.Generator) -
     return bits
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@kernel
 def _areas(gaps: np.ndarray, bits: np.ndarray, first_size: int) -> np.ndarray:
     """The area between the two cumulative curves of every split, in one pass over the values."""
     size, words = bits.shape

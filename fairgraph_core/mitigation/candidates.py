@@ -8,11 +8,11 @@ from scipy import sparse
 
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph import AttributedGraph, adjacency_from_edges
+from fairgraph_core.mitigation.linear_algebra import principal_axes
 from fairgraph_core.threads import map_threads
 
 _COMPONENTS = 12
 _CELL_SIZE = 256
-_COMPONENT_SAMPLE = 20_000
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,6 @@ class Pairs:
         linked = self.linked.copy()
         linked[flips] ^= True
         return np.column_stack([self.first[linked], self.second[linked]])
-
-
-def principal_axes(values: np.ndarray, count: int) -> np.ndarray:
-    """The leading principal axes (as columns), from evenly spaced rows of a large matrix."""
-    sample = values[:: -(-len(values) // _COMPONENT_SAMPLE)].astype(np.float64)
-    sample -= sample.mean(axis=0)
-    return np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :count].astype(np.float32)
 
 
 def counterparts(values: np.ndarray, groups: MeasuredGroups, count: int) -> np.ndarray:

@@ -11,7 +11,7 @@ from fairgraph_core.bias.groups import measured_groups
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError, quote_all, unknown_name
 from fairgraph_core.graph import AttributedGraph, adjacency_from_edges
-from fairgraph_core.mitigation.differences import changed_cells
+from fairgraph_core.mitigation.differences import changed_shares
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.mitigation.settings import Method, resolve_method
 from fairgraph_core.mitigation.task import Changes, Plan, Task
@@ -70,10 +70,8 @@ def revise(
 
 def is_instant(result: Result, method: Method) -> bool:
     """Whether what was learnt for `result` serves these settings too."""
-    if result._plan is None or type(method) is not type(result.method):
-        return False
-    instant = {each.name: getattr(method, each.name) for each in method.describe() if each.instant}
-    return result.method.updated(**instant) == method and result._plan.serves(method)
+    same_training = method.without_instant() == result.method.without_instant()
+    return same_training and result._plan is not None and result._plan.serves(method)
 
 
 def prepare(
@@ -128,12 +126,6 @@ def solve(
 def apply_changes(graph: AttributedGraph, changes: Changes) -> AttributedGraph:
     adjacency = adjacency_from_edges(changes.edges, graph.node_count)
     return replace(graph, attributes=changes.attributes, adjacency=adjacency, source=())
-
-
-def changed_shares(original: pd.DataFrame, published: pd.DataFrame) -> pd.Series:
-    """The share of each attribute's cells that changed: all of them, for a masked one."""
-    shares = {name: changed_cells(original[name], new).mean() for name, new in published.items()}
-    return pd.Series(shares).reindex(original.columns, fill_value=1.0)
 
 
 def _task(

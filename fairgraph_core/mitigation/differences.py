@@ -14,6 +14,22 @@ def changed_cells(before: pd.Series, after: pd.Series) -> np.ndarray:
     return np.abs(as_numbers(after) - as_numbers(before)) > 0
 
 
+def changed_shares(original: pd.DataFrame, published: pd.DataFrame) -> pd.Series:
+    """The share of each attribute's cells that changed: all of them, for a masked one."""
+    shares = {name: changed_cells(original[name], new).mean() for name, new in published.items()}
+    return pd.Series(shares).reindex(original.columns, fill_value=1.0)
+
+
+def mean_move(original: pd.DataFrame, published: pd.DataFrame) -> float:
+    """How far the average cell moved, in standard deviations. A new category or a mask counts 1."""
+    moves = changed_shares(original, published)
+    for name in published.columns[moves[published.columns] > 0]:
+        if not is_category(original[name]):
+            old, new = as_numbers(original[name]), as_numbers(published[name])
+            moves[name] = np.nanmean(np.abs(new - old)) / np.nanstd(old)
+    return float(moves.mean())
+
+
 def value_changes(
     before: AttributedGraph, after: AttributedGraph, names: list[str]
 ) -> pd.DataFrame:

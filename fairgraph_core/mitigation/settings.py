@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 from fairgraph_core.bias.settings import MOST_HOPS
 from fairgraph_core.errors import unknown_name
@@ -13,6 +14,8 @@ from fairgraph_core.settings import AUTO, Auto, Settings, setting
 if TYPE_CHECKING:
     from fairgraph_core.mitigation.task import Plan, Task
     from fairgraph_core.progress import Progress
+
+_BUDGETS = (0.0, 0.05, 0.1, 0.2, 0.4)
 
 
 def _edge_budget(default: float) -> Any:
@@ -29,7 +32,6 @@ class Method(Settings, ABC):
     key: ClassVar[str]
     name: ClassVar[str]
     summary: ClassVar[str]
-    search_space: ClassVar[dict[str, tuple[Any, ...]]]
 
     edge_budget: float = _edge_budget(0.1)
     attribute_module: bool = setting(True, "Debias attributes", "Off, only the edges change.")
@@ -44,6 +46,14 @@ class Method(Settings, ABC):
     def learn(self, task: Task, progress: Progress | None) -> Plan:
         """Do the slow part of the method."""
 
+    @abstractmethod
+    def search_space(self, task: Task) -> dict[str, Sequence[Any]]:
+        """The values that tuning tries for each setting."""
+
+    def without_instant(self) -> Self:
+        """These settings, with those that apply after training at their defaults."""
+        return self.updated(**{each.name: each.default for each in self.describe() if each.instant})
+
 
 @dataclass(frozen=True, kw_only=True)
 class Edits(Method):
@@ -56,11 +66,6 @@ class Edits(Method):
     key = "edits"
     name = "EDITS"
     summary = "Masks the most biased attributes and rewires edges. No value is altered."
-    search_space = {  # noqa: RUF012
-        "edge_fidelity": (0.1, 0.02),
-        "masked": (0, 1, 2, 3, 4),
-        "edge_budget": (0.0, 0.02, 0.05, 0.1, 0.2, 0.4),
-    }
 
     masked: int | Auto = setting(
         AUTO, "Attributes to mask",
@@ -91,7 +96,7 @@ class Edits(Method):
         symbol="μ₂", low=0, high=10, step=0.01,
     )  # fmt: skip
     edge_fidelity: float = setting(
-        0.1, "Keep edges close", "The cost of changing an edge's weight.",
+        0.2, "Keep edges close", "The cost of changing an edge's weight.",
         symbol="μ₃", low=0, high=10, step=0.01,
     )  # fmt: skip
     edge_sparsity: float = setting(
@@ -116,7 +121,7 @@ class Edits(Method):
         low=100, high=2_000_000,
     )  # fmt: skip
     probe: float = setting(
-        1.0, "Mix the groups",
+        0.1, "Mix the groups",
         "The weight of a probe, the group itself, whose spreading pulls edges across groups.",
         low=0, high=10, step=0.1,
     )  # fmt: skip
@@ -125,6 +130,15 @@ class Edits(Method):
         from fairgraph_core.mitigation.edits.plan import learn_edits
 
         return learn_edits(task, self, progress)
+
+    def search_space(self, task: Task) -> dict[str, Sequence[Any]]:
+        least = len(task.mask)
+        most = max(least, min(task.most_masked, task.graph.attributes.shape[1] // 2))
+        return {
+            "probe": (0.1, 1.0),
+            "masked": sorted({min(least + more, most) for more in (0, 1, 2, 3, 5)}),
+            "edge_budget": _BUDGETS,
+        }
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -138,10 +152,6 @@ class Transport(Method):
     key = "transport"
     name = "Transport repair"
     summary = "Keeps every attribute, shifts values until the groups match, and rewires edges."
-    search_space = {  # noqa: RUF012
-        "strength": (0.0, 0.5, 0.75, 1.0),
-        "edge_budget": (0.0, 0.01, 0.02, 0.05, 0.1, 0.2),
-    }
 
     strength: float = setting(
         1.0, "Repair strength", "How far the groups' values move towards each other.",
@@ -157,7 +167,7 @@ class Transport(Method):
         low=0, high=200,
     )  # fmt: skip
     directions: int = setting(
-        32, "Random directions", "Random views in which rewiring compares the groups.",
+        16, "Random directions", "Random views in which rewiring compares the groups.",
         low=4, high=256,
     )  # fmt: skip
 
@@ -165,6 +175,9 @@ class Transport(Method):
         from fairgraph_core.mitigation.transport.plan import learn_transport
 
         return learn_transport(task, self, progress)
+
+    def search_space(self, task: Task) -> dict[str, Sequence[Any]]:
+        return {"strength": (0.0, 0.5, 0.75, 1.0), "edge_budget": _BUDGETS}
 
 
 METHODS: dict[str, type[Method]] = {method.key: method for method in (Edits, Transport)}

@@ -34,6 +34,22 @@ class Task:
         """The audit's figures for `attributes`, by name and in the same order."""
         return self.audit.attributes.set_index("name").loc[self.attributes.columns]
 
+    @property
+    def most_masked(self) -> int:
+        """How many attributes can be masked, given those that must be kept."""
+        return self.graph.attributes.shape[1] - max(len(self.keep), 1)
+
+    def edges_allowed(self, budget: float) -> int:
+        return int(budget * self.graph.edge_count)
+
+    def why_not_rewire(self, structure_module: bool, needs_bias: bool) -> str:
+        """The note for a run that leaves the edges alone, or nothing if it may rewire."""
+        if not structure_module:
+            return "Structural debiasing is switched off, so no edge was changed."
+        if needs_bias and not self.audit.structure_biased:
+            return "The audit does not blame the edges, so none was changed."
+        return ""
+
     def pooled(self, attributes: pd.DataFrame) -> pd.DataFrame:
         """Attributes with few enough levels to train on, in which a proxy is still one."""
         proxies = attributes.columns[self.bias["attribute_flagged"][attributes.columns]]

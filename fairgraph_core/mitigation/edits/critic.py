@@ -31,6 +31,7 @@ class Critics:
         self.hidden = parameter(width, inputs)
         self.offsets = parameter(width, 1)
         self.output = parameter(width, contrasts)
+        self._steps = 0
         self._mean_squares = [torch.zeros_like(each) for each in self.parameters]
 
     @property
@@ -43,14 +44,15 @@ class Critics:
         units = torch.baddbmm(
             self.offsets / self.clip, self.hidden / (self.clip * inputs), hop_vectors
         )
-        return (units.relu_() @ contrasts * self.output).mean(dim=(1, 2)) / self.clip
+        return (units.tanh_() @ contrasts * self.output).mean(dim=(1, 2)) / self.clip
 
     @torch.no_grad()
     def ascend(self, gradients: list[Tensor]) -> None:
         """One RMSprop step uphill, then clipping. (torch.optim takes seconds to import.)"""
+        self._steps += 1
         for weights, gradient, mean_square in zip(
             self.parameters, gradients, self._mean_squares, strict=True
         ):
-            mean_square.lerp_(gradient.square(), 0.01)
+            mean_square.lerp_(gradient.square(), max(1 / self._steps, 0.01))
             weights.addcdiv_(gradient, mean_square.sqrt() + 1e-8, value=self.learning_rate)
             weights.clamp_(-self.clip, self.clip)

@@ -13,7 +13,7 @@ STRONG_PROXY = 0.4
 
 def check_count(task: Task, settings: Edits) -> None:
     total = task.graph.attributes.shape[1]
-    most = total - max(len(task.keep), 1)
+    most = task.most_masked
     if settings.masked != AUTO and settings.masked > most:
         why = f"{len(task.keep)} must be kept" if task.keep else "one must be left to train on"
         raise FairGraphError(

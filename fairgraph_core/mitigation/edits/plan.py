@@ -54,15 +54,13 @@ class EditsPlan:
 
     def _flip_count(self, method: Edits, masked: list[str]) -> tuple[int, str]:
         """How many of the ranked pairs to flip, with a note if that needs explaining."""
-        most = int(method.edge_budget * self.task.graph.edge_count)
-        if not method.structure_module:
-            return 0, "Structural debiasing is switched off, so no edge was changed."
+        if skipped := self.task.why_not_rewire(method.structure_module, method.threshold == AUTO):
+            return 0, skipped
+        most = self.task.edges_allowed(method.edge_budget)
         if method.threshold != AUTO:
             wanted = self.ranking.count_above(method.threshold)
             capped = f"This threshold would flip {wanted:,} edges; the edge budget allows {most:,}."
             return (most, capped) if wanted > most else (wanted, "")
-        if not self.task.audit.structure_biased:
-            return 0, "The audit does not blame the edges, so none was changed."
         left = ~self.theta.index.isin(masked)[self.steering.owners]
         values = self.steering.values[:, left] if left.any() else self.steering.values
         count = best_count(self.task, np.ascontiguousarray(values), self.pairs, self.ranking, most)

@@ -1,0 +1,18 @@
+"""Small dense computations on channels × channels matrices."""
+
+import numpy as np
+
+_SAMPLE = 20_000
+
+
+def principal_axes(values: np.ndarray, count: int) -> np.ndarray:
+    """The leading principal axes (as columns), from evenly spaced rows of a large matrix."""
+    sample = values[:: -(-len(values) // _SAMPLE)].astype(np.float64)
+    sample -= sample.mean(axis=0)
+    return np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :count].astype(np.float32)
+
+
+def matrix_power(symmetric: np.ndarray, power: float) -> np.ndarray:
+    """A power of a positive definite matrix."""
+    values, vectors = np.linalg.eigh(symmetric)
+    return (vectors * values.clip(1e-12) ** power) @ vectors.T

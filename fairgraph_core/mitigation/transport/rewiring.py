@@ -1,0 +1,110 @@
+"""Greedy rewiring: flip the pairs that help most, a round at a time."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from fairgraph_core.graph import adjacency_from_edges
+from fairgraph_core.mitigation.candidates import Pairs
+from fairgraph_core.mitigation.settings import Transport
+from fairgraph_core.mitigation.task import Task
+from fairgraph_core.mitigation.transport.gcn_view import GcnView
+from fairgraph_core.mitigation.transport.slices import sliced_loss
+from fairgraph_core.mitigation.transport.views import choose_views
+from fairgraph_core.progress import Progress, report
+from fairgraph_core.threads import kernel
+
+# A round's size never depends on the budget, so a smaller budget is a prefix of a larger one.
+_ROUND_SHARE_OF_EDGES = 0.005
+_ROUND_SHARE_OF_FLIPS = 0.1
+_ROUND_SHARE_OF_DEGREE = 0.1
+_ROUND_SHARE_OF_LOSS = 0.5  # The gradient is trusted for no more than this.
+_PATIENCE = 10
+_MOST_ROUNDS = 150
+_VIEW_SAMPLE = 10_000
+_LARGEST_VALUE = 5.0  # In standard deviations, so that a few outliers do not attract every flip.
+
+
+@dataclass(frozen=True)
+class Flips:
+    """Pairs in the order they were flipped, and the curves by the number flipped before a round.
+
+    `stopped` says why rewiring ended short of the budget, if it did.
+    """
+
+    pairs: np.ndarray
+    history: pd.DataFrame
+    stopped: str
+
+
+def rewire(
+    task: Task,
+    values: np.ndarray,
+    pairs: Pairs,
+    settings: Transport,
+    rng: np.random.Generator,
+    progress: Progress | None,
+) -> Flips:
+    graph, groups = task.graph, task.groups
+    budget = task.edges_allowed(settings.edge_budget)
+    constant = np.ones((len(values), 1), dtype=np.float32)
+    values = np.hstack([values.clip(-_LARGEST_VALUE, _LARGEST_VALUE), constant])
+    sample, shares = groups.sample(_VIEW_SAMPLE, rng), groups.sizes / groups.sizes.sum()
+    adjacency = graph.adjacency
+    removes = np.where(pairs.linked, np.float32(1), np.float32(-1))  # 0 once a pair is flipped.
+    flips = np.empty(0, dtype=np.int64)
+    history: dict[int, dict[str, float]] = {}
+    stopped = ""
+
+    while len(flips) < budget:
+        view = GcnView(adjacency, values)
+        samples = [view.features.take(nodes, axis=0) for nodes in sample]
+        views = choose_views(samples, shares, settings.directions, rng)
+        loss = sliced_loss(view.features, groups, views)
+        curves = {"distance": loss.value**0.5, "noise floor": loss.chance**0.5}
+        history[len(flips)] = {"step": len(history) + 1} | curves
+        report(progress, len(flips) / budget, f"Rewiring, round {len(history)}", **curves)
+        if loss.value <= loss.chance:
+            stopped = "the groups differ no more than by chance"
+            break
+
+        gains = view.pair_gradient(pairs, loss.gradient) * removes
+        quota = max(_ROUND_SHARE_OF_EDGES * graph.edge_count, _ROUND_SHARE_OF_FLIPS * len(flips), 1)
+        chosen = _choose(pairs, gains, adjacency, int(quota), _ROUND_SHARE_OF_LOSS * loss.value)
+        if not len(chosen) or _has_stalled([each["distance"] for each in history.values()]):
+            stopped = "further changes had stopped helping"
+            break
+        ends = np.column_stack([pairs.first[chosen], pairs.second[chosen]])
+        adjacency = (adjacency != adjacency_from_edges(ends, graph.node_count)).astype(np.float32)
+        removes[chosen] = 0
+        flips = np.concatenate([flips, chosen])
+    return Flips(flips, pd.DataFrame.from_dict(history, orient="index"), stopped)
+
+
+def _has_stalled(distances: list[float]) -> bool:
+    return len(distances) > min(int(np.argmin(distances)) + _PATIENCE, _MOST_ROUNDS)
+
+
+def _choose(
+    pairs: Pairs, gains: np.ndarray, adjacency: sparse.csr_array, quota: int, most_gain: float
+) -> np.ndarray:
+    """The best pairs for one round, with no node changed so much that its gradient goes stale."""
+    shortlist = min(4 * quota, len(gains))
+    best = np.flatnonzero(gains >= max(np.partition(gains, -shortlist)[-shortlist], 1e-30))
+    best = best[np.argsort(-gains[best], kind="stable")]
+    allowance = np.maximum(np.diff(adjacency.indptr) * _ROUND_SHARE_OF_DEGREE, 1).astype(np.int32)
+    chosen = best[_within_allowance(pairs.first[best], pairs.second[best], allowance)][:quota]
+    return chosen[: np.searchsorted(gains[chosen].cumsum(), most_gain) + 1]
+
+
+@kernel
+def _within_allowance(first: np.ndarray, second: np.ndarray, allowance: np.ndarray) -> np.ndarray:
+    allowed = np.zeros(len(first), dtype=np.bool_)
+    for pair in range(len(first)):
+        if allowance[first[pair]] > 0 and allowance[second[pair]] > 0:
+            allowed[pair] = True
+            allowance[first[pair]] -= 1
+            allowance[second[pair]] -= 1
+    return allowed

@@ -1,0 +1,81 @@
+"""The loss that rewiring lowers: how differently a threshold on some view treats the groups.
+
+For a view z, with F_g the cumulative curve of group g, π_g its share and F the pooled curve, the
+loss is Σ_g π_g ∫ (F_g − F)² dz. That is the squared parity gap of a classifier that thresholds z,
+summed over thresholds. Unlike W₁ it needs no sort, and it leans on the worst views by itself.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairgraph_core.bias.groups import MeasuredGroups
+from fairgraph_core.mitigation.transport.views import Views
+from fairgraph_core.threads import kernel, split_range
+
+_BINS = 128
+_REACH = 4.0  # In standard deviations on either side.
+_BIN_WIDTH = 2 * _REACH / _BINS
+
+
+@dataclass(frozen=True)
+class SlicedLoss:
+    """The loss, what it would be for groups drawn at random, and its gradient by feature."""
+
+    value: float
+    chance: float
+    gradient: np.ndarray
+
+
+def sliced_loss(features: np.ndarray, groups: MeasuredGroups, views: Views) -> SlicedLoss:
+    positions = features @ (views.directions / _BIN_WIDTH)
+    offsets = (_REACH - views.centre @ views.directions) / _BIN_WIDTH
+    sizes, codes = groups.sizes, groups.codes
+    counts = split_range(
+        lambda rows: _count(positions[rows], offsets, codes[rows], len(sizes)), *positions.shape
+    )
+    curves = np.sum(counts, axis=0).cumsum(axis=2)
+    pooled = curves.sum(axis=0) / sizes.sum()
+    gaps = curves / sizes[:, None, None] - pooled
+    losses = np.einsum("g,gvb->v", sizes / sizes.sum(), gaps**2) * _BIN_WIDTH
+    chance = (len(sizes) - 1) / sizes.sum() * (pooled * (1 - pooled)).sum(axis=1) * _BIN_WIDTH
+
+    # A bin's slope is the mean of those at its two edges.
+    slopes = -(gaps + np.roll(gaps, 1, axis=2)) * views.weights[:, None] / sizes.sum()
+    slopes = slopes.astype(np.float32)
+    split_range(lambda rows: _look_up(positions[rows], codes[rows], slopes), *positions.shape)
+    return SlicedLoss(
+        value=float(losses @ views.weights),
+        chance=float(chance @ views.weights),
+        gradient=positions @ views.directions.T,
+    )
+
+
+@kernel
+def _count(
+    positions: np.ndarray, offsets: np.ndarray, codes: np.ndarray, groups: int
+) -> np.ndarray:
+    """Each group's histogram in each view. Positions are overwritten with their bins."""
+    counts = np.zeros((groups, len(offsets), _BINS), dtype=np.int32)
+    for node in range(len(codes)):
+        bins = positions[node]
+        for view in range(len(bins)):
+            bins[view] = min(max(bins[view] + offsets[view], np.float32(0)), np.float32(_BINS - 1))
+        if codes[node] >= 0:
+            own = counts[codes[node]]
+            for view in range(len(bins)):
+                own[view, np.uint32(bins[view])] += 1
+    return counts
+
+
+@kernel
+def _look_up(positions: np.ndarray, codes: np.ndarray, slopes: np.ndarray) -> None:
+    """Overwrite each bin with the loss's slope there, which is 0 for a node of unknown group."""
+    for node in range(len(codes)):
+        bins = positions[node]
+        if codes[node] < 0:
+            bins[:] = 0
+            continue
+        own = slopes[codes[node]]
+        for view in range(len(bins)):
+            bins[view] = own[view, np.uint32(bins[view])]
