@@ -105,7 +105,7 @@ with side, st.container(key="lesson-dials", gap="xsmall"):
         args=[dials],
     )
 
-with stage, st.container(key="lesson-stage", gap="xsmall"):
+with stage, st.container(key="lesson-stage", gap="small"):
     takeaway = (two_biases, measuring, deleting_gender, curing, looking_fair)[dials.step - 1](dials)
 with top:
     st.title(plain(takeaway.headline), anchor=False)

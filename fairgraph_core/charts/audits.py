@@ -72,7 +72,7 @@ def group_mixing(graph: AttributedGraph, audit: Audit) -> go.Figure:
     if not ends.any():
         return style.message("No edges join nodes of the measured groups.")
     ends = np.vstack([ends, ends.sum(axis=0)])
-    shares = (ends / ends.sum(axis=1, keepdims=True).clip(1))[np.ix_([*shown, -1], shown)]
+    shares = (ends / ends.sum(axis=1, keepdims=True).clip(1))[np.ix_(np.append(shown, -1), shown)]
 
     names, colours = sizes.index[shown], style.group_colours(graph.group_names)
     rows = [*(style.short(name) for name in names), "<i>By chance</i>"]
@@ -86,7 +86,7 @@ def group_mixing(graph: AttributedGraph, audit: Audit) -> go.Figure:
             column,
             hover,
             name=style.short(name),
-            marker={"color": colours[name], "opacity": [1.0] * len(names) + [0.6]},
+            marker_color=colours[name],
             text=[f"{share:.0%}" if share >= 0.08 else "" for share in column],
             textposition="inside",
             insidetextanchor="middle",
@@ -95,6 +95,7 @@ def group_mixing(graph: AttributedGraph, audit: Audit) -> go.Figure:
         )
         figure.add_trace(bars)
     style.name_rows(figure, rows)
+    style.name_groups(figure, graph.groups.name)
     figure.update_xaxes(range=[0, 1], tickformat=".0%", title="Where the group's links lead")
     note = style.top_note(len(shown), len(sizes), "largest groups")
     figure.update_layout(barmode="stack", bargap=0.3)
@@ -130,7 +131,7 @@ def _floor_bars(
         if chosen.any()
     ]
     band = style.row_bars(
-        floors, hover, name="What chance can give", width=0.84, legendrank=1001,
+        floors, hover, name=style.CHANCE, width=0.84, legendrank=1001,
         marker={"color": style.faded(style.NEUTRAL, 0.28), "line_width": 0},
     )  # fmt: skip
     labels = go.Scatter(

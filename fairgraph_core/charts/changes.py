@@ -12,11 +12,12 @@ from fairgraph_core.mitigation.result import Result
 
 _MOST_CURVE_POINTS = 400
 _MOST_GROUPS = 6
+_FLOOR = "noise floor"
 
 
 def training_curves(history: pd.DataFrame) -> go.Figure:
     """One panel per curve, from `Result.history` or from a table of live `Step.figures`."""
-    curves = history.drop(columns="step", errors="ignore").dropna(axis=1, how="all")
+    curves = history.drop(columns=["step", _FLOOR], errors="ignore").dropna(axis=1, how="all")
     if curves.empty:
         return style.message("There is no training to show.")
     steps = history["step"].to_numpy() if "step" in history else np.arange(1, len(history) + 1)
@@ -24,16 +25,10 @@ def training_curves(history: pd.DataFrame) -> go.Figure:
         [style.short(name[:1].upper() + name[1:], 36) for name in curves], horizontal_spacing=0.1
     )
     for column, (_, curve) in enumerate(curves.items(), start=1):
-        known = np.flatnonzero(curve.notna())
-        known = known[np.unique(np.linspace(0, len(known) - 1, _MOST_CURVE_POINTS).astype(int))]
-        line = go.Scatter(
-            x=steps[known],
-            y=curve.to_numpy()[known],
-            mode="lines" if len(known) > 12 else "lines+markers",
-            line={"color": style.AFTER, "width": 2.5},
-            hovertemplate="Step %{x}: %{y:.3g}<extra></extra>",
-        )
-        figure.add_trace(line, 1, column)
+        figure.add_trace(_curve(steps, curve, color=style.AFTER, width=2.5), 1, column)
+    if _FLOOR in history:
+        floor = _curve(steps, history[_FLOOR], color=style.NEUTRAL, dash="dot")
+        figure.add_trace(floor.update(name=style.CHANCE), 1, 1)
     figure.update_xaxes(title="Step", showgrid=False, showline=True)
     return style.finish(figure.update_yaxes(rangemode="tozero"), 200)
 
@@ -50,7 +45,7 @@ def bias_before_after(result: Result) -> go.Figure:
         figure.add_shape(
             type="rect", x0=0, x1=floor, y0=row - 0.46, y1=row + 0.46, layer="below",
             fillcolor=style.faded(style.NEUTRAL, 0.28), line_width=0,
-            name="What chance can give", showlegend=row == 0,
+            name=style.CHANCE, showlegend=row == 0,
         )  # fmt: skip
     style.name_rows(figure, list(KINDS.values()))
     extent = style.from_zero([before, after, floors])
@@ -156,6 +151,7 @@ def value_changes(result: Result, top: int = 10) -> go.Figure:
                 )
             )
     style.name_rows(figure, [style.short(name) for name in names])
+    style.name_groups(figure, result.original.groups.name)
     figure.update_xaxes(
         range=[0, 1.1], tickformat=".0%", title="Share of the group whose value changed"
     )
@@ -164,6 +160,18 @@ def value_changes(result: Result, top: int = 10) -> go.Figure:
         style.rows_height(len(names), 8 + 15 * len(groups)),
         style.top_note(len(names), len(result.repaired), "most changed attributes"),
         style.top_note(len(groups), len(sizes), "largest groups"),
+    )
+
+
+def _curve(steps: np.ndarray, values: pd.Series, **line: object) -> go.Scatter:
+    known = np.flatnonzero(values.notna())
+    known = known[:: -(len(known) // _MOST_CURVE_POINTS + 1)][::-1]
+    return go.Scatter(
+        x=steps[known],
+        y=values.to_numpy()[known],
+        mode="lines" if len(known) > 1 else "markers",
+        line=line,
+        hovertemplate="Step %{x}: %{y:.3g}<extra></extra>",
     )
 
 

@@ -30,6 +30,7 @@ _PANEL_HEIGHT = 250
 class _Groups:
     """The groups that a figure shows, and a note if that is not all of them."""
 
+    column: object
     names: list[str]
     colours: list[str]
     members: list[np.ndarray]
@@ -83,12 +84,13 @@ def hop_distributions(graph: AttributedGraph, audit: Audit, name: str) -> go.Fig
     if not is_category(column):
         hops = in_own_units(hops, column)
     bins = bin_numbers(hops, dates=column.dtype.kind == "M")
+    own = bin_columns([column])
     for hop in range(len(hops)):
         row, col = divmod(hop, per_row)
-        as_levels = hop == 0 and is_category(column)
-        shown = bin_columns([column]) if as_levels else bins
+        as_levels = hop == 0 and own.edges is None
+        shown = own if as_levels else bins
         _draw(figure, shown, hop, groups, row + 1, col + 1)
-        title = style.short(name if as_levels or level is None else level, 22)
+        title = style.short(name if as_levels or level is None else f"{name} = {level}", 20)
         figure.update_xaxes(title=title, row=row + 1, col=col + 1)
     figure.update_yaxes(title="Share of the group", col=1)
     height = _PANEL_HEIGHT * -(-len(hops) // per_row) + 40 * is_category(column)
@@ -104,6 +106,7 @@ def cumulative_curves(graph: AttributedGraph, audit: Audit, name: str, hop: int 
     colours = style.group_colours(graph.group_names)
     samples = {group: hops[hop][nodes] for group, nodes in zip(pair, members, strict=True)}
     figure = go.Figure(area_between(samples, colours))
+    style.name_groups(figure, graph.groups.name)
     figure.update_yaxes(title="Share of the group at or below", tickformat=".0%", range=[0, 1.02])
     units = "in standard deviations" if audit.settings.scaling == "standard" else "scaled"
     title, note = f"{style.short(name)}, {units}", ""
@@ -183,6 +186,7 @@ def _draw(figure: go.Figure, bins: Bins, column: int, groups: _Groups, row: int,
         figure.update_xaxes(tickvals=list(range(len(ticks))), ticktext=ticks, row=row, col=col)
     figure.update_xaxes(showgrid=False, showline=True, row=row, col=col)
     figure.update_yaxes(tickformat=".0%", rangemode="tozero")
+    style.name_groups(figure, groups.column)
 
 
 def _choose_groups(graph: AttributedGraph, first: Sequence[str] = ()) -> _Groups:
@@ -193,7 +197,9 @@ def _choose_groups(graph: AttributedGraph, first: Sequence[str] = ()) -> _Groups
     names = [name for name in sizes if name in ranked[:2] + large]
     colours = style.group_colours(sizes)
     note = f"{len(names)} of {len(sizes)} groups are shown." if len(names) < len(sizes) else ""
-    return _Groups(names, [colours[name] for name in names], _members(graph, names), note)
+    return _Groups(
+        graph.groups.name, names, [colours[name] for name in names], _members(graph, names), note
+    )
 
 
 def _tails_note(bins: Bins) -> str:

@@ -13,7 +13,7 @@ from fairgraph_core.charts.networks import edge_lines, group_dots
 from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.experiments.lesson import GROUPS, Bells, Cures, Decisions, Deletion, Spreading
 
-_HEIGHT = 420
+_HEIGHT = 380
 _COLOURS = style.group_colours(GROUPS)
 _BELL_EDGES = np.linspace(-6, 9, 76)
 _CURE_PANELS = {
@@ -32,7 +32,7 @@ _CURVES = {
 def spreading(step: Spreading, places: np.ndarray) -> go.Figure:
     """One graph's attributes, its network (at `places`), and its attributes after the hops."""
     after = f"After {step.hops} hop{'s' * (step.hops != 1)}"
-    titles = [f"Attributes: gap <b>{step.own.gap:.2f}</b>", "Network"]
+    titles = [f"Two traits: gap <b>{step.own.gap:.2f}</b>", "Network"]
     figure = style.panels([*titles, f"{after}: gap <b>{step.spread.gap:.2f}</b>"])
     nodes = np.arange(step.graph.node_count)
     figure.add_trace(edge_lines(places, step.graph.edges), 1, 2)
@@ -44,9 +44,8 @@ def spreading(step: Spreading, places: np.ndarray) -> go.Figure:
     figure.update_traces(
         marker={"size": 4.5, "opacity": 0.7}, hoverinfo="skip", selector={"mode": "markers"}
     )
-    figure.update_xaxes(title="trait 1", title_standoff=0).update_yaxes(title="trait 2", col=1)
     style.name_once(figure)
-    figure = _projected(figure, 200).update_layout(margin_t=4)
+    figure = _projected(figure, 178).update_layout(margin={"t": 4, "b": 0})
     beside = {"orientation": "v", "x": 1, "xanchor": "right", "y": 0.5, "yanchor": "middle"}
     return figure.update_layout(legend=beside | {"itemsizing": "constant"})
 
@@ -80,7 +79,7 @@ def deletion(step: Deletion) -> go.Figure:
     figure.update_xaxes(range=[0, 1.22], showgrid=False, tickvals=[0, 0.5, 1])
     figure.update_xaxes(ticktext=["0%", "50%, a coin", "100%"], col=1)
     figure.update_xaxes(ticktext=["0", "50", "100 points"], col=2)
-    return _projected(figure.update_layout(bargap=0.3), 130)
+    return _projected(figure.update_layout(bargap=0.3), 140)
 
 
 def cures(step: Cures) -> go.Figure:
@@ -95,7 +94,7 @@ def cures(step: Cures) -> go.Figure:
         if key == "auc":
             bars.marker.color = style.faded(style.NEUTRAL, 0.4)
         figure.add_trace(bars, 1, column)
-        scale = table[["attribute_bias", "structural_bias"]] if is_bias else [*table[key], 0.3]
+        scale = np.append(table.filter(regex="_bias$") if is_bias else table[key], 0.3)
         figure.update_xaxes(range=style.from_zero(scale, 1.45), visible=False, col=column)
     names = VARIANT_NAMES | {ORIGINAL: "Untreated"}
     style.name_rows(figure, [names[variant] for variant in table.index])
@@ -104,7 +103,10 @@ def cures(step: Cures) -> go.Figure:
 
 def decisions(step: Decisions) -> go.Figure:
     """Accuracy and both gaps as the model says yes to more people, and as it is pushed."""
-    titles = ["One bar for everyone", f"A bar for each group, with {step.share:.0%} given a yes"]
+    titles = [
+        "One threshold for everyone",
+        f"A threshold for each group, {step.share:.0%} given a yes",
+    ]
     figure = style.panels(titles, shared_yaxes=True, horizontal_spacing=0.08)
     dials = [
         (step.by_share, step.share, "Share given a yes"),
@@ -136,5 +138,7 @@ def _flagged_bars(values: pd.Series, flags: Sequence[bool], text: list[str]) -> 
 
 
 def _projected(figure: go.Figure, height: int) -> go.Figure:
-    style.finish(figure, height).update_layout(font_size=16).update_annotations(font_size=17)
+    style.finish(figure, height).update_layout(template_layout_font_size=16).update_annotations(
+        font_size=17
+    )
     return figure.update_xaxes(title_font_size=16).update_yaxes(title_font_size=16)

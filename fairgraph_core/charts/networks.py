@@ -14,7 +14,7 @@ _MOST_TRACES = 8
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
 
 
-def network(graph: AttributedGraph, *, seed: int = 0, height: int = 480) -> go.Figure:
+def network(graph: AttributedGraph, *, seed: int = 0) -> go.Figure:
     """The network, or a stated sample of a large one. It shows single people, without their ids."""
     rng = np.random.default_rng(seed)
     nodes = sample_nodes(graph.adjacency, MOST_NODES, rng)
@@ -26,14 +26,15 @@ def network(graph: AttributedGraph, *, seed: int = 0, height: int = 480) -> go.F
     figure = go.Figure([edge_lines(places, drawn), *group_dots(graph, nodes, places)])
     figure.update_xaxes(visible=False).update_yaxes(visible=False)
     figure.update_layout(legend_itemsizing="constant")
+    style.name_groups(figure, graph.groups.name)
     notes = []
     if len(nodes) < graph.node_count:
         notes.append(
             f"A sample: {len(nodes):,} of {graph.node_count:,} nodes, met on random walks."
         )
     if len(drawn) < len(edges):
-        notes.append(f"{len(drawn):,} of their {len(edges):,} edges are drawn.")
-    return style.finish(figure, height, *notes)
+        notes.append(f"{len(drawn):,} of the {len(edges):,} edges are drawn.")
+    return style.finish(figure, 460, *notes)
 
 
 def edge_lines(places: np.ndarray, edges: np.ndarray) -> go.Scatter:

@@ -21,6 +21,7 @@ GROUP_COLOURS = (
 )  # fmt: skip
 BEFORE, AFTER = "#8b929e", "#7f5af0"
 NEUTRAL, BIASED = BEFORE, "#dc4660"
+CHANCE = "What chance can give"
 TOP = 15
 """How many rows of a long table a figure shows."""
 
@@ -132,6 +133,11 @@ def top_note(shown: int, total: int, what: str) -> str:
     return f"The {shown} {what} of {total:,}." if shown < total else ""
 
 
+def name_groups(figure: go.Figure, column: object) -> None:
+    """Head the legend with the sensitive column, as its groups may be bare codes."""
+    figure.update_layout(legend_title={"text": f"{short(column, 20)}:", "font_weight": 600})
+
+
 def name_once(figure: go.Figure) -> None:
     """Give traces of the same kind, in different panels, one entry in the legend."""
     seen = set()
@@ -148,18 +154,19 @@ def finish(figure: go.Figure, height: float, *notes: str) -> go.Figure:
     `height` is that of the plot with its axes. The legend and the notes add their own.
     """
     lines = textwrap.wrap(" ".join(filter(None, notes)), _NOTE_LENGTH, break_long_words=False)
+    below = 17 * len(lines) + 12 if lines else 0
     figure.update_traces(showlegend=False, selector=lambda trace: not trace.name)
     has_legend = any(trace.showlegend is not False for trace in figure.data)
     if any(each.yref == "paper" for each in figure.layout.annotations):
         _make_room_for_titles(figure, 1 - _TITLE_HEIGHT / (height - 30))
         height += _TITLE_HEIGHT
     figure.update_layout(
-        template=go.layout.Template(layout={"xaxis": _AXIS, "yaxis": _AXIS}),
-        height=round(height) + 10 + 34 * has_legend + 17 * len(lines),
+        # Streamlit supplies its theme's text colour only if the layout itself has no font.
+        template=go.layout.Template(layout={"font_size": 14, "xaxis": _AXIS, "yaxis": _AXIS}),
+        height=round(height) + 10 + 34 * has_legend + below,
         margin={"l": 8, "r": 16, "t": 10 + 30 * has_legend, "b": 8},
         paper_bgcolor="rgba(0,0,0,0)",
         plot_bgcolor="rgba(0,0,0,0)",
-        font={"size": 14, "family": '"Source Sans", system-ui, sans-serif'},
         hovermode="closest",
         hoverlabel_align="left",
         dragmode=False,
@@ -171,14 +178,21 @@ def finish(figure: go.Figure, height: float, *notes: str) -> go.Figure:
         },
     )  # fmt: skip
     if lines:
-        figure.update_layout(
-            title={
-                "text": "<br>".join(lines), "font_size": 13, "font_weight": 400,
-                "x": 0, "xref": "container", "y": 0, "yref": "container", "yanchor": "bottom",
-                "pad": {"l": 8, "b": 17 * len(lines) - 10, "t": 10}, "automargin": True,
-            }
-        )  # fmt: skip
+        _add_notes(figure, lines, below / figure.layout.height)
     return figure
+
+
+def _add_notes(figure: go.Figure, lines: list[str], top: float) -> None:
+    """Only a title can make room beneath the axes. Plotly misplaces one of several lines."""
+    font = {"size": 13, "weight": 400}
+    figure.update_layout(
+        title={
+            "text": lines[0], "font": font,
+            "subtitle": {"text": "<br>".join(lines[1:]), "font": font},
+            "x": 0, "xref": "container", "y": top, "yref": "container", "yanchor": "top",
+            "pad": {"l": 8, "t": 10}, "automargin": True,
+        }
+    )  # fmt: skip
 
 
 def _make_room_for_titles(figure: go.Figure, top: float) -> None:

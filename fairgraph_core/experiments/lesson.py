@@ -91,7 +91,7 @@ class Cures:
 class Decisions:
     """Step 5: one model's accuracy, ΔSP and ΔEO as it says yes to more people, or is pushed.
 
-    `by_share` has one bar for everyone, and `by_push` has the dial's share. Both are indexed by
+    `by_share` has one threshold for everyone, and `by_push` has the dial's share. Both are indexed by
     the dial's value. ΔEO is missing if nobody in a group is truly selected.
     """
 

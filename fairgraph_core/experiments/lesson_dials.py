@@ -9,6 +9,7 @@ from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.mitigation.settings import METHODS
 from fairgraph_core.settings import Settings, setting
 
+_PEOPLE = 1000
 STEPS = ("Two biases", "Measuring", "Deleting gender", "Curing", "Looking fair")
 
 
@@ -32,7 +33,8 @@ class Case:
 
     def graph(self) -> AttributedGraph:
         bias = {"attribute_bias" if self.letter == "A" else "structural_bias": self.strength}
-        return social_graph(seed=self.seed, group_share=self.women, label_lean=self.lean, **bias)
+        dials = bias | {"group_share": self.women, "label_lean": self.lean}
+        return social_graph(_PEOPLE, seed=self.seed, **dials)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -60,7 +62,7 @@ class Dials(Settings):
         low=0, high=2, step=0.05,
     )  # fmt: skip
     women: float = setting(
-        0.5, "Share of women", "Of the 1,000 people in each graph.", low=0.1, high=0.9, step=0.05
+        0.5, "Share of women", f"Of the {_PEOPLE:,} in each graph.", low=0.1, high=0.9, step=0.05
     )
     seed: int = setting(
         0, "Draw of people", "Each number makes up other people, to show what is luck.",
@@ -85,8 +87,8 @@ class Dials(Settings):
     )  # fmt: skip
     push: float = setting(
         1.0, "Push towards parity",
-        "At 0 everyone faces the same bar. At 1 each group has its own, set so that both get a yes "
-        "equally often.",
+        "At 0 everyone faces the same threshold. At 1 each group has its own, set so that both "
+        "get a yes equally often.",
         low=0, high=1, step=0.05,
     )  # fmt: skip
 

@@ -98,7 +98,7 @@ def of_decisions(decisions: Decisions) -> Takeaway:
     elif max(decisions.share, 1 - decisions.share) >= _NEARLY_ALL:
         headline = "One answer for nearly everyone makes a poor model, whatever its gaps."
     elif decisions.push == 0:
-        headline = "With one bar for everyone, ΔSP and ΔEO measure different things."
+        headline = "With one threshold for everyone, ΔSP and ΔEO measure different things."
     elif parity > -_CLEAR_MOVE:
         headline = "Here the push hardly narrows ΔSP."
     elif np.isnan(opportunity):
@@ -132,13 +132,12 @@ def _spreading_evidence(each: Spreading) -> str:
 
 
 def _deletion_evidence(each: Deletion) -> str:
-    guess = "no better than a coin"
+    guess = "is no better than a coin"
     if each.guessed.above_chance:
-        guess = f"{each.guessed.value:.0%} of the time"
-    source = "attributes that have spread" if each.hops else "people's own attributes"
+        guess = f"is right {each.guessed.value:.0%} of the time"
     return (
-        f"In {each.case.letter}, gender is guessed from {source} {guess}. ΔSP is "
-        f"{points(each.given.value)} points with the column and {points(each.deleted.value)} "
+        f"In {each.case.letter}, a guess at gender from what is left {guess}. ΔSP goes from "
+        f"{points(each.given.value)} points with the column to {points(each.deleted.value)} "
         f"without it, which is {_beside_chance(each.deleted.above_chance)}."
     )
 
@@ -170,7 +169,8 @@ def _effect(table: pd.DataFrame, module: str) -> str:
         return "changes nothing"
     return (
         f"{done}: the audit {'still finds' if after['biased'] else 'then finds no'} bias, and ΔSP "
-        f"goes from {points(before['delta_sp'])} to {points(after['delta_sp'])}"
+        f"goes from {points(before['delta_sp'])} to {points(after['delta_sp'])}, which is "
+        f"{_beside_chance(after['delta_sp_flagged'])}"
     )
 
 
