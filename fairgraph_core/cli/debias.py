@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -20,12 +20,8 @@ from fairgraph_core.evaluation.protocol import (
 )
 from fairgraph_core.progress import portion
 from fairgraph_core.review.command import AUDIT_PREFIX
-from fairgraph_core.review.outputs import FORMATS
+from fairgraph_core.review.formats import FORMATS
 from fairgraph_core.settings import checked_seed
-
-if TYPE_CHECKING:
-    from fairgraph_core.evaluation.result import Comparison
-    from fairgraph_core.review.run import Run
 
 
 @dataclass(frozen=True)
@@ -67,6 +63,7 @@ def command(
     as_json: shared.AsJson = False,
     **given: Any,
 ) -> None:
+    from fairgraph_core.cli import run_output
     from fairgraph_core.review import bundle
     from fairgraph_core.review.run import Run
 
@@ -96,9 +93,11 @@ def command(
         run = Run(graph, result, comparison)
         written = bundle.write_bundle(run, out, format, inputs)
     if as_json:
-        terminal.print_json(_as_json(run) | {"files": [str(out / name) for name in written]})
+        terminal.print_json(
+            run_output.run_json(run) | {"files": [str(out / name) for name in written]}
+        )
     else:
-        _show(run)
+        run_output.show_run(run)
         terminal.say()
         terminal.say(f"Wrote {join_words(written)} to {out}")
 
@@ -123,58 +122,4 @@ def _models(
         backbones=list(variants.named_backbones(split(compare), (), ())),
         baselines=variants.baseline_keys(split(baselines)),
         protocol=resolve_protocol(protocol or "default").updated(**changes),
-    )
-
-
-def _as_json(run: "Run") -> dict[str, Any]:
-    from fairgraph_core.review.summary import summarise
-
-    result, comparison = run.result, run.comparison
-    figures = ("verdict", "attribute_bias", "structural_bias")
-    return shared.graph_json(run.graph) | {
-        "summary": summarise(run).headline,
-        "method": result.method.key,
-        "settings": run.settings["method"],
-        "seed": result.seed,
-        "before": {name: getattr(result.before, name) for name in figures},
-        "after": {name: getattr(result.after, name) for name in figures},
-        "masked": result.masked,
-        "repaired": result.repaired,
-        "added_edges": len(result.added_pairs),
-        "removed_edges": len(result.removed_pairs),
-        "attributes": shared.records(result.attributes),
-        "notes": list(result.notes),
-        "comparison": comparison and shared.records(comparison.table),
-        "changes": comparison and shared.records(comparison.changes),
-        "warnings": comparison.warnings if comparison else [],
-    }
-
-
-def _show(run: "Run") -> None:
-    from fairgraph_core.review.summary import summarise
-
-    shared.show_graph(run.graph)
-    summary = summarise(run)
-    for title, sentences in summary.parts.items():
-        terminal.section(title, sentences)
-    if run.result.notes:
-        terminal.section("Notes from the method", run.result.notes)
-    if run.comparison is not None:
-        _show_models(run.comparison)
-    terminal.say()
-    terminal.say(summary.headline, "bold")
-
-
-def _show_models(comparison: "Comparison") -> None:
-    from fairgraph_core.evaluation.metrics import METRICS
-    from fairgraph_core.evaluation.wording import model_name, points
-
-    shown = ["auc", "f1", "delta_sp", "delta_eo", "share_positive"]
-    terminal.section("Models, in percent")
-    terminal.table(
-        ["Model", *(METRICS[metric] for metric in shown)],
-        (
-            [model_name(row["variant"], row["backbone"]), *map(points, row[shown])]
-            for _, row in comparison.table.iterrows()
-        ),
     )

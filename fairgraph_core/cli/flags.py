@@ -19,6 +19,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 Given = Mapping[str, Any]
 
 READING = "Reading the graph"
+SWITCH = " "
+"""What help shows as the value of a flag that takes none."""
+
 _NUMBER_TYPES = {float | None: float, int | None: int}
 
 
@@ -36,10 +39,10 @@ class Flag:
     @property
     def parameter(self) -> inspect.Parameter:
         spelt = flag(self.name) + (f"/{flag('no_' + self.name)}" if self.negatable else "")
+        metavar = SWITCH if self.kind is bool else self.metavar
         option = typer.Option(
-            spelt, help=self.help, metavar=self.metavar, rich_help_panel=self.panel,
-            show_default=False,
-        )  # fmt: skip
+            spelt, help=self.help, metavar=metavar, rich_help_panel=self.panel, show_default=False
+        )
         return inspect.Parameter(
             self.name, inspect.Parameter.KEYWORD_ONLY, default=None,
             annotation=Annotated[self.kind | None, option],
@@ -77,7 +80,14 @@ def load_flags() -> list[Flag]:
             kind = bool if option.default is False else _NUMBER_TYPES.get(option.type, str)
         if choices:
             described += f" One of: {' '.join(choices)}"
-        found.append(Flag(option.name, kind, described, READING))
+        metavar = (
+            "NUMBER"
+            if kind in (int, float)
+            else "COLUMN"
+            if "column" in described.lower()
+            else "VALUE"
+        )
+        found.append(Flag(option.name, kind, described, READING, metavar))
     return found
 
 
@@ -148,12 +158,14 @@ def _settings_by_name() -> dict[str, dict[str, Setting]]:
 def _setting_flag(
     setting: Setting, panel: str, prefix: str = "", default: str | None = None
 ) -> Flag:
-    name, symbol = prefix + setting.name, f" ({setting.symbol})" if setting.symbol else ""
-    described = f"{setting.label}{symbol}. {setting.help}"
+    name, symbol = prefix + setting.name, f"{setting.symbol}: " if setting.symbol else ""
     if setting.kind is bool:
-        state = "on" if setting.default else "off"
-        return Flag(name, bool, f"{described} Default: {state}.", panel, negatable=True)
-    described += f" Takes {setting.allowed}. Default: {default or setting.default}."
+        described = (
+            f"{setting.label}. {setting.help} Default: {'on' if setting.default else 'off'}."
+        )
+        return Flag(name, bool, described, panel, negatable=True)
+    allowed = ", ".join(setting.choices) or f"{setting.low:,.10g} to {setting.high:,.10g}"
+    described = f"{symbol}{setting.help} Takes {allowed}; default {default or setting.default}."
     return Flag(name, str, described, panel, "CHOICE" if setting.choices else "NUMBER")
 
 

@@ -25,8 +25,11 @@ Edges = Annotated[
     Path | None,
     typer.Option(metavar="FILE", help="The edge table.", rich_help_panel=flags.READING),
 ]
-Seed = Annotated[int, typer.Option(help="The same seed gives the same output.")]
-AsJson = Annotated[bool, typer.Option("--json", help="Print one JSON object in place of text.")]
+Seed = Annotated[int, typer.Option(metavar="NUMBER", help="The same seed gives the same output.")]
+AsJson = Annotated[
+    bool,
+    typer.Option("--json", metavar=flags.SWITCH, help="Print one JSON object in place of text."),
+]
 MethodKey = Annotated[str, typer.Option("--method", metavar="NAME", help=" or ".join(METHODS))]
 Keep = Annotated[
     list[str] | None,

@@ -1,4 +1,4 @@
-"""Printing. All text goes through `plain`, so users' names can neither style nor steer a terminal."""
+"""Printing. All text goes through `plain`, so that users' names cannot steer a terminal."""
 
 import codecs
 import io

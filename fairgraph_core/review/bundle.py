@@ -7,9 +7,10 @@ from pathlib import Path
 from fairgraph_core.data.export import zip_bytes
 from fairgraph_core.errors import FairGraphError, quote_all
 from fairgraph_core.review import container, folder
-from fairgraph_core.review.history import SignOff
-from fairgraph_core.review.outputs import FORMATS, README, README_TITLE, file_names, output_files
 from fairgraph_core.review.container import RUN_FILE
+from fairgraph_core.review.formats import FORMATS, README, README_TITLE, file_names
+from fairgraph_core.review.history import SignOff
+from fairgraph_core.review.outputs import output_files
 from fairgraph_core.review.run import Run
 
 AnyPath = str | os.PathLike[str]

@@ -83,8 +83,10 @@ def with_states(history: Sequence[Entry], status: str) -> Iterator[tuple[Entry, 
     """Each entry, with "void" or "replaced" if it no longer holds. `status` is the run's."""
     latest = latest_decisions(history)
     for place, entry in enumerate(history, start=1):
-        if isinstance(entry, SignOff) and (place < len(history) or status == "void"):
-            yield entry, "void"
+        if isinstance(entry, SignOff):
+            later = history[place:]
+            changed = status == "void" or not all(isinstance(each, SignOff) for each in later)
+            yield entry, "void" if changed else "replaced" if later else ""
         elif isinstance(entry, Decision) and latest[entry.attribute] is not entry:
             yield entry, "replaced"
         else:

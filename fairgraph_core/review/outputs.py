@@ -9,22 +9,21 @@ import pandas as pd
 
 from fairgraph_core.data import export
 from fairgraph_core.data.manifest import ROLES_FILE
-from fairgraph_core.errors import unknown_name
 from fairgraph_core.mitigation.result import MADE_UP, Result
 from fairgraph_core.review.command import reproducing_command
 from fairgraph_core.review.container import RUN_FILE
+from fairgraph_core.review.formats import (
+    README,
+    README_TITLE,
+    WHOLE_GRAPH_FILES,
+    file_names,
+    table_format,
+)
 from fairgraph_core.review.summary import NO_CERTIFICATE, what_changed
 
 if TYPE_CHECKING:
     from fairgraph_core.review.run import Run
 
-FORMATS = {"csv": "CSV", "parquet": "Parquet", "graphml": "GraphML", "tensors": "PyTorch tensors"}
-"""Each format of the debiased graph, with the name that readers see."""
-
-README = "README.txt"
-README_TITLE = "Debiased graph, written by FairGraph"
-
-_WHOLE_GRAPH = {"graphml": "graph.graphml", "tensors": "graph.pt"}
 _CONTENTS = {
     "nodes": "The id, then the attributes that were not masked, in your names, units and order.",
     "edges": "Each undirected edge once, by id. 'added' is 1 for an edge that is made up.",
@@ -47,18 +46,9 @@ _ESCAPING = (
 )
 
 
-def file_names(format: str) -> list[str]:
-    if format not in FORMATS:
-        raise unknown_name("format", format, FORMATS)
-    suffix = _table_format(format)
-    tables = [f"{name}.{suffix}" for name in ("nodes", "edges", "targets")]
-    graph = [_WHOLE_GRAPH[format]] if format in _WHOLE_GRAPH else [*tables, ROLES_FILE]
-    return [*graph, f"attributes.{suffix}", f"edge_changes.{suffix}", RUN_FILE, README]
-
-
 def output_files(run: Run, format: str) -> dict[str, bytes]:
     """Each of the `file_names` with its content."""
-    names, result, suffix = file_names(format), run.result, _table_format(format)
+    names, result, suffix = file_names(format), run.result, table_format(format)
     files = _graph_files(result, format) | {
         f"attributes.{suffix}": export.table_bytes(result.attributes, suffix),
         f"edge_changes.{suffix}": export.table_bytes(_edge_changes(result), suffix),
@@ -68,15 +58,11 @@ def output_files(run: Run, format: str) -> dict[str, bytes]:
     return {name: files[name] for name in names}
 
 
-def _table_format(format: str) -> str:
-    return format if format in export.TABLE_FORMATS else "csv"
-
-
 def _graph_files(result: Result, format: str) -> dict[str, bytes]:
     if format == "graphml":
-        return {_WHOLE_GRAPH[format]: export.graphml_bytes(result.graph, result.added_pairs)}
+        return {WHOLE_GRAPH_FILES[format]: export.graphml_bytes(result.graph, result.added_pairs)}
     if format == "tensors":
-        return {_WHOLE_GRAPH[format]: export.tensor_bytes(result.graph)}
+        return {WHOLE_GRAPH_FILES[format]: export.tensor_bytes(result.graph)}
     return export.table_files(result.graph, result.added_pairs, format)
 
 

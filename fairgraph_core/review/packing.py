@@ -16,9 +16,9 @@ from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.graph import AttributedGraph, Notice, adjacency_from_edges
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.mitigation.settings import METHODS
-from fairgraph_core.review.second_column import SecondColumn
 from fairgraph_core.review.container import Container
 from fairgraph_core.review.history import entry_from_json, entry_to_json
+from fairgraph_core.review.second_column import SecondColumn
 from fairgraph_core.settings import Settings
 
 if TYPE_CHECKING:

@@ -22,7 +22,6 @@ from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.progress import Progress, portion
 from fairgraph_core.review import container, packing, retraining
-from fairgraph_core.review.second_column import SecondColumn
 from fairgraph_core.review.history import (
     Change,
     Choice,
@@ -31,6 +30,7 @@ from fairgraph_core.review.history import (
     SignOff,
     latest_decisions,
 )
+from fairgraph_core.review.second_column import SecondColumn
 
 Status = Literal["unsigned", "approved", "rejected", "void"]
 

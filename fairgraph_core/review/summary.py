@@ -7,7 +7,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
 
 from fairgraph_core.bias.findings import size_in_words
 from fairgraph_core.data.wording import counted
@@ -27,8 +28,9 @@ NO_CERTIFICATE = (
     "column and the people in this graph, not those who come later."
 )
 _NAMED = 3
+_WHEN = ("before", "after")
 _BIAS_LEFT = {
-    "none": "What is left does not stand out from chance.",
+    "none": "No bias that stands out from chance is left in the data.",
     "attributes": "Bias can still be found in the attributes.",
     "structure": "Bias can still be found in the links.",
     "both": "Bias can still be found in both the attributes and the links.",
@@ -36,19 +38,27 @@ _BIAS_LEFT = {
 
 
 @dataclass(frozen=True)
+class KeyFigure:
+    label: str
+    value: str
+    detail: str
+
+
+@dataclass(frozen=True)
 class Summary:
-    """One sentence, then the sentences that answer each of a reviewer's five questions."""
+    """One sentence, a few figures, and the sentences that answer a reviewer's five questions."""
 
     headline: str
+    figures: list[KeyFigure]
     parts: dict[str, list[str]]
 
 
 def summarise(run: Run) -> Summary:
     result, variant = run.result, run.variant
-    comparison = None
+    comparison, models = None, []
     if run.comparison is not None and variant is not None:
         comparison = narrowed_to(run.comparison, variant)
-    models = outcomes(comparison, variant) if comparison and variant else []
+        models = outcomes(comparison, variant)
     parts = {
         "What was found": _found(result),
         "What was changed": what_changed(result),
@@ -56,7 +66,29 @@ def summarise(run: Run) -> Summary:
         "What it cost": _cost(result, models),
         "What remains uncertain": _uncertain(result, comparison),
     }
-    return Summary(_headline(result, models), {title: list(each) for title, each in parts.items()})
+    return Summary(
+        headline=_headline(result, models),
+        figures=list(_key_figures(result, models)),
+        parts={title: list(sentences) for title, sentences in parts.items()},
+    )
+
+
+def _key_figures(result: Result, models: list[Outcome]) -> Iterator[KeyFigure]:
+    def mean(changes: list[Any]) -> str:
+        before, after = (fmean(getattr(each, when) for each in changes) for when in _WHEN)
+        return f"{points(before)} → {points(after)}"
+
+    touched = f"{len(result.masked) + len(result.repaired):,} of {len(result.attributes):,}"
+    fates = {"masked": result.masked, "repaired": result.repaired}
+    how = " or ".join(fate for fate, names in fates.items() if names) or "changed"
+    yield KeyFigure(f"Attributes {how}", touched, "columns of the data")
+    yield KeyFigure("Links changed", share_in_words(result.edges_changed_share), "added or removed")
+    if models:
+        of = models[0].model if len(models) == 1 else f"mean of {len(models)} models"
+        if not any(model.fairness in (COLLAPSED, NOT_DEFINED) for model in models):
+            gaps = mean([model.parity for model in models])
+            yield KeyFigure("Gap between groups", gaps, f"points, {of}")
+        yield KeyFigure("Accuracy", mean([model.auc for model in models]), f"AUC, {of}")
 
 
 def _headline(result: Result, models: list[Outcome]) -> str:
@@ -104,29 +136,26 @@ def _done(result: Result) -> str:
 
 
 def _found(result: Result) -> Iterator[str]:
-    graph, audit = result.original, result.before
-    yield (
-        f"The data holds {graph.node_count:,} people and {counted(graph.edge_count, 'link')} "
-        f"between them. The people were compared by '{graph.groups.name}'."
-    )
+    audit = result.before
+    groups = f"Divided by '{result.original.groups.name}', the groups"
     flagged = audit.attributes[audit.attributes["attribute_flagged"]]["name"].tolist()
     if flagged:
         most = ", most of all " if len(flagged) > _NAMED else ": "
         yield (
-            f"The groups differ by more than chance in {len(flagged):,} of "
+            f"{groups} differ by more than chance in {len(flagged):,} of "
             f"{counted(len(audit.attributes), 'attribute')}{most}{quote_all(flagged[:_NAMED])}. "
-            "A model can use such attributes to tell the groups apart."
+            "A model can use that to tell them apart."
         )
     elif audit.attributes_biased:
-        yield "No single attribute stands out, but together they differ between the groups."
+        yield f"{groups} differ a little in many attributes, though no single one stands out."
     else:
-        yield "The groups' attributes differ no more than chance would have it."
+        yield f"{groups} differ in their attributes no more than by chance."
     if audit.edges_create_bias:
-        yield "The links create bias too: who is linked to whom makes the groups look different."
+        yield "Who is linked to whom creates a difference of its own."
     elif audit.edges_keep_bias:
-        yield "The links keep that bias alive, by who is linked to whom."
+        yield "Who is linked to whom keeps the difference alive."
     else:
-        yield "There is no sign that the links add bias."
+        yield "There is no sign that the links between people add bias."
     if audit.verdict != "none" and audit.settings.scaling == "standard":
         size = size_in_words(max(audit.attribute_bias, audit.structural_bias))
         yield f"Averaged over all attributes, the difference is {size}."
@@ -144,10 +173,8 @@ def what_changed(result: Result) -> Iterator[str]:
         yield "No attribute was masked or altered."
     moves = {"made up": len(result.added_pairs), "removed": len(result.removed_pairs)}
     if listed := [f"{verb} {counted(count, 'link')}" for verb, count in moves.items() if count]:
-        yield (
-            f"The method {join_words(listed)}, which is as many as "
-            f"{share_in_words(result.edges_changed_share)} of the original links."
-        )
+        total = counted(result.original.edge_count, "link")
+        yield f"In a network of {total}, the method {join_words(listed)}."
     else:
         yield "No link was changed."
     for names, verb in ((result.keep, "kept unchanged"), (result.mask, "masked")):
@@ -161,36 +188,33 @@ def _fairness(run: Run, comparison: Comparison | None, models: list[Outcome]) ->
         yield f"The effect on a model's decisions is not known, because {why}."
     else:
         yield (
-            f"Models were trained before and after to predict whether '{comparison.label_name}' is "
-            f"'{comparison.positive_class}', called a yes here. The gap (ΔSP) is how many more "
-            "people in 100 get a yes in one group than in another, at the widest."
+            "The gap (ΔSP) is how many more people in 100 get a model's yes in one group than in "
+            f"another. A yes predicts that '{comparison.label_name}' is "
+            f"'{comparison.positive_class}'."
         )
         for model in models:
-            yield f"For the {model.model} model, the gap {movement(model.parity, ' points')}."
+            yield f"With the {model.model} model the gap {movement(model.parity)}."
         yield from comparison.warnings
-    yield _bias_left(run.result)
+    before, after = run.result.before, run.result.after
+    figures = ("attribute_bias", "structural_bias")
+    if not models or any(getattr(after, each) > getattr(before, each) for each in figures):
+        own, linked = (went(before, after, figure) for figure in figures)
+        yield (
+            f"The distance between the groups (0 is alike) {own} in the attributes, and {linked} "
+            "along the links."
+        )
+    yield _BIAS_LEFT[after.verdict]
     for second in run.second_columns:
         yield second.effect(run).headline
 
 
-def _bias_left(result: Result) -> str:
-    own, linked = (
-        went(result.before, result.after, figure)
-        for figure in ("attribute_bias", "structural_bias")
-    )
-    return (
-        f"In the data itself, the distance between the groups (0 is alike) {own} in the "
-        f"attributes, and {linked} along the links. {_BIAS_LEFT[result.after.verdict]}"
-    )
-
-
 def _cost(result: Result, models: list[Outcome]) -> Iterator[str]:
     if models:
-        yield "Accuracy is given as AUC, where 50 is guessing and 100 is perfect."
+        yield "Accuracy (AUC) runs from 50 for guessing to 100."
     else:
         yield "The cost in accuracy has not been measured."
     for model in models:
-        yield f"For the {model.model} model, it {movement(model.auc)}."
+        yield f"With the {model.model} model it {movement(model.auc)}."
     if result.values_changed_share:
         share = share_in_words(result.values_changed_share)
         yield f"Of all attribute values, {share} were masked or altered."
@@ -203,10 +227,9 @@ def _uncertain(result: Result, comparison: Comparison | None) -> Iterator[str]:
     yield NO_CERTIFICATE
     if comparison is not None and comparison.base_rate_gap is not None:
         yield (
-            f"The recorded outcomes themselves differ by {points(comparison.base_rate_gap)} points "
-            "between the groups, and the data cannot say whether they were fair. Chance alone "
-            f"gives a gap of about {points(comparison.chance_gap)}, and training again can move "
-            "the figures."
+            f"The recorded outcomes differ by {points(comparison.base_rate_gap)} points between "
+            "the groups, and may be unfair themselves. Chance alone gives a gap of about "
+            f"{points(comparison.chance_gap)}."
         )
     yield from (finding.text for finding in result.before.findings if finding.warning)
     if result.repaired or len(result.added_pairs):

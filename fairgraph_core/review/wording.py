@@ -22,7 +22,10 @@ SHIFTS_EXPLAINED = (
 
 def distance_explained(audit: Audit) -> str:
     sizes = ", under 0.2 is small, and over 0.5 is large" * (audit.settings.scaling == "standard")
-    return f"The distance says how much an attribute gives the group away: 0 is not at all{sizes}."
+    return (
+        "The distance between the groups says how much an attribute gives a person's group away: "
+        f"0 is nothing{sizes}."
+    )
 
 
 def has_weights(result: Result) -> bool:

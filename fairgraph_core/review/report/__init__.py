@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fairgraph_core.charts import style
-from fairgraph_core.evaluation.wording import points
 from fairgraph_core.mitigation.result import MADE_UP
 from fairgraph_core.review import command, history, wording
 from fairgraph_core.review.report import distributions, models, privacy, tables
@@ -41,7 +40,6 @@ def render_report(run: Run) -> str:
         "showable": partial(models.without_opportunity, withheld=withholds_eo),
         "count_of_people": privacy.count,
         "distance": partial(wording.distance, audit=result.before),
-        "points": points,
     }
     return environment.get_template("report.html").render(
         run=run,

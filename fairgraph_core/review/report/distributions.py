@@ -15,11 +15,11 @@ MOST_GROUPS = 4
 
 @dataclass(frozen=True)
 class Series:
-    """One group's share in each bin, or None where that is withheld."""
+    """One group's share in each bin, which is 0 where it is withheld, so that no outlier shows."""
 
     group: str
     colour: str
-    shares: list[float | None]
+    shares: list[float]
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,7 @@ class Distribution:
     @property
     def tallest(self) -> float:
         every = (series for version in self.versions.values() for series in version)
-        return max((share or 0 for series in every for share in series.shares), default=0)
+        return max((share for series in every for share in series.shares), default=0)
 
 
 def most_telling(result: Result) -> list[Distribution]:
@@ -58,7 +58,7 @@ def _distribution(result: Result, name: str, fate: str) -> Distribution:
     for place, version in enumerate(columns):
         counts = bins.counts(place, members)
         shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
-        shown = np.where(hidden_cells(counts), None, shares).tolist()  # type: ignore[call-overload]
+        shown = np.where(hidden_cells(counts), 0, shares).tolist()
         versions[version] = [
             Series(group, colours[group], row) for group, row in zip(groups, shown, strict=True)
         ]

@@ -25,9 +25,9 @@ class Mark:
 
     value: str
     interval: str = ""
+    change: str = ""
     place: tuple[float, ...] = ()
     outcome: str = ""
-    change: str = ""
 
 
 def withholds_opportunity(comparison: Comparison | None) -> bool:
@@ -100,9 +100,10 @@ class Models:
         change = self._changes.get((row["variant"], row["backbone"], metric))
         outcome = COLLAPSED if row["collapsed"] else change.outcome if change else ""
         moved = (
-            f"{100 * change.change_low:+z.1f} to {100 * change.change_high:+z.1f}" if change else ""
+            f"{100 * change.change_low:+.1f} to {100 * change.change_high:+.1f}" if change else ""
         )
-        return Mark(value, f"{low} to {high}", place, outcome, moved)
+        interval, moved = (text.replace("-", "−") for text in (f"{low} to {high}", moved))
+        return Mark(value, interval, moved, place, outcome)
 
     def _axis(self, metric: str) -> tuple[float, float]:
         """Gaps start at 0, and AUC at guessing."""

@@ -25,15 +25,15 @@ def is_few(count: float) -> bool:
     return 0 < count < FEWEST
 
 
-def count(value: int, out_of: int | None = None) -> str:
-    """A count, unless it or what it leaves of `out_of` is so small as to single people out.
+def count(value: int, rounded: bool = False) -> str:
+    """A count that singles nobody out. `rounded` ones cannot be taken from a total to find one.
 
-    >>> count(1200), count(3), count(0), count(98, out_of=100)
-    ('1,200', '<5', '0', 'all but <5')
+    >>> count(1202), count(1202, rounded=True), count(3), count(0)
+    ('1,202', '1,200', '<5', '0')
     """
     if is_few(value):
         return TOO_FEW
-    return f"all but {TOO_FEW}" if out_of and is_few(out_of - value) else f"{value:,}"
+    return f"{FEWEST * round(value / FEWEST) if rounded else value:,}"
 
 
 def screened(text: object, small_groups: Iterable[str] = ()) -> str:
@@ -74,5 +74,6 @@ def _without_count(found: re.Match[str]) -> str:
     things = found["things"]
     if things is None:
         return found[0]
-    plural = things.replace("person", "people")
-    return f"fewer than {FEWEST} {plural}{'' if plural.endswith(('s', ' ', 'people', 'listed')) else 's'}"
+    if not things.endswith(("s", " ", "people", "listed")):
+        things = "people" if things == "person" else f"{things}s"
+    return f"fewer than {FEWEST} {things}"

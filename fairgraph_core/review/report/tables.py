@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -27,13 +28,18 @@ class Tables:
         unknown = graph.node_count - sum(graph.group_sizes.values())
         return any(map(privacy.is_few, [unknown, *graph.group_sizes.values()]))
 
+    @property
+    def rounds_links(self) -> bool:
+        counts = self.run.result.edge_changes_by_pair[["before", "added", "removed"]]
+        return self.rounds_sizes or any(map(privacy.is_few, counts.to_numpy().ravel()))
+
     def groups(self) -> pd.DataFrame:
         sizes = self.run.graph.group_sizes
         measured = self.run.result.before.groups.set_index("group")
-        rows = []
+        rows, rounded = [], self.rounds_sizes
         for name, size in sizes.items():
             if not privacy.is_few(size):
-                people = f"about {max(round(size, -1), 10):,}" if self.rounds_sizes else f"{size:,}"
+                people = privacy.count(size, rounded=rounded)
                 rows.append([name, people, *_links(measured, name)])
         columns = [
             "Group",
@@ -54,15 +60,12 @@ class Tables:
 
     def value_changes(self) -> pd.DataFrame:
         changes = self.run.result.value_changes
-        changes = changes[changes["nodes"] >= privacy.FEWEST]
-        table = change_tables.values_by_group(changes)
-        table.loc[changes["changed"].map(privacy.is_few), table.columns[2:]] = privacy.WITHHELD
-        return table
+        return change_tables.values_by_group(changes[changes["changed"] >= privacy.FEWEST])
 
     def links_by_pair(self) -> pd.DataFrame:
         pairs, small = self.run.result.edge_changes_by_pair, self._small_groups()
         pairs = pairs[~pairs["first"].isin(small) & ~pairs["second"].isin(small)]
-        return change_tables.links_by_pair(pairs, privacy.count)
+        return change_tables.links_by_pair(pairs, partial(privacy.count, rounded=self.rounds_links))
 
     def links_by_group(self) -> pd.DataFrame:
         groups = self.run.result.edge_changes_by_group

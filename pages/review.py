@@ -1,0 +1,120 @@
+"""Review: what was changed and why, for someone who must accept or refuse it."""
+
+import streamlit as st
+
+from fairgraph_core import charts
+from fairgraph_core.review import change_tables
+from fairgraph_core.review.run import Run
+from fairgraph_core.review.summary import Summary, summarise
+from fairgraph_core.ui import (
+    activity,
+    layout,
+    navigation,
+    review_checks,
+    review_sign_off,
+    steps,
+    tasks,
+)
+from fairgraph_core.ui.review_attributes import show_attributes
+from fairgraph_core.ui.saved_runs import open_run_file
+from fairgraph_core.ui.text import plain
+from fairgraph_core.ui.visitors import current_workspace
+
+
+def offer_file() -> None:
+    open_run_file("review")
+    activity.show_job("review", tasks.OPENING)
+
+
+def show_summary(summary: Summary) -> None:
+    grid = st.grid(4, min_column_width=170)
+    for figure in summary.figures:
+        with grid.container(border=True, gap=None):
+            st.metric(figure.label, figure.value)
+            layout.note(figure.detail)
+    with st.container(border=True, key="summary"):
+        for title, sentences in summary.parts.items():
+            question, answer = st.columns((1, 4))
+            question.markdown(f"**{title}**")
+            answer.markdown(plain(" ".join(sentences)))
+
+
+def offer_models(run: Run) -> None:
+    if run.comparison is not None or run.graph.labels is None or activity.show_job("compare"):
+        return
+    with layout.row():
+        if st.button("Measure the effect on models", type="primary"):
+            activity.follow(tasks.compare(workspace, run))
+        layout.note("Trains the same models on the data before and after.")
+
+
+def show_links(run: Run) -> None:
+    result = run.result
+    if not result.edges_changed_share:
+        layout.section("Links between people", "No link was added or removed.")
+        return
+    layout.section(
+        "Links between people",
+        "A graph model judges people partly by their links (edges). An added one is made up.",
+    )
+    by_pair, by_group = st.columns((2, 3), gap="medium")
+    with by_pair:
+        layout.draw(charts.edge_changes, result)
+    with by_group:
+        st.dataframe(change_tables.links_by_group(result.edge_changes_by_group), hide_index=True)
+        for note in result.notes:
+            layout.note(note)
+
+
+workspace = current_workspace()
+run = workspace.current_run
+if run is None:
+    layout.header(
+        "Review",
+        "There is no result to review yet.",
+        "Open a saved run that you were sent, or make one here.",
+    )
+    offer_file()
+    steps.offer_run()
+    st.stop()
+
+summary = workspace.remember(
+    ("summary", run.result, run.comparison, *run.second_columns), lambda: summarise(run)
+)
+layout.header("Review", summary.headline)
+with st.container():
+    review_sign_off.show_status(run)
+    if not run.pending:
+        steps.mark_changed_settings(run)
+    activity.show_job("debias", tasks.DEBIASING, tasks.REVISING)
+    offer_models(run)
+show_summary(summary)
+
+layout.section(
+    "Attributes",
+    "Open one to see how the groups differ in it. If you disagree with its fate, overrule it.",
+)
+show_attributes(run)
+with st.container():
+    review_checks.show_restoring(run)
+
+with st.container():
+    show_links(run)
+    review_checks.show_look_up(run)
+
+layout.section(
+    "Did it make things worse for anyone else?",
+    f"The data was debiased for '{run.graph.groups.name}' alone. Name another column that matters, "
+    "such as age.",
+)
+with st.container():
+    review_checks.show_second_columns(run)
+
+layout.section("Sign off", "Any later change to the result or the decisions voids a sign-off.")
+review_sign_off.show_sign_off(run)
+
+layout.section("Take it with you")
+review_sign_off.show_downloads(run)
+with st.expander("Open another run"):
+    offer_file()
+navigation.next_step("home", "Back to the start")
