@@ -19,7 +19,7 @@ COLOUR_KEY = "Red stands out from chance, and grey does not."
 def show_graph(case: Case, figure: Figure) -> None:
     with st.container(gap=None):
         st.subheader(case.title, anchor=False)
-        layout.chart(figure, f"lesson-{case.letter}")
+        layout.chart(figure, f"lesson-graph-{case.letter}")
 
 
 def two_biases(dials: Dials) -> Takeaway:
@@ -31,7 +31,7 @@ def two_biases(dials: Dials) -> Takeaway:
 
 def measuring(dials: Dials) -> Takeaway:
     step = bells(dials.shift, dials.spread)
-    layout.chart(figures.bells(step), "lesson-bells")
+    layout.chart(figures.bells(step), "lesson-whole")
     return takeaways.of_bells(step)
 
 
@@ -79,7 +79,7 @@ def offer_training(dials: Dials) -> None:
 
 def looking_fair(dials: Dials) -> Takeaway:
     step = lesson.decisions(dials.cases[0], dials.yes, dials.push)
-    layout.chart(figures.decisions(step), "lesson-decisions")
+    layout.chart(figures.decisions(step), "lesson-whole")
     return takeaways.of_decisions(step)
 
 

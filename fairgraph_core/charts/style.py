@@ -1,7 +1,7 @@
 """What every figure shares: colours, safe text and the frame.
 
-No figure sets a background or a text colour, and every colour here is of middle lightness, so one
-figure serves light pages, dark pages and paper.
+No figure sets a background or a text colour (the app's style sheet supplies that), and every colour
+here is of middle lightness, so one figure serves light pages, dark pages and paper.
 """
 
 import html
@@ -28,6 +28,7 @@ TOP = 15
 _NAME_LENGTH = 28
 _NOTE_LENGTH = 76
 _TITLE_HEIGHT = 26
+_FONT = {"size": 14, "family": '"Source Sans", system-ui, sans-serif'}
 _RULE = "rgba(139,146,158,0.22)"
 _AXIS = {
     "automargin": True,
@@ -161,8 +162,7 @@ def finish(figure: go.Figure, height: float, *notes: str) -> go.Figure:
         _make_room_for_titles(figure, 1 - _TITLE_HEIGHT / (height - 30))
         height += _TITLE_HEIGHT
     figure.update_layout(
-        # Streamlit supplies its theme's text colour only if the layout itself has no font.
-        template=go.layout.Template(layout={"font_size": 14, "xaxis": _AXIS, "yaxis": _AXIS}),
+        template=go.layout.Template(layout={"font": _FONT, "xaxis": _AXIS, "yaxis": _AXIS}),
         height=round(height) + 10 + 34 * has_legend + below,
         margin={"l": 8, "r": 16, "t": 10 + 30 * has_legend, "b": 8},
         paper_bgcolor="rgba(0,0,0,0)",

@@ -91,8 +91,8 @@ class Cures:
 class Decisions:
     """Step 5: one model's accuracy, ΔSP and ΔEO as it says yes to more people, or is pushed.
 
-    `by_share` has one threshold for everyone, and `by_push` has the dial's share. Both are indexed by
-    the dial's value. ΔEO is missing if nobody in a group is truly selected.
+    `by_share` has one threshold for everyone, and `by_push` has the dial's share. Each is indexed
+    by its dial's value. ΔEO is missing if nobody in a group is truly selected.
     """
 
     share: float
