@@ -25,7 +25,7 @@ elif not is_current and not workspace.has_tried("audit", workspace.audit_setting
     activity.follow(tasks.audit(workspace, graph))
 
 if audit is None:
-    layout.header("Audit", f"{graph.name} has not been audited yet.")
+    layout.header("Audit", "This graph has not been audited yet.")
     if not activity.show_job("audit"):
         measuring_controls()
         if st.button("Run the audit", type="primary"):

@@ -16,8 +16,9 @@ from fairgraph_core.ui.visitors import current_workspace
 BADGES = {"better": "green", "worse": "red", wording.COLLAPSED: "red"}
 
 
-def training_controls(primary: bool) -> None:
+def training_controls(offer_training: bool) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown("**Models**", width="content")
         st.pills(
             "Models", list(BACKBONES), selection_mode="multi", format_func=backbone_name,
             label_visibility="collapsed", width="content",
@@ -31,7 +32,7 @@ def training_controls(primary: bool) -> None:
                 st.button("Use the EDITS paper's protocol", on_click=setattr, args=paper)
             controls.setting_controls(workspace, "protocol")
             controls.advanced_controls(workspace, "protocol")
-        if primary and st.button("Train and compare", type="primary"):
+        if offer_training and st.button("Train and compare", type="primary"):
             activity.follow(tasks.compare(workspace, run))
 
 
@@ -50,7 +51,7 @@ def model_cards(pair: Comparison, variant: str, outcomes: dict[str, str]) -> Non
         with grid.container(border=True, gap=None):
             badge = f":{BADGES.get(outcome, 'gray')}-badge[{outcome}]"
             sentence = plain(pair.headlines[variant, backbone])
-            st.metric(f"**{backbone_name(backbone)}** {badge}", gap, help=sentence)
+            st.metric(f"**{backbone_name(backbone)}** {badge}", f"ΔSP {gap}", help=sentence)
             st.caption(f"ΔEO {chances} · AUC {auc}")
 
 
@@ -66,8 +67,8 @@ def figures_table(shown: Comparison) -> None:
 def ablation_section(comparison: Comparison) -> None:
     layout.section(
         "Which part did the work",
-        "The method again with one module at a time: w/o-SD changes only the attributes, and "
-        "w/o-AD only the edges.",
+        "The method again, once changing only the attributes (w/o-SD in the paper) and once only "
+        "the edges (w/o-AD).",
     )
     if ablation := workspace.ablation:
         trained = list(ablation.table["backbone"].unique())
@@ -101,8 +102,9 @@ if comparison is None or variant is None:
         "the same folds and seeds, and is tested on nodes whose labels it never saw.",
     )
     steps.mark_changed_settings(run)
-    if not (activity.show_job("debias") or activity.show_job("compare")):
-        training_controls(primary=True)
+    activity.show_job("compare")
+    if not (workspace.busy("compare") or activity.show_job("debias", *tasks.NEW_RESULT)):
+        training_controls(offer_training=True)
     navigation.next_step("review", "Review the changes")
     st.stop()
 
@@ -119,7 +121,7 @@ layout.header(
 )
 with st.container():
     steps.mark_changed_settings(run)
-    activity.show_job("debias", tasks.DEBIASING, tasks.REVISING)
+    activity.show_job("debias", *tasks.NEW_RESULT)
     current = activity.show_job("compare", tasks.COMPARING) or tasks.trained_as_set(
         workspace, comparison
     )
@@ -132,9 +134,9 @@ layout.draw(charts.metric_intervals, pair)
 with st.container():
     for warning in shown.warnings:
         layout.warn(warning)
-training_controls(primary=False)
+training_controls(offer_training=not current)
 
-layout.section("Who gets a yes", "Every figure on this page follows the rule that you set here.")
+layout.section("Who gets a yes", "Moving this rule trains nothing. All but the ablation follow it.")
 offer_cut_off(workspace, run, shown)
 for tab, backbone in zip(st.tabs(list(map(backbone_name, outcomes))), outcomes, strict=True):
     with tab:

@@ -36,21 +36,20 @@ def show_tables(draft: Draft) -> None:
         layout.table(rows, {name: (heading, None) for name, heading in headings.items()})
 
 
-def load(draft: Draft) -> None:
-    data_tasks.build(workspace, draft)
+def show_loading() -> bool:
+    """Show the page's job. Returns whether a graph is being loaded, and so none can be chosen."""
+    with st.container():
+        activity.show_job("data", data_tasks.READING)
+        return activity.show_job("data", data_tasks.LOADING)
 
 
 def confirm_roles(draft: Draft) -> None:
     if job := data_tasks.check_if_changed(workspace, draft):
         activity.follow(job)
-    rows = wording.counted(len(draft.raw.nodes), "row")
-    edges = "no" if draft.raw.edges is None else f"{len(draft.raw.edges):,}"
-    layout.header(
-        "Data",
-        "Check what each column is for.",
-        f"{draft.raw.name} has {rows} of nodes and {edges} rows of edges. The roles below are "
-        "suggestions.",
-    )
+    nodes = wording.counted(len(draft.raw.nodes), "node")
+    edges = "no edges" if draft.raw.edges is None else wording.counted(len(draft.raw.edges), "edge")
+    read = f"Read {nodes} and {edges}. The roles below are suggestions."
+    layout.header("Data", "Check what each column is for.", read)
     show_tables(draft)
     groups, label, links = st.columns(3, border=True)
     with groups:
@@ -68,8 +67,7 @@ def confirm_roles(draft: Draft) -> None:
             layout.warn(in_app_words(draft.check.problem))
         activity.show_job("data")
     with layout.row():
-        roles_form.offer_remedies(workspace, draft)
-        st.button("Load the graph", type="primary", on_click=load, args=(draft,))
+        roles_form.offer_loading(workspace, draft)
         if st.button("Back", type="tertiary"):
             workspace.dismiss("data")
             draft.editing = False
@@ -114,17 +112,15 @@ if workspace.draft is not None and workspace.draft.editing:
     confirm_roles(workspace.draft)
 elif workspace.graph is None:
     layout.header("Data", "Choose a graph, or bring your own.")
-    with st.container():
-        activity.show_job("data")
-    sources.choose_source(workspace)
+    if not show_loading():
+        sources.choose_source(workspace)
 else:
     current = workspace.graph
     layout.header("Data", wording.graph_finding(current), current.description)
     with st.container():
-        activity.show_job("data")
-    with st.expander(
-        "Choose another graph", key=f"sources-{id(current)}", icon=":material/folder_open:"
-    ):
-        sources.choose_source(workspace)
+        if not show_loading():
+            # A key for each graph, so that the choice folds away once it has been made.
+            with st.expander("Choose another graph", key=f"sources-{id(current)}"):
+                sources.choose_source(workspace)
     show_graph(current)
     navigation.next_step("audit", "Audit this graph")

@@ -10,8 +10,16 @@ from fairgraph_core.ui import activity, controls, layout, navigation, steps, tas
 from fairgraph_core.ui.downloads import offer_downloads
 from fairgraph_core.ui.jobs import Job
 from fairgraph_core.ui.side_by_side import show_runs
-from fairgraph_core.ui.tuning_panel import show_tuning
+from fairgraph_core.ui.tuning_panel import show_tuning, tuning_of_method
 from fairgraph_core.ui.visitors import current_workspace
+
+WHAT_TO_EXPECT = """
+**The defaults are a good start.**
+
+- Debiasing reads the attributes, the edges and the groups, but never the label.
+- It makes a new graph. Yours stays as it is.
+- Most sliders can be moved afterwards, and the result follows without training again.
+"""
 
 
 def settings_card() -> None:
@@ -43,6 +51,20 @@ def live_curves(job: Job) -> None:
         layout.chart(charts.training_curves(pd.DataFrame(points)), "live_curves")
 
 
+def show_outcome() -> None:
+    if run is None:
+        st.markdown(WHAT_TO_EXPECT)
+        if workspace.audit is not None:
+            layout.draw(charts.bias_against_floors, workspace.audit)
+        return
+    layout.draw(charts.bias_before_after, run.result)
+    for note in run.result.notes:
+        layout.note(note)
+    if len(run.result.history):
+        st.markdown("**How training went**")
+        layout.draw(charts.training_curves, run.result.history)
+
+
 def attribute_changes(result: Result) -> None:
     layout.section("What happened to each attribute")
     fates, bias, one, figures = st.tabs(["Changes", "Bias", "Distributions", "Table"])
@@ -71,7 +93,10 @@ def attribute_changes(result: Result) -> None:
 
 
 def edge_changes(result: Result) -> None:
-    layout.section("What happened to the edges", f"{result.edges_changed_share:.1%} were changed.")
+    share = f"The changes come to {result.edges_changed_share:.1%} of the original edges."
+    layout.section("What happened to the edges", share)
+    if not result.edges_changed_share:
+        return
     pairs, degrees = st.tabs(["By pair of groups", "Degrees"])
     with pairs:
         layout.draw(charts.edge_changes, result)
@@ -86,7 +111,7 @@ if job := tasks.revise_if_instant(workspace, graph):
     activity.follow(job)
 
 if run is None:
-    layout.header("Debias", f"{graph.name} has not been debiased yet.")
+    layout.header("Debias", "This graph has not been debiased yet.")
 else:
     layout.header("Debias", run.result.headline, wording.bias_moves(run.result))
 
@@ -100,22 +125,15 @@ with outcome:
         training = activity.show_job("debias", tasks.DEBIASING, live=live_curves)
         if run is not None:
             steps.mark_changed_settings(run)
-    if run is not None and not training:
-        layout.draw(charts.bias_before_after, run.result)
-        if len(run.result.history):
-            layout.draw(charts.training_curves, run.result.history)
-        for note in run.result.notes:
-            layout.note(note)
-    elif not workspace.busy("debias"):
-        if workspace.audit is not None:
-            layout.draw(charts.bias_against_floors, workspace.audit)
-        layout.note(
-            "The defaults are a good start. Debiasing reads the attributes, the edges and the "
-            "groups, but never the label, and your graph itself stays as it is."
-        )
+    if found := tuning_of_method(workspace):
+        worth_trying, made = st.tabs(["Settings worth trying", "Result"])
+        with worth_trying:
+            show_tuning(workspace, graph, found)
+        with made:
+            show_outcome()
+    elif not training:
+        show_outcome()
 
-with st.container():
-    show_tuning(workspace, graph)
 if run is not None:
     attribute_changes(run.result)
     edge_changes(run.result)

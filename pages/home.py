@@ -13,19 +13,21 @@ WAYS_IN = {
 
 workspace = current_workspace()
 
-layout.header(
-    "FairGraph",
-    "Find and remove bias in a graph before a model learns it.",
-    "A graph neural network picks up bias from people's attributes, and from who is linked to "
-    "whom. FairGraph measures both and takes out what it can. Then it trains the same models "
-    "before and after, to show what changed and what it cost.",
-)
-
-if not activity.show_job("debias", tasks.RUNNING_DEMO):
-    with layout.row():
-        if st.button("Run the demo", type="primary", icon=":material/play_arrow:"):
-            activity.follow(tasks.run_demo(workspace), then="compare")
-        st.caption("Audits, debiases and compares a made-up network of loan applicants.")
+words, picture = st.columns([3, 2], gap="large", vertical_alignment="center")
+picture.image(layout.ASSETS / "mixing.svg", width="stretch")
+with words:
+    layout.header(
+        "FairGraph",
+        "Find and remove bias in a graph before a model learns it.",
+        "A graph neural network picks up bias from people's attributes, and from who is linked to "
+        "whom. FairGraph measures both and takes out what it can. Then it trains the same models "
+        "before and after, to show what changed and what it cost.",
+    )
+    if not activity.show_job("debias", tasks.RUNNING_DEMO):
+        with layout.row():
+            if st.button("Run the demo", type="primary", icon=":material/play_arrow:"):
+                activity.follow(tasks.run_demo(workspace), then="compare")
+            st.caption("All of it, on a made-up network of loan applicants.")
 
 st.space("small")
 for column, (page, (title, promise)) in zip(

@@ -1,5 +1,6 @@
 """Widgets made from the description of each setting."""
 
+import math
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any
@@ -22,12 +23,11 @@ def setting_widget(setting: Setting, **options: Any) -> Any:
         return st.selectbox(label, setting.choices, **options)
     low, high = setting.kind(setting.low), setting.kind(setting.high)
     step = setting.kind(setting.step or 1)
-    if 0 < (high - low) / step <= _MOST_SLIDER_STEPS:
+    starts_on_a_step = math.isclose(low / step, round(low / step))
+    if starts_on_a_step and 0 < (high - low) / step <= _MOST_SLIDER_STEPS:
         return st.slider(label, low, high, step=step, **options)
-    number_format = "%g" if setting.kind is float else "%d"
-    return st.number_input(
-        label, low, high, step=step, format=number_format, required=True, **options
-    )
+    options["format"] = "%g" if setting.kind is float else "%d"
+    return st.number_input(label, low, high, step=step, **options)
 
 
 def bound(key: str, value: Any, assign: Callable[[Any], None]) -> dict[str, Any]:
@@ -35,8 +35,8 @@ def bound(key: str, value: Any, assign: Callable[[Any], None]) -> dict[str, Any]
 
     A value that is held in the workspace survives a refresh, and a job may change it.
     """
-    if key not in st.session_state or st.session_state[key] != value:
-        st.session_state[key] = value
+    # Set on every run: a widget that has moved on the page would otherwise fall to its default.
+    st.session_state[key] = value
     return {"key": key, "on_change": lambda: assign(st.session_state[key])}
 
 
@@ -63,8 +63,8 @@ def setting_controls(
     for setting in settings.describe():
         if setting.advanced == advanced:
             narrowed = replace(setting, high=(highs or {}).get(setting.name, setting.high))
-            with grid.container(gap=None):
-                _control(owner, field, narrowed, (chosen or {}).get(setting.name, setting.low))
+            with grid.container(gap="xxsmall"):
+                _control(owner, field, narrowed, (chosen or {}).get(setting.name))
 
 
 def advanced_controls(owner: object, field: str) -> None:
@@ -79,7 +79,7 @@ def advanced_controls(owner: object, field: str) -> None:
 
 def seed_control(owner: object, field: str) -> None:
     st.number_input(
-        "Seed", 0, 2**32 - 1, help="The same seed gives the same result.", required=True,
+        "Seed", 0, 2**32 - 1, help="The same seed gives the same result.",
         width=200, **bound_to(owner, field),
     )  # fmt: skip
 
@@ -93,7 +93,7 @@ def new_file(label: str, key: str) -> UploadedFile | None:
     return file if st.session_state.pop(fresh, False) else None
 
 
-def _control(owner: object, field: str, setting: Setting, automatic: float) -> None:
+def _control(owner: object, field: str, setting: Setting, automatic: float | None) -> None:
     settings: Settings = getattr(owner, field)
     key = f"{type(settings).__name__}-{setting.name}"
     value = getattr(settings, setting.name)
@@ -103,10 +103,13 @@ def _control(owner: object, field: str, setting: Setting, automatic: float) -> N
         if type(latest) is type(settings):
             setattr(owner, field, latest.updated(**{setting.name: new}))
 
-    shown = automatic if value == AUTO and setting.allows_auto else value
+    shown, undecided = value, {}
+    if setting.allows_auto and value == AUTO:
+        shown = setting.low if automatic is None else automatic
+        undecided = {"disabled": True, "format": AUTO} if automatic is None else {}
     if setting.kind in (int, float):
         shown = setting.kind(min(shown, setting.high))
-    setting_widget(setting, **bound(key, shown, assign))
+    setting_widget(setting, **bound(key, shown, assign), **undecided)
     if setting.allows_auto:
         switch = bound(f"{key}-auto", value == AUTO, lambda on: assign(AUTO if on else shown))
         st.checkbox("Choose for me", **switch)

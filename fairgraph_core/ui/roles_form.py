@@ -25,6 +25,7 @@ _CHOICE_NAMES = {
     ROW_NUMBERS[0]: "Row numbers from 0",
     ROW_NUMBERS[1]: "Row numbers from 1",
 }
+_REMEDIES = {"unknown_ids": ("drop", "add"), "duplicate_ids": ("first", "last"), "id": ROW_NUMBERS}
 _FEW_VALUES = 12
 _LINKS: dict[str, dict[str, float | None]] = {
     "As given": {"neighbours": None, "similarity": None},
@@ -137,19 +138,24 @@ def reading_controls(workspace: Workspace, draft: Draft) -> None:
             )
 
 
-def offer_remedies(workspace: Workspace, draft: Draft) -> None:
-    """After a failure that one choice would mend, each such choice as a button."""
+def offer_loading(workspace: Workspace, draft: Draft) -> None:
+    """The button that builds the graph, after one for each choice that would mend a failure."""
     job = workspace.jobs.get("data")
+    error = job.error if job else ""
 
-    def mend(name: str, choice: str) -> None:
-        draft.change(**{name: choice})
+    def load(**remedy: str) -> None:
+        draft.change(**remedy)
         data_tasks.build(workspace, draft)
 
-    offers = {name: _OPTIONS[name]["choices"][1:] for name in ("unknown_ids", "duplicate_ids")}
-    for name, choices in (offers | {"id": ROW_NUMBERS}).items():
-        if job is not None and f"“{LABELS[name]}” =" in job.error:
-            for choice in choices:
-                st.button(_CHOICE_NAMES[choice], on_click=mend, args=(name, choice), type="primary")
+    remedies = [
+        (name, choice)
+        for name, choices in _REMEDIES.items()
+        for choice in choices
+        if f"“{LABELS[name]}” =" in error
+    ]
+    for name, choice in remedies:
+        st.button(_CHOICE_NAMES[choice], on_click=load, kwargs={name: choice}, type="primary")
+    st.button("Load the graph", on_click=load, type="secondary" if remedies else "primary")
 
 
 def _bound(draft: Draft, name: str, shown: Any = None) -> dict[str, Any]:

@@ -3,13 +3,15 @@
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import streamlit as st
-from starlette.datastructures import MutableHeaders
+from starlette.datastructures import Headers, MutableHeaders
 from starlette.middleware import Middleware
 from starlette.requests import HTTPConnection
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
 from streamlit import config
 
 from fairgraph_core.errors import FairGraphError
@@ -42,7 +44,23 @@ class VisitorCookie:
             await self.app(scope, receive, _with_new_cookie(send, request))
 
 
-MIDDLEWARE = [Middleware(VisitorCookie)]
+class OwnPagesOnly:
+    """Refuses connections from other sites' pages.
+
+    Streamlit refuses them too, but first asks an outside service for this machine's address.
+    """
+
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "websocket" and _is_foreign(Headers(scope=scope)):
+            await WebSocketClose(code=1008)(scope, receive, send)
+        else:
+            await self.app(scope, receive, send)
+
+
+MIDDLEWARE = [Middleware(OwnPagesOnly), Middleware(VisitorCookie)]
 
 
 @asynccontextmanager
@@ -67,6 +85,14 @@ def show_error(error: Exception) -> bool:
 def _only_loopback_is_allowed() -> bool:
     hosts = st.get_option("server.allowedHosts")
     return bool(hosts) and all(map(modes.is_loopback, hosts))
+
+
+def _is_foreign(headers: Headers) -> bool:
+    origin = urlsplit(headers.get("origin", ""))
+    if origin.netloc in ("", headers.get("host")) or not st.get_option("server.enableCORS"):
+        return headers.get("origin") == "null"
+    named = [*st.get_option("server.corsAllowedOrigins"), st.get_option("browser.serverAddress")]
+    return origin.hostname not in {urlsplit(each).hostname or each for each in named}
 
 
 def _with_new_cookie(send: Send, request: HTTPConnection) -> Send:

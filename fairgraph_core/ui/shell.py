@@ -1,14 +1,11 @@
 """The frame of every page: navigation, and a sidebar with the current graph and running jobs."""
 
-from pathlib import Path
-
 import streamlit as st
 
 from fairgraph_core.ui import activity, layout, navigation
+from fairgraph_core.ui.layout import ASSETS
 from fairgraph_core.ui.text import plain
 from fairgraph_core.ui.visitors import current_workspace
-
-ASSETS = Path(__file__).with_name("assets")
 
 st.set_page_config(page_icon=ASSETS / "mark.svg", layout="wide", initial_sidebar_state=240)
 st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "mark.svg", size="large")
@@ -18,7 +15,6 @@ page = st.navigation(
     [
         st.Page(navigation.script(name), title=name.title(), icon=icon, default=name == "home")
         for name, icon in navigation.ICONS.items()
-        if navigation.script(name).exists()
     ]
 )
 st.set_page_config(page_title=f"{page.title} · FairGraph")
@@ -27,10 +23,12 @@ activity.land(page.title)
 
 workspace = current_workspace()
 with st.sidebar:
-    with st.container(key="current-graph", gap=None):
+    with st.container(gap=None):
         if graph := workspace.graph:
             st.markdown(f"**{plain(graph.name)}**")
             st.caption(f"{graph.node_count:,} nodes · {graph.edge_count:,} edges")
+            if run := workspace.current_run:
+                st.caption(f"Debiased with {run.result.name}")
         else:
             st.caption("No graph yet")
     activity.show_running_jobs()

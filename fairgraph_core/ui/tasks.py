@@ -33,6 +33,7 @@ SCORING = "Training along the frontier"
 COMPARING = "Comparing"
 ADDING = "Adding models"
 ABLATING = "Running the ablation"
+NEW_RESULT = (DEBIASING, REVISING, RUNNING_DEMO)
 
 
 def open_run(workspace: Workspace, page: str, read: Callable[[], Run], request: object) -> Job:

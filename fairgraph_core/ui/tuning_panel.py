@@ -1,7 +1,9 @@
 """The Debias page's search for settings: the frontier, and picking a point on it."""
 
+from collections.abc import Callable
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from fairgraph_core import charts
@@ -9,35 +11,26 @@ from fairgraph_core.experiments.tuning import OPTIMISM
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.mitigation.settings import Method
 from fairgraph_core.ui import activity, layout, steps, tasks, wording
-from fairgraph_core.ui.text import plain
 from fairgraph_core.ui.workspace import Tuning, Workspace
 
 
-def show_tuning(workspace: Workspace, graph: AttributedGraph) -> None:
-    """The frontier of the chosen method, if its settings have been searched."""
+def tuning_of_method(workspace: Workspace) -> Tuning | None:
+    """The search of the chosen method's settings, if there has been one."""
     found = workspace.tuning
-    if found is None or type(found.frontier.best) is not type(workspace.method):
-        return
+    return found if found and type(found.frontier.best) is type(workspace.method) else None
+
+
+def show_tuning(workspace: Workspace, graph: AttributedGraph, found: Tuning) -> None:
     frontier, busy = found.frontier, workspace.busy("debias")
-    layout.section(
-        "Settings worth trying",
-        "Found from the bias and the amount changed alone, never from the labels. "
-        "Click a point to use its settings.",
-    )
     reason = "The seed, the audit's settings or the decisions have changed since this search."
     if found.conditions != workspace.conditions and steps.out_of_date(reason, "Search again"):
         activity.follow(tasks.tune(workspace, graph))
 
-    if found.scores is None:
-        _pickable(workspace, graph, found, charts.frontier, frontier.table)
-    else:
-        left, right = st.columns(2, gap="large")
-        with left:
-            _pickable(workspace, graph, found, charts.frontier, frontier.table)
-        with right:
-            _pickable(workspace, graph, found, charts.frontier_scores, found.scores)
-        layout.warn(OPTIMISM)
-
+    layout.note(
+        "Click a point to use its settings. The search never reads the labels. "
+        f"It recommends {wording.changed_settings(frontier.best)}."
+    )
+    _pickable(workspace, graph, found, charts.frontier, frontier.table)
     with layout.row():
         in_use = workspace.method == frontier.best and workspace.current_run is not None
         st.button(
@@ -47,12 +40,18 @@ def show_tuning(workspace: Workspace, graph: AttributedGraph) -> None:
         can_score = graph.labels is not None and found.scores is None
         if can_score and st.button("Train a GCN at each best point", disabled=busy):
             activity.follow(tasks.score_frontier(workspace, graph, found))
-        st.caption(plain(f"Recommended: {wording.changed_settings(frontier.best)}."))
     activity.show_job("debias", tasks.SCORING)
+    if found.scores is not None:
+        _pickable(workspace, graph, found, charts.frontier_scores, found.scores)
+        layout.warn(OPTIMISM)
 
 
 def _pickable(
-    workspace: Workspace, graph: AttributedGraph, found: Tuning, build: Any, table: Any
+    workspace: Workspace,
+    graph: AttributedGraph,
+    found: Tuning,
+    build: Callable[..., Any],
+    table: pd.DataFrame,
 ) -> None:
     key = build.__name__
 

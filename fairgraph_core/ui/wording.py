@@ -11,6 +11,12 @@ from fairgraph_core.mitigation.settings import Method
 
 COLLAPSED = "collapsed"
 
+_LEFT = {
+    "none": "What is left is within noise.",
+    "attributes": "Some bias in the attributes still stands out from noise.",
+    "structure": "Some bias in the network still stands out from noise.",
+    "both": "Some bias of both kinds still stands out from noise.",
+}
 _FOR_ALL = {
     BETTER: "Debiasing narrowed the gap between groups in {}.",
     WORSE: "Debiasing widened the gap between groups in {}.",
@@ -37,7 +43,7 @@ def counted(count: int, noun: str) -> str:
 
 def graph_finding(graph: AttributedGraph) -> str:
     nodes, edges = counted(graph.node_count, "node"), counted(graph.edge_count, "edge")
-    return f"{graph.name} has {nodes} in {len(graph.group_names)} groups, and {edges}."
+    return f"{graph.name}: {nodes} in {len(graph.group_names)} groups, and {edges}."
 
 
 def graph_facts(graph: AttributedGraph) -> dict[str, str]:
@@ -47,7 +53,7 @@ def graph_facts(graph: AttributedGraph) -> dict[str, str]:
     if graph.labels is not None:
         codes = graph.label_codes
         label = (
-            f"{graph.labels.name} is '{graph.labels.cat.categories[1]}' for "
+            f"'{graph.labels.name}' is '{graph.labels.cat.categories[1]}' for "
             f"{(codes == 1).sum() / max((codes >= 0).sum(), 1):.0%} of labelled nodes."
         )
     return {
@@ -62,8 +68,7 @@ def bias_moves(result: Result) -> str:
     before, after = result.before, result.after
     attribute = _moved(before.attribute_bias, after.attribute_bias)
     structural = _moved(before.structural_bias, after.structural_bias)
-    left = "What is left" + (" is within" if after.verdict == "none" else " still stands out from")
-    return f"Attribute bias {attribute}, and structural bias {structural}. {left} chance."
+    return f"Attribute bias {attribute}, and structural bias {structural}. {_LEFT[after.verdict]}"
 
 
 def gap_outcomes(comparison: Comparison, variant: str) -> dict[str, str]:
@@ -97,12 +102,12 @@ def changed_settings(method: Method) -> str:
     """
     >>> from fairgraph_core import Edits
     >>> changed_settings(Edits(masked=3, epochs=80)), changed_settings(Edits())
-    ('z = 3, epochs = 80', 'defaults')
+    ('z = 3, epochs = 80', 'the defaults')
     """
     changes = method.changes()
     described = (each for each in method.describe() if each.name in changes)
     parts = [f"{each.symbol or each.label.lower()} = {changes[each.name]}" for each in described]
-    return ", ".join(parts) or "defaults"
+    return ", ".join(parts) or "the defaults"
 
 
 def _some(words: list[str], most: int = 10) -> str:
