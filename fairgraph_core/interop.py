@@ -16,6 +16,25 @@ if TYPE_CHECKING:
     from fairgraph_core.graph import AttributedGraph
 
 
+def node_table(graph: AttributedGraph) -> pd.DataFrame:
+    """The attributes, sensitive columns and label in one table."""
+    return with_targets(graph.attributes, graph.targets)
+
+
+def with_targets(attributes: pd.DataFrame, targets: pd.DataFrame) -> pd.DataFrame:
+    """Both tables' columns. A sensitive column that debiasing altered gets a name of its own."""
+    twice = attributes.columns.intersection(targets.columns)
+    altered = {
+        name: f"{name} (attribute)"
+        for name in twice
+        if not attributes[name].astype("str").equals(targets[name].astype("str"))
+    }
+    attributes = attributes.rename(columns=altered)
+    return pd.concat(
+        [attributes, targets.drop(columns=attributes.columns, errors="ignore")], axis=1
+    )
+
+
 def to_pyg(graph: AttributedGraph, weights: np.ndarray | None = None) -> Data:
     """The graph as Compare trains on it, with each attribute's channels times its weight."""
     import torch
@@ -37,7 +56,7 @@ def to_networkx(graph: AttributedGraph) -> nx.Graph:
     """The graph with attributes, sensitive columns and label on its nodes, where not missing."""
     import networkx as nx
 
-    table = graph.attributes.assign(**dict(graph.targets.items()))
+    table = node_table(graph)
     ids = graph.ids.to_numpy(dtype=object)
     network = nx.Graph(name=graph.name)
     network.add_nodes_from(

@@ -14,6 +14,7 @@ from fairgraph_core.data.readers.layout import SAMPLE_ROWS, looks_numeric
 from fairgraph_core.data.wording import counted, noted
 from fairgraph_core.errors import FairGraphError, quote_all
 from fairgraph_core.graph import Notice
+from fairgraph_core.interop import with_targets
 
 _EDGE_NAME = re.compile(r"\b(edge|link|rel|relation|relationship|tie|connection|arc)(s|list)?\b")
 _NODE_NAME = re.compile(r"\b(nodes?|nodelist|vertices|people|persons|users|features)\b")
@@ -178,7 +179,7 @@ def _first_row_is_data(table: Table) -> bool:
         if cell and not looks_numeric(cell) and len(below) and all(map(looks_numeric, below)):
             return False
         as_data += looks_numeric(cell) or (len(below) < cells.count() - 1)
-    return as_data > len(table.first_row) / 2
+    return as_data > (0 if table.commented_header else len(table.first_row) / 2)
 
 
 def _without_other_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
@@ -234,18 +235,10 @@ def _joined(nodes: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, list[Notic
         more = more.set_index(as_text(more[shared])).drop(columns=shared)
         if ids.isin(more.index).mean() > 0.5:
             more = more.reindex(ids).reset_index(drop=True)
-            twice = [name for name in more if name in nodes]
-            altered = [name for name in twice if not _same_cells(nodes[name], more[name])]
-            nodes = nodes.rename(columns={name: f"{name} (attribute)" for name in altered})
             unused = len(table.frame) - ids.isin(as_text(table.frame[shared])).sum()
             text = f"Joined '{table.name}' to the nodes by '{shared}'."
             if unused > 0:
                 text += f" Dropped {counted(unused, 'row')} of it that matched no node."
-            joined = nodes.assign(**{str(name): cells for name, cells in more.items()})
-            return joined, [*table.notices, *noted("joined", len(nodes), text)]
+            return with_targets(nodes, more), [*table.notices, *noted("joined", len(nodes), text)]
     text = f"Did not use '{table.name}': it is not the node table or the edge table."
     return nodes, noted("unused-table", 1, text, warning=table.frame.shape[1] > 1)
-
-
-def _same_cells(first: pd.Series, second: pd.Series) -> bool:
-    return as_text(first).equals(as_text(second))

@@ -13,7 +13,7 @@ from fairgraph_core.data.columns import ColumnReader
 from fairgraph_core.data.guessing import likely_sensitive
 from fairgraph_core.data.keys import Keys, find_keys
 from fairgraph_core.data.linking import identify_nodes, link_nodes
-from fairgraph_core.data.names import find_column
+from fairgraph_core.data.names import find_column, match_column
 from fairgraph_core.data.options import ROW_NUMBERS, LoadOptions, how_to_set
 from fairgraph_core.data.raw import RawGraph
 from fairgraph_core.data.targets import Target, read_groups, read_label
@@ -21,6 +21,7 @@ from fairgraph_core.data.wording import counted, noted
 from fairgraph_core.encoding import count_channels
 from fairgraph_core.errors import FairGraphError, quote_all
 from fairgraph_core.graph import AttributedGraph, Notice, adjacency_from_edges
+from fairgraph_core.interop import node_table
 from fairgraph_core.progress import Progress, portion, report
 
 
@@ -100,8 +101,7 @@ def regroup(
     column stops being an attribute unless `keep_sensitive`. For a debiased graph, in which it may
     be altered or masked, pass the original graph as `values_from`.
     """
-    origin = values_from or graph
-    table = origin.attributes.assign(**{str(k): v for k, v in origin.targets.items()})
+    table = node_table(values_from or graph)
     options = LoadOptions().updated(sensitive=sensitive)
     _require_sensitive(table, options)
     groups = read_groups(ColumnReader(table, options), options.sensitive)
@@ -158,7 +158,7 @@ def _read_columns(reader: ColumnReader, keys: Keys, progress: Progress | None) -
     for place, name in enumerate(names):
         report(progress, place / len(names), "Reading the columns")
         if name in groups.columns:
-            attributes[name] = groups.columns[name]
+            attributes[name] = _as_attribute(reader, groups.columns[name])
         elif name in ignored:
             left_out["ignored"].append(name)
         elif (column := reader.attribute(name)).left_out:
@@ -184,6 +184,16 @@ def _read_columns(reader: ColumnReader, keys: Keys, progress: Progress | None) -
         "Leave out the columns with most levels, with ignore (--ignore).",
     )  # fmt: skip
     return _Columns(table, groups, label, notices)
+
+
+def _as_attribute(reader: ColumnReader, sensitive: pd.Series) -> pd.Series:
+    """Three or more numbers that each name a group are codes, not amounts."""
+    name = str(sensitive.name)
+    names_groups = any(match_column(rule, [name]) for rule in reader.options.sensitive)
+    kind = reader.given_kinds.get(name)
+    if kind or (names_groups and sensitive.nunique() > 2):
+        return reader.as_kind(name, kind or "category").values
+    return sensitive
 
 
 def _points(columns: _Columns, options: LoadOptions) -> np.ndarray:

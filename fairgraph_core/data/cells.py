@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+from pyarrow import compute
 
 from fairgraph_core.data.limits import check_table
 from fairgraph_core.data.names import unique_names
@@ -37,11 +38,18 @@ def is_whole(column: pd.Series) -> bool:
     return not (values > np.floor(values)).any()
 
 
+def occurs(pattern: str, text: pd.Series) -> bool:
+    """Whether any cell has a match. On wide tables this is far quicker than pandas."""
+    return bool(compute.any(compute.match_substring_regex(pa.array(text), pattern)).as_py())
+
+
 def trimmed(text: pd.Series) -> pd.Series:
     """Text without the spaces around it, and missing where nothing is left."""
-    text = text.str.strip(BLANKS)
-    blank = text == ""
-    return text.mask(blank) if blank.any() else text
+    cells = compute.utf8_trim(pa.array(text), BLANKS)
+    blank = compute.equal(cells, "")
+    if compute.any(blank).as_py():
+        cells = compute.if_else(blank, None, cells)
+    return pd.Series(cells, text.index, dtype="str")
 
 
 def escape_formulas(text: pd.Series) -> pd.Series:
@@ -50,16 +58,16 @@ def escape_formulas(text: pd.Series) -> pd.Series:
     >>> escape_formulas(pd.Series(["=1+1", "-5", "'@a"])).tolist()
     ["'=1+1", '-5', "''@a"]
     """
-    risky = text.str.match(_FORMULA_START)
-    if not risky.any():
+    if not occurs("^" + _FORMULA_START, text):
         return text
-    return text.mask(risky & ~text.str.fullmatch(_NEGATIVE_NUMBER), "'" + text)
+    risky = text.str.match(_FORMULA_START) & ~text.str.fullmatch(_NEGATIVE_NUMBER)
+    return text.mask(risky, "'" + text)
 
 
 def unescape_formulas(text: pd.Series) -> pd.Series:
     """Undo `escape_formulas`."""
-    escaped = text.str.match("'" + _FORMULA_START)
-    return text.mask(escaped, text.str.slice(1)) if escaped.any() else text
+    escaped = "^'" + _FORMULA_START
+    return text.mask(text.str.match(escaped), text.str.slice(1)) if occurs(escaped, text) else text
 
 
 def whole_if_possible(numbers: pd.Series) -> pd.Series:

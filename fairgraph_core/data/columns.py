@@ -9,7 +9,7 @@ import pandas as pd
 
 from fairgraph_core.data import dates, names, numerals
 from fairgraph_core.data.categories import LOOK_MISSING, MISSING_WORDS, levels_among, read_category
-from fairgraph_core.data.cells import EXACT_FLOATS, as_text, is_number, is_text, is_whole
+from fairgraph_core.data.cells import EXACT_FLOATS, as_text, is_number, is_text, is_whole, occurs
 from fairgraph_core.data.options import KINDS, LoadOptions, how_to_set
 from fairgraph_core.data.wording import counted, examples, noted
 from fairgraph_core.encoding import is_category
@@ -22,6 +22,7 @@ _READABLE = 0.9
 _FEW_VALUES = 10
 """With no more values than this, '1, 2, 3+' is a category and not numbers with a slip."""
 _NEARLY_UNIQUE = 0.8
+_NO_ANSWER = [*LOOK_MISSING, "", "inf", "-inf", "infinity", "-infinity"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,6 +94,7 @@ class ColumnReader:
     def target(self, name: str) -> Column:
         """A sensitive column or label: numbers if every cell is one, and otherwise a category."""
         cells = self._cells(name)
+        cells = as_text(cells) if is_category(cells) else cells
         column = self._numbers(cells, sure=False)
         if column is None or _is_padded(cells) or any(n.kind == "missing" for n in column.notices):
             return Column(*read_category(cells))
@@ -104,11 +106,19 @@ class ColumnReader:
         return numerals.read_numerals(declared, ".").dropna()
 
     @cached_property
+    def _may_use_commas(self) -> bool:
+        if self.options.decimal:
+            return self.options.decimal == ","
+        return self.usual_decimal == "," or bool(self._sampled_columns(r"\d,\d"))
+
+    @cached_property
     def _decimal_shown(self) -> str | None:
-        top = self.nodes.head(_SAMPLE)
-        texts = (cells.dropna() for _, cells in top.items() if is_text(cells))
-        marked = (cells for cells in texts if cells.str.contains(r"\d[.,]\d").any())
+        marked = self._sampled_columns(r"\d[.,]\d")
         return numerals.mark_shown(numerals.bare_numerals(cells)[0] for cells in marked)
+
+    def _sampled_columns(self, pattern: str) -> list[pd.Series]:
+        tops = (cells for _, cells in self.nodes.head(_SAMPLE).items() if is_text(cells))
+        return [cells.dropna() for cells in tops if occurs(pattern, cells)]
 
     def _cells(self, name: str) -> pd.Series:
         """The column without the values that were declared missing."""
@@ -126,10 +136,9 @@ class ColumnReader:
         if not (is_text(cells) or sure):
             return None
         text = as_text(cells)
-        if (self.options.decimal or self.usual_decimal) == ".":
-            plain = numerals.plain_numbers(text)
-            if plain is not None and (self.options.decimal or self._decimal_shown) != ",":
-                return self._finite(_noting_unread(text, plain.rename(cells.name), "number"))
+        plain = numerals.plain_numbers(text)
+        if plain is not None and not (self._may_use_commas and occurs(r"\.", text)):
+            return self._finite(_noting_unread(text, plain.rename(cells.name), "number"))
         if not sure and _answers(text.head(_SAMPLE)).str.contains(r"[\d０-９]").mean() < 0.5:
             return None
         codes, distinct = pd.factorize(text)
@@ -175,6 +184,8 @@ class ColumnReader:
         if cells.dtype.kind == "M":
             return Column(cells.dt.as_unit("us"))
         text = as_text(cells)
+        if not sure and not occurs(r"\d", text[:_SAMPLE]):
+            return None
         if not sure and dates.looks_like_date(_answers(text.head(_SAMPLE))).mean() < 0.5:
             return None
         codes, levels = pd.factorize(text)
@@ -199,11 +210,8 @@ class ColumnReader:
         text = f"Read '{name}' as codes. If it is an amount, set {how_to_set('number', name)}."
         notices += noted("codes", coded, text)
         blanks = levels_among(values, MISSING_WORDS)
-        if (
-            values.cat.categories.str.fullmatch("[A-Z]{2,4}").all()
-            and len(values.cat.categories) > 3
-        ):
-            blanks = [level for level in blanks if level != "NA"]  # A region among regions.
+        if _are_short_codes(values.cat.categories):
+            blanks = [level for level in blanks if level != "NA"]
         if blanks and not is_category(cells):
             count = values.isin(blanks).sum()
             text = (
@@ -217,7 +225,7 @@ class ColumnReader:
 
 def _answers(text: pd.Series) -> pd.Series:
     """The cells that neither are missing nor look it."""
-    return text[text.notna() & ~text.str.lower().str.removesuffix(".").isin([*LOOK_MISSING, ""])]
+    return text[text.notna() & ~text.str.lower().str.removesuffix(".").isin(_NO_ANSWER)]
 
 
 def _mostly_read(text: pd.Series, values: pd.Series, sure: bool) -> bool:
@@ -242,12 +250,17 @@ def _same_values(cells: pd.Series, ids: pd.Series) -> bool:
     return all(as_text(cells[:rows]).equals(as_text(ids[:rows])) for rows in (3, len(ids)))
 
 
+def _are_short_codes(levels: pd.Index) -> bool:
+    """Among 'EU' and 'APAC', 'NA' is a region."""
+    return bool(levels.str.fullmatch("[A-Z]{2,4}").all()) and "YES" not in levels
+
+
 def _is_flag(cells: pd.Series) -> bool:
-    return cells.head(_SAMPLE).nunique() <= 2
+    return cells.head(_SAMPLE).nunique() <= 2 < cells.count()
 
 
 def _is_padded(cells: pd.Series) -> bool:
-    return is_text(cells) and bool(cells.head(10 * _SAMPLE).str.fullmatch(r"0\d+").any())
+    return is_text(cells) and occurs(r"^0\d+$", cells[: 10 * _SAMPLE])
 
 
 def _holds_codes(cells: pd.Series, values: pd.Series) -> bool:

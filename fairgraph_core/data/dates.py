@@ -41,7 +41,7 @@ def read_dates(text: pd.Series, order: str) -> pd.Series:
         (year_last, "mixed", order == "day-first"),
         (dated & ~iso & ~year_last, "mixed", False),
     ]
-    for chosen, form, day_first in forms:
+    for chosen, form, day_first in (each for each in forms if each[0].any()):
         read = pd.to_datetime(
             text[chosen], format=form, dayfirst=day_first, utc=True, errors="coerce"
         )

@@ -20,6 +20,7 @@ from fairgraph_core.data.names import unique_names
 from fairgraph_core.encoding import encode_for_training
 from fairgraph_core.errors import unknown_name
 from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.interop import node_table
 
 TABLE_FORMATS = ("csv", "parquet")
 _CHUNK_ROWS = 500_000
@@ -153,7 +154,7 @@ def _csv_cells(column: pd.Series) -> pa.Array:
 
 
 def _graphml_lines(graph: AttributedGraph, added: np.ndarray | None) -> Iterator[str]:
-    table = graph.attributes.assign(**{str(k): v for k, v in graph.targets.items()})
+    table = node_table(graph)
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     keys = [("roles", "graph", GRAPHML_KEY, "string"), ("added", "edge", "added", "boolean")]

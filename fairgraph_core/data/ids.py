@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute
 
-from fairgraph_core.data.cells import EXACT_FLOATS, as_text, whole_if_possible
+from fairgraph_core.data.cells import EXACT_FLOATS, as_text, occurs, whole_if_possible
 from fairgraph_core.data.numerals import plain_numbers
 
 NOT_FOUND = -1
@@ -42,9 +42,11 @@ def locate(ends: pd.Series, ids: pd.Series) -> np.ndarray:
 def plain_spelling(text: pd.Series) -> pd.Series:
     """Whole numbers without their point or exponent, and accents in their usual form."""
     text = pd.Series(compute.utf8_normalize(pa.array(text), "NFC"), text.index, dtype="str")
+    if not occurs(f"^{_FLOAT}$", text):
+        return text
     floats = text[text.str.fullmatch(_FLOAT)].str.replace(",", ".").str.removeprefix("+")
     numbers = plain_numbers(floats)
-    if numbers is None or numbers.empty:
+    if numbers is None:
         return text
     small = numbers[(numbers.abs() < EXACT_FLOATS) & (numbers % 1 == 0)]
     large = floats[numbers.abs() >= EXACT_FLOATS].map(lambda each: str(int(Decimal(each))))

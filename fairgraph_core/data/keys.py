@@ -21,6 +21,7 @@ _END_WORDS = (
 )  # fmt: skip
 _SAMPLE = 2000
 _MOST_COLUMNS = 30
+_NEARLY_ALL = 0.9
 _ENOUGH = 0.5
 """A column is what the edges refer to if it has this share of their ends."""
 
@@ -67,7 +68,7 @@ def find_keys(raw: RawGraph, options: LoadOptions) -> Keys:
     ends = _given_ends(raw.edges, options) or named_ends(list(raw.edges))
     key = raw.key or given
     if key is None or not ends:
-        key, ends = _best_match(raw.nodes, raw.edges, key, ends)
+        key, ends = _best_match(raw, raw.edges, key, ends)
     if key in ROW_NUMBERS and raw.key is None:
         return Keys(given or _naming_column(raw.nodes, by_name=True) or key, key, ends)
     return Keys(given or key, key, ends)
@@ -91,9 +92,10 @@ def _could_be_ids(cells: pd.Series) -> bool:
     top = as_text(cells.head(_SAMPLE)).dropna()
     if names.suggests_id(str(cells.name)):
         return not top.empty
+    if top.nunique() <= _ENOUGH * min(len(cells), _SAMPLE):
+        return False
     numbers = plain_numbers(top)
-    measured = numbers is not None and not is_whole(numbers)
-    return top.nunique() > _ENOUGH * min(len(cells), _SAMPLE) and not measured
+    return numbers is None or is_whole(numbers)
 
 
 def _naming_column(nodes: pd.DataFrame, by_name: bool = False) -> str | None:
@@ -113,36 +115,34 @@ def _naming_column(nodes: pd.DataFrame, by_name: bool = False) -> str | None:
 
 
 def _best_match(
-    nodes: pd.DataFrame, edges: pd.DataFrame, key: str | None, ends: tuple[str, ...]
+    raw: RawGraph, edges: pd.DataFrame, key: str | None, ends: tuple[str, ...]
 ) -> tuple[str, tuple[str, ...]]:
     """The node column, and the two edge columns, that have most in common."""
-    columns = list(ends) or _possible_ends(edges)
+    nodes, columns = raw.nodes, list(ends) or _possible_ends(edges)
     if edges.empty:
         return key or _naming_column(nodes) or ROW_NUMBERS[0], tuple(columns[:2])
-    step = max(1, len(edges) // _SAMPLE)
+    sampled = edges.iloc[:: max(1, len(edges) // _SAMPLE)]
     samples = {
-        column: plain_spelling(as_text(edges[column].iloc[::step])).dropna().drop_duplicates()
+        column: plain_spelling(as_text(sampled[column])).dropna().drop_duplicates()
         for column in columns
     }
-    candidates = [key] if key else [name for name in nodes if _could_be_ids(nodes[name])]
-    matches = {name: _match(key_values(nodes, name), samples) for name in candidates}
+    if key:
+        return key, _match(key_values(nodes, key), samples)[1]
+    matches = {name: _match(nodes[name], samples) for name in nodes if _could_be_ids(nodes[name])}
 
-    def merit(name: str) -> tuple[bool, float, bool, bool]:
+    def merit(name: str) -> tuple[bool, float, bool]:
+        # A column that is called an id is not passed over for a few unknown ends.
         share, called_id = matches[name][0], names.suggests_id(name)
-        # A column that is called an id and fits is not passed over for a few unknown ends.
-        trusted = called_id and share >= 1 - _ENOUGH / 5
-        return trusted, share, called_id, not names.is_unnamed(name)
+        return called_id and share >= _NEARLY_ALL, share, called_id
 
-    best = max(matches, key=merit, default=None)
-    share = matches[best][0] if best else 0.0
-    if best and (key or (share >= _ENOUGH and (names.suggests_id(best) or nodes[best].is_unique))):
-        rows = None if key or share == 1 or names.suggests_id(best) else columns[:2]
-    else:
-        rows = columns[:2]
-    if rows and (numbering := _row_numbering(edges[rows], len(nodes))):
-        return numbering, tuple(rows)
-    if best and (key or share > 0):
-        return best, matches[best][1]
+    best = max(matches, key=merit, default="")
+    share, ends = matches.get(best, (0.0, ()))
+    if share >= _ENOUGH and (names.suggests_id(best) or (share == 1 and nodes[best].is_unique)):
+        return best, ends
+    if numbering := _row_numbering(edges[columns[:2]], len(nodes), from_files=bool(raw.source)):
+        return numbering, tuple(columns[:2])
+    if share >= _ENOUGH / 2 or (share and names.suggests_id(best)):
+        return best, ends
     raise FairGraphError(
         f"The edges ({quote_all(samples[columns[0]], 3)} in '{columns[0]}') match no column of the "
         "node table. Check that the two files belong together, or name the columns with "
@@ -173,8 +173,8 @@ def _match(ids: pd.Series, samples: dict[str, pd.Series]) -> tuple[float, tuple[
     return sum(found[column] for column in ends) / max(total, 1), tuple(ends)
 
 
-def _row_numbering(ends: pd.DataFrame, node_count: int) -> str | None:
-    """Which of `ROW_NUMBERS` the ends are, if they are all row numbers."""
+def _row_numbering(ends: pd.DataFrame, node_count: int, from_files: bool) -> str | None:
+    """Which of `ROW_NUMBERS` the ends are, if they are all row numbers. Python counts from 0."""
     columns = [plain_numbers(as_text(cells)) for _, cells in ends.items()]
     if any(numbers is None or not is_whole(numbers) for numbers in columns):
         return None
@@ -182,10 +182,10 @@ def _row_numbering(ends: pd.DataFrame, node_count: int) -> str | None:
     low, high = every.min(), every.max()
     if not 0 <= low <= high <= node_count or (low == 0 and high == node_count):
         return None
-    if low > 0 and high < node_count:
+    if from_files and low > 0 and high < node_count:
         raise FairGraphError(
             "The edges match no column of the node table. They may be row numbers, but it is "
             f"ambiguous where those start. Set {how_to_set('id', ROW_NUMBERS[0])} or "
             f"{how_to_set('id', ROW_NUMBERS[1])}, or name the column of ids."
         )
-    return ROW_NUMBERS[0 if low == 0 else 1]
+    return ROW_NUMBERS[1 if high == node_count else 0]

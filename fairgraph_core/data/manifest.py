@@ -13,6 +13,7 @@ from fairgraph_core.data.raw import RawGraph
 from fairgraph_core.data.targets import CROSS, read_groups, sensitive_column
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.interop import node_table
 
 ROLES_FILE = "roles.json"
 GRAPHML_KEY = "fairgraph"
@@ -24,7 +25,8 @@ def write_manifest(graph: AttributedGraph, id_name: str) -> str:
     options = LoadOptions(id=id_name, decimal=".", sensitive=_sensitive_rules(graph))
     reread = read_groups(ColumnReader(graph.targets, options), options.sensitive).values
     names = pd.DataFrame({"shown": graph.groups, "read": reread}).dropna().drop_duplicates()
-    kinds = {name: kind_of(column) for name, column in graph.attributes.items()}
+    attributes = node_table(graph).iloc[:, : graph.attributes.shape[1]]
+    kinds = {name: kind_of(column) for name, column in attributes.items()}
     options = options.updated(
         keep_sensitive=any(
             sensitive_column(rule, graph.targets) in kinds for rule in options.sensitive

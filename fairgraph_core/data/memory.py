@@ -39,10 +39,12 @@ def from_pandas(
     check_table(len(nodes), nodes.shape[1], "nodes")
     index = nodes.index
     if any(index.names) or not index.equals(pd.RangeIndex(len(nodes))):
-        levels = index.to_frame(index=False, allow_duplicates=True)
-        levels.columns = [name or "index" for name in index.names]
-        levels = levels.loc[:, [name not in nodes or name == "index" for name in levels]]
-        nodes = pd.concat([nodes.reset_index(drop=True), levels], axis="columns")
+        levels = [
+            pd.Series(index.get_level_values(level), name=name or "index")
+            for level, name in enumerate(index.names)
+            if name not in nodes
+        ]
+        nodes = pd.concat([nodes.reset_index(drop=True), *levels], axis="columns")
     raw = RawGraph(nodes=tidy_frame(nodes), edges=None if edges is None else _edge_table(edges))
     return _build(raw, options, progress)
 

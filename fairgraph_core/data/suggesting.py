@@ -98,7 +98,8 @@ def _suggest_positive(reader: ColumnReader, label: str) -> tuple[str, ...]:
         return (likely_positive(read_category(written)[0]),)
     if is_number(written) and written.nunique() > 2:
         middle = written.median()
-        return (f"{'>' if middle < written.max() else '>='}{middle:.10g}",)
+        more_above = (written > middle).sum() >= (written < middle).sum()
+        return (f"{'>' if more_above else '>='}{middle:.10g}",)
     return ()
 
 

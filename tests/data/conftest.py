@@ -1,4 +1,3 @@
-import io
 from types import SimpleNamespace
 
 import numpy as np
@@ -94,15 +93,3 @@ def random_tables():
         return SimpleNamespace(nodes=nodes, edges=edges, roles=roles)
 
     return tables
-
-
-@pytest.fixture
-def written():
-    """The bytes that a function writes to a stream."""
-
-    def content(write):
-        stream = io.BytesIO()
-        write(stream)
-        return stream.getvalue()
-
-    return content
