@@ -5,34 +5,84 @@
 'both'
 """
 
-from importlib import import_module
-from importlib.metadata import PackageNotFoundError, version
+from importlib import import_module as _import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from fairgraph_core.bias.audit import Audit, audit
+    from fairgraph_core.bias.settings import AuditSettings
     from fairgraph_core.data.loading import load
+    from fairgraph_core.data.memory import from_networkx, from_pandas, from_pyg
     from fairgraph_core.data.synthetic import social_graph
     from fairgraph_core.errors import FairGraphError
     from fairgraph_core.evaluation.comparison import compare
+    from fairgraph_core.evaluation.protocol import TrainingProtocol
+    from fairgraph_core.evaluation.result import Comparison
+    from fairgraph_core.experiments.ablation import ablate
+    from fairgraph_core.experiments.tuning import Frontier, tune
     from fairgraph_core.graph import AttributedGraph
+    from fairgraph_core.mitigation.debias import debias
+    from fairgraph_core.mitigation.result import Result
+    from fairgraph_core.mitigation.settings import Edits, Transport
+    from fairgraph_core.review.run import Run
+
+__version__ = "1.0.0"
+
+__all__ = [
+    "AttributedGraph",
+    "Audit",
+    "AuditSettings",
+    "Comparison",
+    "Edits",
+    "FairGraphError",
+    "Frontier",
+    "Result",
+    "Run",
+    "TrainingProtocol",
+    "Transport",
+    "ablate",
+    "audit",
+    "compare",
+    "debias",
+    "from_networkx",
+    "from_pandas",
+    "from_pyg",
+    "load",
+    "social_graph",
+    "tune",
+]
 
 # Names are imported on first use, so that `fairgraph --help` and the app's first page are quick.
 _HOMES = {
     "AttributedGraph": "graph",
     "Audit": "bias.audit",
+    "AuditSettings": "bias.settings",
+    "Comparison": "evaluation.result",
+    "Edits": "mitigation.settings",
     "FairGraphError": "errors",
+    "Frontier": "experiments.tuning",
+    "Result": "mitigation.result",
+    "Run": "review.run",
+    "TrainingProtocol": "evaluation.protocol",
+    "Transport": "mitigation.settings",
+    "ablate": "experiments.ablation",
     "audit": "bias.audit",
     "compare": "evaluation.comparison",
+    "debias": "mitigation.debias",
+    "from_networkx": "data.memory",
+    "from_pandas": "data.memory",
+    "from_pyg": "data.memory",
     "load": "data.loading",
     "social_graph": "data.synthetic",
-    "debias": "mitigation.debias",
-    "Edits": "mitigation.settings",
-    "Transport": "mitigation.settings",
+    "tune": "experiments.tuning",
 }
 
 
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    return getattr(_import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

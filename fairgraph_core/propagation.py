@@ -12,13 +12,13 @@ def propagation_operator(
     With `self_loops`, A + I takes the place of A. With α = 1 too, that is the GCN operator.
 
     >>> path = sparse.csr_array([[0, 1, 0], [1, 0, 0], [0, 0, 0]])
-    >>> propagation_operator(path, alpha=0.5).toarray().tolist()
-    [[0.5, 0.5, 0.0], [0.5, 0.5, 0.0], [0.0, 0.0, 1.0]]
+    >>> propagation_operator(path, alpha=0.5) @ np.array([4, 0, 6], dtype=np.float32)
+    array([2., 2., 6.], dtype=float32)
     """
     neighbours = np.diff(adjacency.indptr)
     degrees = np.maximum(neighbours + self_loops, 1)
-    scale = np.sqrt(alpha / degrees).astype(np.float32)
-    weights = np.repeat(scale, neighbours) * scale[adjacency.indices]
+    scale = degrees.astype(np.float32) ** -0.5
+    weights = np.repeat(alpha * scale, neighbours) * scale[adjacency.indices]
     own = np.where(neighbours == 0, 1, 1 - alpha + self_loops * alpha / degrees)
     spread = sparse.csr_array((weights, adjacency.indices, adjacency.indptr), adjacency.shape)
     return spread + sparse.diags_array(own.astype(np.float32), format="csr")

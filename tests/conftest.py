@@ -20,3 +20,15 @@ def data_folder():
 def dataset(data_folder):
     """Loads a real graph by name, once."""
     return cache(fg.load)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--forbid-skips", action="store_true", help="count a skipped test as failed")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--forbid-skips"):
+        report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr[2]}"
+    return report

@@ -10,7 +10,7 @@ from fairgraph_core.bias import column_checks, findings, mixing
 from fairgraph_core.bias.findings import Finding, size_in_words
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.bias.measure import Measurements, Meter
-from fairgraph_core.bias.noise import Tested
+from fairgraph_core.bias.noise import Readings
 from fairgraph_core.bias.predictability import group_predictability
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.graph import AttributedGraph
@@ -180,12 +180,12 @@ def _pair_names(groups: MeasuredGroups) -> np.ndarray:
     return np.array(groups.names, dtype=object)[np.array(groups.pairs)]
 
 
-def _pair_table(pair_names: np.ndarray, **kinds: Tested) -> pd.DataFrame:
+def _pair_table(pair_names: np.ndarray, **kinds: Readings) -> pd.DataFrame:
     table = pd.DataFrame(pair_names, columns=["first", "second"])
-    for kind, tested in kinds.items():
-        table[f"{kind}_bias"] = tested.value
-        table[f"{kind}_floor"] = tested.floor
-        table[f"{kind}_flagged"] = tested.above
+    for kind, readings in kinds.items():
+        table[f"{kind}_bias"] = readings.value
+        table[f"{kind}_floor"] = readings.floor
+        table[f"{kind}_flagged"] = readings.above
     return table
 
 
@@ -194,11 +194,11 @@ def _attribute_table(
 ) -> pd.DataFrame:
     attribute, structural = measured.attribute.by_attribute, measured.structural.by_attribute
     table = pd.DataFrame({"name": graph.attributes.columns})
-    for kind, tested in {"attribute": attribute, "structural": structural}.items():
-        table[f"{kind}_bias"] = tested.worst
-        table[f"{kind}_floor"] = tested.of_worst_pair(tested.floor)
-        table[f"{kind}_flagged"] = tested.of_worst_pair(tested.above)
-        table[f"{kind}_first"], table[f"{kind}_second"] = _pair_names(groups)[tested.worst_pair].T
+    for kind, readings in {"attribute": attribute, "structural": structural}.items():
+        table[f"{kind}_bias"] = readings.worst
+        table[f"{kind}_floor"] = readings.of_worst_pair(readings.floor)
+        table[f"{kind}_flagged"] = readings.of_worst_pair(readings.above)
+        table[f"{kind}_first"], table[f"{kind}_second"] = _pair_names(groups)[readings.worst_pair].T
     table["hop_0"] = table["attribute_bias"]
     for hop, distances in enumerate(measured.by_hop, start=1):
         table[f"hop_{hop}"] = structural.of_worst_pair(distances)

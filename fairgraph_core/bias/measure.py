@@ -10,7 +10,7 @@ import pandas as pd
 from fairgraph_core.bias.distance import pairwise_wasserstein
 from fairgraph_core.bias.equalise import equalise
 from fairgraph_core.bias.groups import MeasuredGroups, measured_groups
-from fairgraph_core.bias.noise import Shuffles, Tested
+from fairgraph_core.bias.noise import Readings, Shuffles
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.encoding import Channels, count_channels, encode_in_blocks
 from fairgraph_core.graph import AttributedGraph
@@ -31,12 +31,12 @@ class Distances:
     shuffled: np.ndarray
 
     @property
-    def by_attribute(self) -> Tested:
-        return Tested.against(self.observed, self.shuffled)
+    def by_attribute(self) -> Readings:
+        return Readings.against(self.observed, self.shuffled)
 
     @property
-    def overall(self) -> Tested:
-        return Tested.against(self.observed.mean(axis=1), self.shuffled.mean(axis=1))
+    def overall(self) -> Readings:
+        return Readings.against(self.observed.mean(axis=1), self.shuffled.mean(axis=1))
 
 
 @dataclass(frozen=True)
@@ -69,7 +69,7 @@ class Meter:
         attribute, structural, *by_hop = totals
         return Measurements(_split(attribute), _split(structural), np.array(by_hop))
 
-    def edges_create_bias(self, progress: Progress | None = None) -> Tested:
+    def edges_create_bias(self, progress: Progress | None = None) -> Readings:
         """Structural bias once every attribute has been made equal across the groups."""
         attributes = self.graph.attributes
         columns = map_threads(
@@ -127,9 +127,9 @@ class Meter:
 
     def _measure_block(self, values: np.ndarray) -> list[np.ndarray]:
         hops = self._hops(values)
-        tested = [self._with_shuffles(values), self._with_shuffles(self._blend(hops))]
+        readings = [self._with_shuffles(values), self._with_shuffles(self._blend(hops))]
         observe = partial(self._observed, members=self.groups.members)
-        return tested + map_threads(observe, hops[1:])
+        return readings + map_threads(observe, hops[1:])
 
     def _reseated(self, values: np.ndarray, seating: np.ndarray) -> np.ndarray:
         codes = self.groups.codes[seating]

@@ -37,14 +37,14 @@ class Shuffles:
 
 
 @dataclass(frozen=True)
-class Tested:
+class Readings:
     """Figures beside their noise floors. The first axis is the pair of groups."""
 
     value: np.ndarray
     floor: np.ndarray
 
     @classmethod
-    def against(cls, value: np.ndarray, shuffled: np.ndarray) -> "Tested":
+    def against(cls, value: np.ndarray, shuffled: np.ndarray) -> "Readings":
         """Floors that chance exceeds anywhere in `value` only once in (shuffles + 1) audits.
 
         Each figure is standardised by its own shuffles (the last axis of `shuffled`), and all

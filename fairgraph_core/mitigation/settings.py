@@ -20,7 +20,7 @@ _BUDGETS = (0.0, 0.05, 0.1, 0.2, 0.4)
 
 def _edge_budget(default: float) -> Any:
     return setting(
-        default, "Edge budget", "The most edges to add or remove, as a share of the original edges.",
+        default, "Edge budget", "The most edges to add or remove, as a share of those there were.",
         low=0, high=1, step=0.01, advanced=False, instant=True,
     )  # fmt: skip
 

@@ -158,12 +158,11 @@ def test_bad_input_gets_a_clear_error(call, message, biased):
         call(biased)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_cuda_agrees_with_the_processor(biased, quick):
+def test_the_automatic_device_agrees_with_the_processor(biased, quick):
     options = {"backbones": ["gcn", "sage", "gin", "mlp", "gat"], "protocol": quick}
-    cpu, cuda = (
+    cpu, automatic = (
         compare(biased, baselines=list(BASELINES), device=device, **options)
-        for device in ("cpu", "cuda")
+        for device in ("cpu", "auto")
     )
     for key, scores in cpu.scores.items():
-        assert np.abs(cuda.scores[key] - scores).mean() < 0.01
+        assert np.abs(automatic.scores[key] - scores).mean() < 0.01

@@ -27,18 +27,21 @@ def choose_masked(task: Task, theta: pd.Series, settings: Edits) -> list[str]:
     check_count(task, settings)
     if not settings.attribute_module:
         return []
-    ranked = task.bias.assign(theta=theta, excess=_excess(task.bias))
+    ranked = task.bias.assign(theta=theta, excess=_excess(task.bias)).drop(list(task.keep))
     ranked = ranked.sort_values(["theta", "excess"], ascending=[True, False], kind="stable")
     if settings.masked != AUTO:
-        count = max(settings.masked - len(task.mask), 0)
-        return ranked.index.drop(list(task.keep))[:count].tolist()
-    # Decisions are applied last, so that keeping one attribute never costs another its place.
-    flagged = ranked[ranked["attribute_flagged"]]
-    everything = task.audit.attributes.set_index("name")
-    strong = _excess(everything)[everything["attribute_flagged"]].nlargest(len(everything) // 2)
-    strong = strong[(strong >= STRONG_PROXY) | (strong.index == strong.index[:1].min())]
-    count = min(len(strong.index.difference(list(task.mask))), len(ranked) - 1)
-    return [name for name in flagged.index[:count] if name not in task.keep]
+        return ranked.index[: max(settings.masked - len(task.mask), 0)].tolist()
+    # Counted before the decisions, so that keeping one proxy never costs another attribute.
+    count = len(_strong_proxies(task).difference([*task.keep, *task.mask]))
+    count = min(count, task.most_masked - len(task.mask))
+    return ranked.index[ranked["attribute_flagged"]][:count].tolist()
+
+
+def _strong_proxies(task: Task) -> pd.Index:
+    """The worst flagged attribute and the others far above their floors: half of all at most."""
+    bias = task.audit.attributes.set_index("name")
+    worst = _excess(bias)[bias["attribute_flagged"]].nlargest(len(bias) // 2)
+    return worst.index[: max((worst >= STRONG_PROXY).sum(), 1)]
 
 
 def explain(task: Task, masked: list[str], settings: Edits) -> dict[str, str]:

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+BIN := .venv/bin
+ifeq ($(OS),Windows_NT)
+BIN := .venv/Scripts
+endif
+
+.PHONY: run test lint bench results
+
+run: .venv/app-installed
+	$(BIN)/python -m fairgraph_core app
+
+test: .venv/tools-installed
+	$(BIN)/python -m pytest -n 2 --dist loadgroup $(PYTEST_ARGS)
+
+lint: .venv/tools-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/tools-installed
+	$(BIN)/python -m benchmarks.speed
+
+results: .venv/tools-installed
+	$(BIN)/python -m benchmarks.results
+
+.venv/app-installed: requirements.txt pyproject.toml
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --editable .
+	touch $@
+
+.venv/tools-installed: .venv/app-installed requirements-dev.txt
+	$(BIN)/python -m pip install --requirement requirements-dev.txt
+	touch $@

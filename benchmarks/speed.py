@@ -1,0 +1,103 @@
+"""Speed and memory, as ratios within one run: `python -m benchmarks.speed [SECTION ...]`.
+
+Imports and Numba's compilation are paid on a small graph first, and are not in the figures.
+"""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pandas as pd
+
+import fairgraph_core as fg
+from benchmarks.graphs import long_graph, wide_graph
+from benchmarks.timing import fastest, hop_seconds, in_own_process, peak_gigabytes, print_table
+
+WORK: dict[str, Callable[[fg.AttributedGraph], object]] = {
+    "Audit": lambda graph: fg.audit(graph),
+    "EDITS": lambda graph: fg.debias(graph, "edits", device="cpu"),
+    "Transport repair": lambda graph: fg.debias(graph, "transport"),
+}
+SMALL, LARGE = 100_000, 1_000_000
+
+
+def hops() -> None:
+    rows = [
+        {"Work": work}
+        | {name: in_own_process(_hops, work, name) for name in ("recidivism", "credit", "wide")}
+        for work in WORK
+    ]
+    print_table("Whole runs: hops (seconds, peak memory)", rows)
+
+
+def growth() -> None:
+    with TemporaryDirectory() as folder:
+        for nodes in (SMALL, LARGE):
+            in_own_process(_write_long_graph, Path(folder), nodes)
+        rows = []
+        for work in ("One hop", "Load", *WORK):
+            (time, memory), (large_time, large_memory) = (
+                in_own_process(_cost, work, Path(folder), nodes) for nodes in (SMALL, LARGE)
+            )
+            rows.append(
+                {
+                    "Work": work,
+                    "Time": f"{large_time / time:.1f}× ({time:.2f} → {large_time:.2f} s)",
+                    "Memory": f"{large_memory / memory:.1f}× ({memory:.1f} → {large_memory:.1f} GB)",
+                }
+            )
+    print_table("Growth from 100,000 to 1,000,000 nodes", rows)
+
+
+def oracles() -> None:
+    print_table("Against the plain way", in_own_process(_against_oracles))
+
+
+def _hops(work: str, name: str) -> str:
+    _warm_up(work)
+    graph = wide_graph() if name == "wide" else fg.load(name)
+    seconds = fastest(partial(WORK[work], graph), repeats=1 if name == "wide" else 3)
+    return f"{seconds / hop_seconds(graph):.0f} ({seconds:.1f} s, {peak_gigabytes():.1f} GB)"
+
+
+def _cost(work: str, folder: Path, nodes: int) -> tuple[float, float]:
+    def load() -> fg.AttributedGraph:
+        return fg.load(folder / f"{nodes}.csv", folder / f"{nodes}-edges.csv", sensitive="region")
+
+    _warm_up(work)
+    if work == "One hop":
+        seconds = hop_seconds(load())
+    else:
+        seconds = fastest(load if work == "Load" else partial(WORK[work], load()), repeats=2)
+    return seconds, peak_gigabytes()
+
+
+def _warm_up(work: str) -> None:
+    graph = fg.load("lending")
+    if work in WORK:
+        WORK[work](graph)
+
+
+def _write_long_graph(folder: Path, nodes: int) -> None:
+    graph = long_graph(nodes)
+    graph.attributes.join(graph.groups).set_index(graph.ids).to_csv(folder / f"{nodes}.csv")
+    edges = pd.DataFrame(graph.edges, columns=["source", "target"]).sample(frac=1, random_state=0)
+    edges.to_csv(folder / f"{nodes}-edges.csv", index=False)
+
+
+def _against_oracles() -> list[dict[str, str]]:
+    from benchmarks.oracles import races  # Torch must not count towards the others' memory.
+
+    return [
+        {"Work": work, "Against": other, "Faster by": f"{theirs / ours:.1f}×"}
+        | {"Milliseconds": f"{1000 * ours:,.1f} against {1000 * theirs:,.1f}"}
+        for work, other, ours, theirs in races()
+    ]
+
+
+if __name__ == "__main__":
+    sections = {section.__name__: section for section in (hops, oracles, growth)}
+    for chosen in sys.argv[1:] or sections:
+        sections[chosen]()

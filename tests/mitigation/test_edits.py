@@ -1,0 +1,128 @@
+import numpy as np
+import pytest
+import torch
+from scipy.optimize import minimize_scalar
+
+import fairgraph_core as fg
+from fairgraph_core.bias.groups import measured_groups
+from fairgraph_core.encoding import encode
+from fairgraph_core.mitigation.candidates import Pairs
+from fairgraph_core.mitigation.debias import is_instant, revise
+from fairgraph_core.mitigation.edits import training
+from fairgraph_core.mitigation.edits.binarise import Ranking
+from fairgraph_core.mitigation.edits.objective import Objective
+from tests.graphs import shifted_graph, with_columns
+from tests.mitigation.dense_oracle import dense_loss
+
+
+@pytest.fixture(scope="module")
+def lending():
+    return fg.debias(fg.load("lending"))
+
+
+@pytest.mark.parametrize(("hops", "alpha"), [(1, 0.5), (2, 0.5), (3, 0.9)])
+def test_loss_and_gradients_match_the_dense_oracle_with_all_pairs_as_candidates(hops, alpha):
+    graph = shifted_graph(0, inside=0.8, nodes=40)
+    pairs = Pairs.of(graph, np.column_stack(np.triu_indices(40, 1)))
+    channels = encode(graph.attributes)
+    objective = Objective(
+        channels, np.ones(4, dtype=bool), measured_groups(graph, 2), pairs,
+        fg.Edits(hops=hops, alpha=alpha), seed=0, device=torch.device("cpu"),
+    )  # fmt: skip
+    generator = torch.Generator().manual_seed(0)
+    for parameter in objective.critics.parameters:
+        parameter.data.uniform_(-0.02, 0.02, generator=generator)
+    theta = torch.rand(4, generator=generator).requires_grad_()
+    weights = torch.rand(len(pairs.linked), generator=generator)
+    weights[pairs.first == 0] *= 0.02  # A degree below 1,
+    weights[(pairs.first == 1) | (pairs.second == 1)] = 0  # and an isolated node.
+    weights.requires_grad_()
+
+    upper = torch.zeros(40, 40).index_put(tuple(torch.triu_indices(40, 40, 1)), weights)
+    expected = dense_loss(
+        torch.tensor(channels.values), theta, upper + upper.T, torch.tensor(graph.group_codes == 0),
+        objective.critics, alpha, hops,
+    )  # fmt: skip
+    loss, _ = objective(theta, weights, next(objective.batches()))
+
+    variables = [theta, weights, *objective.critics.parameters]
+    torch.testing.assert_close(loss, expected, rtol=1e-4, atol=1e-8)
+    gradients = (torch.autograd.grad(each, variables) for each in (loss, expected))
+    for ours, theirs in zip(*gradients, strict=True):
+        torch.testing.assert_close(ours, theirs, rtol=1e-3, atol=1e-4 * theirs.abs().max().item())
+
+
+@pytest.mark.parametrize(("start", "gradient"), [(1.0, 0.8), (0.0, -2.0), (0.0, 0.1), (1.0, -9.0)])
+def test_the_proximal_step_solves_its_problem(start, gradient):
+    def problem(value):
+        return (
+            (value - (0.4 - 0.3 * gradient)) ** 2 / 0.6 + 0.7 * (value - start) ** 2 + 1.2 * value
+        )
+
+    variable = torch.tensor([0.4])
+    training.proximal_step(variable, torch.tensor([gradient]), start, 0.3, 0.7, 1.2)
+    assert variable.item() == pytest.approx(minimize_scalar(problem, bounds=(0, 1)).x, abs=1e-4)
+
+
+@pytest.mark.parametrize("threshold", [0.0, 0.3, 0.9, 1.0])
+def test_binarising_follows_the_papers_rule(threshold):
+    delta = np.random.default_rng(0).uniform(-0.8, 0.1, 500)
+    expected = (delta > threshold * delta.max()) | (delta < threshold * delta.min())
+    ranking = Ranking.of(delta)
+    flipped = ranking.pairs[: ranking.count_above(threshold)]
+    assert sorted(flipped) == np.flatnonzero(expected).tolist()
+
+
+def test_the_proxies_are_masked_and_the_rest_is_unchanged(lending):
+    assert set(lending.masked) == {"district", "years at bank"}
+    assert lending.graph.attributes.equals(lending.original.attributes.drop(columns=lending.masked))
+    assert len(lending.added_edges) > 0 < len(lending.removed_edges)
+
+
+def test_moving_z_or_r_trains_nothing_and_equals_a_fresh_run(lending, monkeypatch):
+    method = fg.Edits(masked=4, threshold=0.7, edge_budget=0.1)
+    fresh = fg.debias(lending.original, method)
+    monkeypatch.setattr(training, "train", None)
+    revised = revise(lending, method)
+    assert revised.graph.fingerprint == fresh.graph.fingerprint
+    assert set(revised.masked) == set(revised.attributes.nsmallest(4, "weight")["name"])
+    assert not is_instant(lending, fg.Edits(epochs=3))
+
+
+def test_keeping_a_proxy_costs_no_other_attribute(lending):
+    assert fg.debias(lending.original, keep="years at bank").masked == ["district"]
+
+
+def test_weighted_tensors_are_scaled_by_theta(lending):
+    weight = lending.attributes.set_index("name")["weight"]["age"]
+    assert 0 < weight < 1
+    plain, weighted = lending.to_pyg().x, lending.to_pyg(weighted=True).x
+    torch.testing.assert_close(weighted[:, 0], plain[:, 0] * weight)
+
+
+def test_explicit_settings_win_on_a_fair_graph_but_respect_the_budget():
+    result = fg.debias(fg.social_graph(), masked=3, threshold=0.0)
+    assert result.before.verdict == "none"
+    assert len(result.masked) == 3
+    assert result.edges_changed_share == pytest.approx(0.2, abs=0.001)
+    assert any("edge budget" in note for note in result.notes)
+
+
+def test_a_proxy_with_hundreds_of_rare_levels_is_masked_and_a_random_one_is_not():
+    graph = shifted_graph(0, inside=0.0)
+    draws = np.random.default_rng(0).integers(200, size=(2, 1000))
+    graph = with_columns(
+        graph, postcode=(draws[0] + 200 * graph.group_codes).astype(str), bus=draws[1].astype(str)
+    )
+    assert fg.debias(graph).masked == ["postcode"]
+
+
+def test_masking_everything_is_refused(lending):
+    with pytest.raises(fg.FairGraphError, match=r"Cannot mask 9 of 9 .* at most 8"):
+        fg.debias(lending.original, masked=9)
+
+
+def test_the_automatic_device_agrees_with_the_processor(lending):
+    on_cpu = fg.debias(lending.original, device="cpu")
+    np.testing.assert_allclose(on_cpu.attributes["weight"], lending.attributes["weight"], atol=0.01)
+    assert on_cpu.after.structural_bias == pytest.approx(lending.after.structural_bias, rel=0.05)
