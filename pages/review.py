@@ -1,5 +1,7 @@
 """Review: what was changed and why, for someone who must accept or refuse it."""
 
+from functools import partial
+
 import streamlit as st
 
 from fairgraph_core import charts
@@ -78,9 +80,8 @@ if run is None:
     steps.offer_run()
     st.stop()
 
-summary = workspace.remember(
-    ("summary", run.result, run.comparison, *run.second_columns), lambda: summarise(run)
-)
+evidence = ("summary", run.result, run.comparison, *run.second_columns)
+summary = workspace.remember(evidence, partial(summarise, run))
 layout.header("Review", summary.headline)
 with st.container():
     review_sign_off.show_status(run)

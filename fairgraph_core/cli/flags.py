@@ -12,7 +12,7 @@ from fairgraph_core.data.options import LoadOptions
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.mitigation.settings import METHODS, Method, resolve_method
-from fairgraph_core.review.command import TRAINING_PREFIX, flag
+from fairgraph_core.review.command import AUDIT_PREFIX, TRAINING_PREFIX, flag
 from fairgraph_core.settings import Setting
 
 Command = TypeVar("Command", bound=Callable[..., Any])
@@ -22,7 +22,7 @@ READING = "Reading the graph"
 SWITCH = " "
 """What help shows as the value of a flag that takes none."""
 
-_NUMBER_TYPES = {float | None: float, int | None: int}
+_NUMBER_TYPES: dict[Any, type] = {float | None: float, int | None: int}
 
 
 @dataclass(frozen=True)
@@ -74,6 +74,7 @@ def load_flags() -> list[Flag]:
     found = []
     for option in fields(LoadOptions):
         described, choices = option.metadata["help"], option.metadata["choices"]
+        kind: Any
         if option.default == ():
             kind, described = list[str], f"{described} Repeatable."
         else:
@@ -139,9 +140,10 @@ def chosen_method(key: str, given: Given) -> Method:
     for name, owners in _settings_by_name().items():
         if given[name] is not None and method.key not in owners:
             owner = next(iter(owners))
+            audit = f" The audit's is {flag(AUDIT_PREFIX + name)}." * (AUDIT_PREFIX + name in given)
             raise FairGraphError(
                 f"{flag(name)} is a setting of {METHODS[owner].name}, not of {method.name}. "
-                f"Leave it out, or use --method {owner}."
+                f"Leave it out, or use --method {owner}.{audit}"
             )
     return method.updated(**_changes(method.describe(), given))
 

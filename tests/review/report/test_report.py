@@ -1,0 +1,112 @@
+import re
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fairgraph_core as fg
+from fairgraph_core.bias.settings import AuditSettings
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.review.report.distributions import most_telling
+from fairgraph_core.review.run import Run
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.addresses, self.pieces = set(), [], []
+        self.feed(re.sub("(?s)<style>.*</style>", "", html))
+        self.text = " ".join(" ".join(self.pieces).split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.pieces.append(data)
+
+
+@pytest.fixture(scope="module")
+def page(reviewed_run):
+    return Page(reviewed_run.report())
+
+
+def test_users_text_stays_text(page, proxy):
+    for text in (proxy, "<b>red</b>", "=1+1", "<i>Kim</i>", "</script><script>alert(1)</script>"):
+        assert text in page.text
+    assert not page.tags & {"script", "img", "a", "iframe"}
+    assert page.addresses == ["data:,"]
+
+
+def test_it_holds_every_part(page, reviewed_run):
+    row = reviewed_run.comparison.table.iloc[-1]
+    assert f"{100 * row.auc:.1f} {100 * row.auc_low:.1f} to {100 * row.auc_high:.1f}" in page.text
+    for text in (
+        f"{reviewed_run.result.before.attribute_bias:.3f}",
+        reviewed_run.fingerprint,
+        "not authenticated",
+        "put back",
+        "For the groups of 'age<40'",
+        "fairgraph debias run.fairgraph --method edits --seed 0 --masked 1 --epochs 10",
+        f"numpy {np.__version__}",
+        "What this method cannot do",
+    ):
+        assert text in page.text
+    assert not re.search(r"\bnan\b", page.text, re.IGNORECASE)
+
+
+@pytest.mark.parametrize("name", ["reviewed_run", "repaired_run"])
+def test_it_singles_nobody_out(name, request):
+    run = request.getfixturevalue(name)
+    assert any(notice.examples for notice in run.graph.notices)
+    html = run.report()
+    for secret in ("person-0", "Tiny Three", "astronaut", "987654", "987,654"):
+        assert secret not in html
+    text = Page(html).text
+    assert "Dropped fewer than 5 self-loops" in text
+    assert "Found fewer than 5 missing values" in text
+    assert "<b>red</b> 150 " in text, "an exact 152 would give the third group's size away"
+    assert len(html) < 100_000
+
+
+def test_no_bar_stands_for_fewer_than_five_people(graph):
+    run = Run(graph, fg.debias(graph, "transport", mask=["debt", "job", "joined"]))
+    distributions = most_telling(run.result)
+    assert {"debt", "job", "joined"} < {each.name for each in distributions}
+    for each in distributions:
+        assert "astronaut" not in each.labels
+        for series in (series for version in each.versions.values() for series in version):
+            people = np.array(series.shares) * graph.group_sizes[series.group]
+            assert people[people > 0].min() > 4.99
+    assert "987,654" not in run.report()
+
+
+def test_a_gap_among_a_few_qualified_people_is_withheld(run, graph, scored):
+    qualified = (graph.groups == "</script>") | (graph.attributes.index < 3)
+    labels = pd.Series(np.where(qualified, "yes", "no"), name="hired")
+    relabelled = replace(graph, labels=labels)
+    result = replace(
+        run.result, original=relabelled, graph=replace(run.result.graph, labels=labels)
+    )
+    truth = relabelled.label_codes
+    text = Page(
+        scored(Run(relabelled, result), truth, truth * (graph.attributes.index > 0)).report()
+    ).text
+    assert "ΔEO is withheld" in text
+    assert "33.3" not in text
+    assert "Recorded outcome 100.0 withheld" in text
+
+
+def test_an_audit_of_a_tiny_group_is_not_reported(graph, tmp_path):
+    result = fg.debias(graph, "transport", audit_settings=AuditSettings(min_group_size=2))
+    with pytest.raises(FairGraphError, match="min_group_size"):
+        Run(graph, result).report(tmp_path / "report.html")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_void_sign_off_is_shown_as_void(reviewed_run):
+    text = Page(reviewed_run.decide("job", "mask").report()).text
+    assert "The sign-off is void" in text
+    assert "not applied yet" in text
