@@ -8,7 +8,7 @@ import pandas as pd
 from fairgraph_core.data import limits, names
 from fairgraph_core.data.cells import as_text, cell_text, frame_from_columns, is_text
 from fairgraph_core.data.ids import plain_spelling
-from fairgraph_core.data.keys import named_ends
+from fairgraph_core.data.keys import named_ends, possible_ids
 from fairgraph_core.data.raw import RawGraph, Table
 from fairgraph_core.data.readers.layout import SAMPLE_ROWS, looks_numeric
 from fairgraph_core.data.wording import counted, noted
@@ -40,7 +40,8 @@ def choose_tables(tables: list[Table], edge_tables: list[Table]) -> Chosen:
     nodes = min(usable, key=lambda table: (likeness[table], -table.frame.size))
     others = [table for table in tables if table is not nodes]
     if edge_tables:
-        return Chosen(nodes, max(_with_two_columns(edge_tables), key=_edge_likeness), others)
+        given = max(_with_two_columns(edge_tables), key=_edge_likeness)
+        return Chosen(nodes, given, [table for table in others if table.name != given.name])
     rest = [each for each in usable if each is not nodes and not _is_named(each, _TARGET_NAME)]
     edges = max(rest, key=lambda table: (likeness[table], len(table.frame)), default=None)
     if edges is None and named_ends(list(nodes.frame)[:3]) and nodes.frame.shape[1] <= 4:
@@ -89,11 +90,11 @@ def edge_frame(table: Table, nodes: pd.DataFrame) -> pd.DataFrame:
     if first.empty or named_ends(list(frame)) or has_unnamed_index:
         return frame
     first = plain_spelling(first[first != ""])
-    sought = [cells for _, cells in [*frame.iloc[:, :2].items(), *nodes.iloc[:, :30].items()]]
-    numbered = all(map(looks_numeric, first)) and first.tolist() != ["0", "1"]
-    if numbered or any(as_text(cells).isin(first).any() for cells in sought):
+    if all(map(looks_numeric, first)) and first.tolist() != ["0", "1"]:
         return _with_first_row(table)
-    return frame
+    known = [frame.iloc[:, 0], frame.iloc[:, 1], *(nodes[name] for name in possible_ids(nodes))]
+    is_edge = any(as_text(cells).isin(first).any() for cells in known)
+    return _with_first_row(table) if is_edge else frame
 
 
 def _with_two_columns(tables: list[Table]) -> list[Table]:

@@ -265,8 +265,7 @@ def _is_padded(cells: pd.Series) -> bool:
 
 def _holds_codes(cells: pd.Series, values: pd.Series) -> bool:
     """Whether whole numbers stand for something else, as postcodes and branch ids do."""
-    name = str(cells.name)
-    named = names.suggests_postcode(name) or names.suggests_id(name)
+    named = names.suggests_code(str(cells.name))
     return is_whole(values) and (_is_padded(cells) or (named and not _is_flag(values)))
 
 

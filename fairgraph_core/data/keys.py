@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from fairgraph_core.data import names
-from fairgraph_core.data.cells import as_text, is_text, is_whole
+from fairgraph_core.data.cells import as_text, is_whole
 from fairgraph_core.data.ids import plain_spelling
 from fairgraph_core.data.numerals import plain_numbers
 from fairgraph_core.data.options import ROW_NUMBERS, LoadOptions, how_to_set
@@ -80,6 +80,11 @@ def key_values(nodes: pd.DataFrame, key: str) -> pd.Series:
     return nodes[key]
 
 
+def possible_ids(nodes: pd.DataFrame) -> list[str]:
+    """The columns that are called ids, or whose values are mostly distinct and no measurements."""
+    return [str(name) for name, cells in nodes.items() if _could_be_ids(cells)]
+
+
 def _given_ends(edges: pd.DataFrame, options: LoadOptions) -> tuple[str, ...]:
     given = [end for end in (options.edge_source, options.edge_target) if end is not None]
     ends = tuple(names.find_column(end, edges, "edge column") for end in given)
@@ -99,17 +104,16 @@ def _could_be_ids(cells: pd.Series) -> bool:
 
 
 def _naming_column(nodes: pd.DataFrame, by_name: bool = False) -> str | None:
-    """Without edges to go by: the first unique column that is called an id, or else is text."""
-    unique = [
-        str(name)
-        for name, cells in nodes.iloc[:, :_MOST_COLUMNS].items()
-        if _could_be_ids(cells) and not cells.hasnans and cells.is_unique
-    ]
-    called_id = [name for name in unique if names.suggests_id(name)]
+    """Without edges to go by: the first column that is called an id, or else is unique text."""
+    possible = possible_ids(nodes.iloc[:, :_MOST_COLUMNS])
+    distinct = {name: nodes[name].nunique() / len(nodes) for name in possible}
+    # A few duplicates among ids are a fault to report, not a reason to look elsewhere.
+    called_id = [name for name in possible if names.suggests_id(name)]
+    called_id = [name for name in called_id if distinct[name] >= _NEARLY_ALL]
     worded = [
         name
-        for name in unique
-        if not by_name and is_text(nodes[name]) and nodes[name].head(50).str.match(r"\pL").all()
+        for name in possible
+        if not by_name and distinct[name] == 1 and as_text(nodes[name][:50]).str.match(r"\pL").all()
     ]
     return next(iter(called_id + worded), None)
 
@@ -128,7 +132,7 @@ def _best_match(
     }
     if key:
         return key, _match(key_values(nodes, key), samples)[1]
-    matches = {name: _match(nodes[name], samples) for name in nodes if _could_be_ids(nodes[name])}
+    matches = {name: _match(nodes[name], samples) for name in possible_ids(nodes)}
 
     def merit(name: str) -> tuple[bool, float, bool]:
         # A column that is called an id is not passed over for a few unknown ends.

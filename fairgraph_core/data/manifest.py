@@ -57,9 +57,11 @@ def with_manifest(raw: RawGraph, text: str | bytes, name: str) -> RawGraph:
     options = LoadOptions().updated(**manifest["options"])
     if raw.key in raw.nodes and options.id and options.id not in raw.nodes:
         raw = replace(raw, nodes=raw.nodes.rename(columns={raw.key: options.id}), key=options.id)
+    # Someone may have deleted a column since.
+    kinds = {kind: [name for name in getattr(options, kind) if name in raw.nodes] for kind in KINDS}
     return replace(
         raw,
-        defaults=options,
+        defaults=options.updated(**kinds),
         group_names={str(read): str(shown) for read, shown in manifest["group_names"].items()},
         class_names=tuple(map(str, manifest["class_names"])),
         name=str(manifest["name"]),

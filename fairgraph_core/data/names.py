@@ -21,6 +21,7 @@ _PERSONAL = re.compile(
     r"|employee|person|applicant|student|vor|nach) ?)?name|e ?mail( address)?|ssn|iban"
     r"|(tele)?phone (number|no)"
 )
+_CODE = re.compile(r"(.* )?code|(tele)?phone|mobile")
 _POSTCODE = re.compile(r"(.* )?(zip|zipcode|postcode|plz|(zip|post|postal) code|code postal)")
 
 
@@ -80,6 +81,10 @@ def suggests_id(name: str) -> bool:
 
 def suggests_personal(name: str) -> bool:
     return bool(_PERSONAL.fullmatch(words(name)))
+
+
+def suggests_code(name: str) -> bool:
+    return bool(_CODE.fullmatch(words(name))) or suggests_postcode(name) or suggests_id(name)
 
 
 def suggests_postcode(name: str) -> bool:

@@ -60,9 +60,6 @@ def read_files(
             edge_origin = edge_files.origins[table]
     else:
         chosen = choose_tables(found.tables, edge_files.tables)
-        if edges is not None:
-            spare = [table for table in chosen.others if "edges" not in table.name.lower()]
-            chosen = replace(chosen, others=spare)
         raw, origin = assemble(chosen), found.origins[chosen.nodes]
         edge_origin = (found.origins | edge_files.origins).get(chosen.edges or chosen.nodes)
     for graph in edge_files.graphs[:1]:

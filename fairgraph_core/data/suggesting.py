@@ -116,5 +116,5 @@ def _summarise(reader: ColumnReader, name: str) -> ColumnSummary:
         distinct=distinct,
         missing=int(values.isna().sum()),
         values=tuple(read_category(as_text(values))[0].cat.categories) if few else (),
-        spread=tuple(map(float, numbers.quantile([0, 0.5, 1]))) if len(numbers) else (),
+        spread=tuple(map(float, numbers.agg(["min", "median", "max"]))) if len(numbers) else (),
     )

@@ -90,6 +90,11 @@ def test_duplicate_ids_stop_or_keep_one_row(from_text):
         assert graph.degrees[graph.ids.get_loc("b")] == 2
 
 
+def test_duplicate_ids_are_reported_without_edges_too(from_text):
+    with pytest.raises(FairGraphError, match="Duplicate ids"):
+        from_text(people(*range(20), 0), None, neighbours=2)
+
+
 def test_dropping_a_row_does_not_shift_row_numbers(from_text, ties):
     nodes = "name,sex,age\nann,f,1\nann,f,1\nbob,m,2\ncy,m,3\n"
     graph = from_text(nodes, "0 3\n2 3\n", id="row-from-0", category="name")

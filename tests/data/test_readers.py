@@ -71,6 +71,11 @@ def test_a_table_without_a_header_keeps_its_first_row(from_text, notice):
     assert notice(graph, "no-header")
 
 
+def test_an_edge_header_may_be_a_value_of_an_attribute(from_text, ties):
+    nodes = "id,sex,role\na,f,user\nb,m,user\nc,f,admin\nd,f,admin\n"
+    assert ties(from_text(nodes, "user,friend\na,b\nb,c\n")) == AB_BC
+
+
 def test_numbers_may_name_columns(from_text):
     graph = from_text("id,sex,0,1,2\na,f,0,1,2\nb,m,1,0,1\nc,f,1,1,0\n")
     assert list(graph.attributes) == ["0", "1", "2"]
@@ -186,10 +191,12 @@ def test_graph_files_from_other_programs(content, ties):
     assert ties(graph) == AB_BC
 
 
-def test_json_links_may_refer_to_places():
-    nodes = [{"sex": sex, "age": age} for sex, age in zip("fmf", [31, 45, 27], strict=True)]
+@pytest.mark.parametrize(("key", "ids"), [("note", "012"), ("name", "abc"), ("id", "abc")])
+def test_json_links_may_refer_to_places(key, ids):
+    nodes = [{key: node, "sex": sex, "age": ord(node)} for node, sex in ("af", "bm", "cf")]
     graph = from_file(json.dumps({"nodes": nodes, "links": [{"source": 1, "target": 2}]}))
     assert graph.degrees.tolist() == [0, 1, 1]
+    assert graph.ids.tolist() == list(ids)
 
 
 @pytest.mark.parametrize("compress", [False, True])

@@ -1,14 +1,17 @@
 """JSON: node-link data as networkx, D3, Cytoscape and Sigma write it, or a list of rows."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
 from fairgraph_core.data.cells import frame_from_records
+from fairgraph_core.data.options import ROW_NUMBERS, LoadOptions
 from fairgraph_core.data.raw import RawGraph, Table
 from fairgraph_core.data.readers.records import graph_from_records
 from fairgraph_core.errors import FairGraphError
 
 _WRAPPERS = ("data", "attributes", "properties", "metadata")
+_ID_KEYS = ("id", "key", "name")
 _END_KEYS = (("source", "target"), ("from", "to"))
 
 
@@ -35,16 +38,18 @@ def read_json(name: str, content: bytes) -> RawGraph | Table:
             for node, neighbours in zip(nodes, document["adjacency"], strict=True)
             for neighbour in neighbours
         ]
-    by_place = all(isinstance(edge.get("source"), int) for edge in edges)
-    id_names = ("id", "key") if by_place else ("id", "key", "name")
-    id_name = next((key for key in id_names if any(key in node for node in nodes)), "id")
-    return graph_from_records(
-        name,
-        [(node.pop(id_name, None), node) for node in nodes],
-        [_split_edge(edge) for edge in edges],
-        directed=document.get("directed") is True,
-        id_name=id_name,
+    id_name = next((key for key in _ID_KEYS if any(key in node for node in nodes)), "id")
+    ids = [node.pop(id_name, None) for node in nodes]
+    links = [_split_edge(edge) for edge in edges]
+    directed = document.get("directed") is True
+    raw = graph_from_records(
+        name, list(zip(ids, nodes, strict=True)), links, directed=directed, id_name=id_name
     )
+    worded = all(isinstance(node, str) and not node.isdigit() for node in ids)
+    if worded and all(isinstance(source, int) for source, _, _ in links):
+        # Older D3 and networkx link nodes by their places.
+        return replace(raw, key=ROW_NUMBERS[0], defaults=LoadOptions(id=id_name))
+    return raw
 
 
 def _parse(name: str, text: str) -> Any:
