@@ -13,8 +13,6 @@ from fairgraph_core.ui import activity, layout, lesson, navigation
 from fairgraph_core.ui.lesson_notes import NOTES
 from fairgraph_core.ui.text import plain
 
-COLOUR_KEY = "Red stands out from chance, and grey does not."
-
 
 def show_graph(case: Case, figure: Figure) -> None:
     with st.container(gap=None):
@@ -39,7 +37,7 @@ def deleting_gender(dials: Dials) -> Takeaway:
     steps = [lesson.deletion(case, dials.hops) for case in dials.cases]
     for step in steps:
         show_graph(step.case, figures.deletion(step))
-    st.caption(COLOUR_KEY)
+    st.caption("A model learns who is selected, with and without gender. Lines are 95% intervals.")
     return takeaways.of_deletion(*steps)
 
 
@@ -52,7 +50,7 @@ def curing(dials: Dials) -> Takeaway:
     a, b = lesson.TRAINED.find(dials)
     if asked and a and b:
         show_trained()
-        st.caption(COLOUR_KEY)
+        st.caption("Red stands out from chance. Cured means that the audit finds no bias any more.")
         return takeaways.of_cures(a, b)
     if not activity.show_job(lesson.PAGE, live=show_trained):
         offer_training(dials)

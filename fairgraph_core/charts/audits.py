@@ -134,16 +134,7 @@ def _floor_bars(
         floors, hover, name=style.CHANCE, width=0.84, legendrank=1001,
         marker={"color": style.faded(style.NEUTRAL, 0.28), "line_width": 0},
     )  # fmt: skip
-    labels = go.Scatter(
-        x=np.maximum(values, floors),
-        y=np.arange(len(values)),
-        text=[f" {value:{form}}" for value in values],
-        mode="text",
-        textposition="middle right",
-        cliponaxis=False,
-        hoverinfo="skip",
-        showlegend=False,
-    )
+    labels = style.row_labels(np.maximum(values, floors), [f" {each:{form}}" for each in values])
     return [band, *bars, labels]
 
 

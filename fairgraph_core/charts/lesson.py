@@ -11,7 +11,15 @@ from fairgraph_core.charts.experiments import VARIANT_NAMES
 from fairgraph_core.charts.histograms import area_between, outline
 from fairgraph_core.charts.networks import edge_lines, group_dots
 from fairgraph_core.evaluation.protocol import ORIGINAL
-from fairgraph_core.experiments.lesson import GROUPS, Bells, Cures, Decisions, Deletion, Spreading
+from fairgraph_core.experiments.lesson import (
+    GROUPS,
+    Bells,
+    Cures,
+    Decisions,
+    Deletion,
+    Estimate,
+    Spreading,
+)
 
 _HEIGHT = 380
 _COLOURS = style.group_colours(GROUPS)
@@ -42,7 +50,7 @@ def spreading(step: Spreading, places: np.ndarray) -> go.Figure:
         frame = {"range": [-reach, reach], "visible": column != 2, "nticks": 5, "col": column}
         figure.update_xaxes(**frame).update_yaxes(**frame)
     figure.update_traces(
-        marker={"size": 4.5, "opacity": 0.7}, hoverinfo="skip", selector={"mode": "markers"}
+        marker={"size": 5, "opacity": 0.8}, hoverinfo="skip", selector={"mode": "markers"}
     )
     style.name_once(figure)
     figure = _projected(figure, 178).update_layout(margin={"t": 4, "b": 0})
@@ -69,14 +77,12 @@ def deletion(step: Deletion) -> go.Figure:
     figure = style.panels(
         ["Gender guessed right", "ΔSP: gap in chances of a yes"], shared_yaxes=True
     )
-    known = pd.Series([1.0, step.guessed.value])
-    gaps = pd.Series([step.given.value, step.deleted.value])
-    flags = [True, step.guessed.above_chance], [step.given.above_chance, step.deleted.above_chance]
-    figure.add_trace(_flagged_bars(known, flags[0], style.figures(known, ".0%")), 1, 1)
-    figure.add_trace(_flagged_bars(gaps, flags[1], style.figures(100 * gaps, ".1f")), 1, 2)
+    known = [Estimate(1.0, 1.0, 1.0, above_chance=True), step.guessed]
+    figure.add_traces(_with_and_without(known, "{:.0f}%"), 1, 1)
+    figure.add_traces(_with_and_without([step.given, step.deleted], "{:.1f}"), 1, 2)
     figure.add_vline(0.5, line={"color": style.NEUTRAL, "dash": "dot"}, col=1, layer="below")
     style.name_rows(figure, ["With the column", "Column deleted"])
-    figure.update_xaxes(range=[0, 1.22], showgrid=False, tickvals=[0, 0.5, 1])
+    figure.update_xaxes(range=[0, 1.2], showgrid=False, tickvals=[0, 0.5, 1])
     figure.update_xaxes(ticktext=["0%", "50%, a coin", "100%"], col=1)
     figure.update_xaxes(ticktext=["0", "50", "100 points"], col=2)
     return _projected(figure.update_layout(bargap=0.3), 140)
@@ -130,6 +136,20 @@ def decisions(step: Decisions) -> go.Figure:
     figure.update_xaxes(tickvals=[0, 0.25, 0.5, 0.75, 1], showline=True)
     figure.update_yaxes(range=[-3, 103]).update_yaxes(title="%, or points", col=1)
     return _projected(figure, _HEIGHT)
+
+
+def _with_and_without(estimates: list[Estimate], form: str) -> list[go.Bar | go.Scatter]:
+    """Two bars with their intervals, each labelled beyond the end of its interval."""
+    values, lows, highs = np.array([(each.value, each.low, each.high) for each in estimates]).T
+    whiskers = {
+        "array": highs - values,
+        "arrayminus": values - lows.clip(0),
+        "color": style.NEUTRAL,
+    }
+    colours = [style.faded(style.BEFORE, 0.55), style.AFTER]
+    bars = style.row_bars(values, [], marker_color=colours, error_x=whiskers)
+    labels = [f" <b>{form.format(100 * value)}</b>" for value in values]
+    return [bars.update(hoverinfo="skip"), style.row_labels(highs, labels)]
 
 
 def _flagged_bars(values: pd.Series, flags: Sequence[bool], text: list[str]) -> go.Bar:

@@ -113,6 +113,14 @@ def row_bars(values: Iterable[float], hover: Iterable[str], **options: Any) -> g
     )
 
 
+def row_labels(ends: np.ndarray, labels: list[str]) -> go.Scatter:
+    """Labels to the right of `ends`, for rows in which something reaches beyond the bar."""
+    return go.Scatter(
+        x=ends, y=np.arange(len(ends)), text=labels, mode="text", textposition="middle right",
+        cliponaxis=False, hoverinfo="skip",
+    )  # fmt: skip
+
+
 def from_zero(values: Any, room: float = 1.2) -> list[float]:
     """An axis range with room for labels beyond the largest value."""
     return [0.0, room * float(np.nanmax(np.asarray(values, dtype=float), initial=0.0)) or 1.0]

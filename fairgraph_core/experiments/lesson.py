@@ -10,7 +10,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
 
 from fairgraph_core.bias.distance import wasserstein
-from fairgraph_core.bias.noise import Shuffles, Tested
+from fairgraph_core.bias.noise import Readings, Shuffles
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.encoding import encode
 from fairgraph_core.evaluation.bootstrap import Bootstrap
@@ -111,7 +111,7 @@ def spreading(case: Case, hops: int) -> Spreading:
     def measured(values: np.ndarray) -> Traits:
         gap = wasserstein(*(values[nodes].T for nodes in members)).mean()
         shuffled = np.mean([shuffles.distances(trait) for trait in values.T], axis=0)
-        return Traits(values, float(gap), bool(Tested.against(gap, shuffled).above))
+        return Traits(values, float(gap), bool(Readings.against(gap, shuffled).above))
 
     own, spread = (_after_hops(graph, each, TRAITS) for each in (0, hops))
     return Spreading(case, hops, graph, measured(own), measured(spread))

@@ -24,11 +24,11 @@ class Takeaway:
 
 
 def of_spreading(a: Spreading, b: Spreading) -> Takeaway:
-    if b.spread.above_chance and not b.own.above_chance:
+    if b.case.strength and b.spread.above_chance and not b.own.above_chance:
         headline = "A biased network turns fair attributes into biased ones."
     elif a.own.above_chance and a.hops == 0:
         headline = "Before any hop, bias can show only in the attributes."
-    elif a.own.above_chance and a.spread.above_chance:
+    elif a.case.strength and a.own.above_chance and a.spread.above_chance:
         headline = "Biased attributes stay biased, even on a fair network."
     elif not any(each.spread.above_chance for each in (a, b)):
         headline = "At this hop, neither graph's gap stands out from chance."

@@ -49,7 +49,8 @@ NOTES = {
         "The model predicts who is selected. It is the simplest GNN: a logistic regression on "
         "attributes that have spread for $h$ hops. A second one guesses gender from the same "
         "inputs, with women and men counting equally. Both are tested on people whose answers they "
-        "never saw. A bar is red if its 95% interval lies above what chance gives.",
+        "never saw. Deleting the column can even widen the gap, since a model that knows gender "
+        "can correct for what the network adds.",
     ),
     4: Notes(
         ("method", "budget", *_BIASES),
