@@ -38,9 +38,11 @@ def attribute_ranking(audit: Audit, top: int = style.TOP) -> go.Figure:
     style.name_once(figure)
     style.name_rows(figure, [style.short(name) for name in table["name"]])
     extent = style.from_zero(table.filter(regex="_(bias|floor)$"), 1.25)
-    figure.update_xaxes(range=extent, title=distance_title(audit)).update_layout(barmode="overlay")
+    figure.update_xaxes(range=extent).update_layout(barmode="overlay")
     note = style.top_note(len(table), len(audit.attributes), "most biased attributes")
-    return style.finish(figure, style.rows_height(len(table)), note)
+    return style.finish(
+        figure, style.rows_height(len(table)) - 24, f"{distance_title(audit)}.", note
+    )
 
 
 def hop_heat_map(audit: Audit, top: int = style.TOP) -> go.Figure:

@@ -65,11 +65,10 @@ def attribute_bias_before_after(result: Result, top: int = style.TOP) -> go.Figu
     style.name_once(figure)
     style.name_rows(figure, [style.short(name) for name in table["name"]])
     extent = style.from_zero(table.filter(like="_bias_"), 1.25)
-    figure.update_xaxes(range=extent, title=distance_title(result.before))
+    figure.update_xaxes(range=extent).update_traces(textfont_size=12)
     note = style.top_note(len(table), len(result.attributes), "most biased attributes")
-    return style.finish(
-        figure.update_traces(textfont_size=12), style.rows_height(len(table), 36), note
-    )
+    units = f"{distance_title(result.before)}."
+    return style.finish(figure, style.rows_height(len(table), 36) - 24, units, note)
 
 
 def attribute_weights(result: Result, top: int = style.TOP) -> go.Figure:

@@ -24,6 +24,7 @@ from fairgraph_core.mitigation.result import Result
 
 _MOST_GROUPS = 6
 _PANEL_HEIGHT = 250
+_NO_VALUES = "Nobody has a value to show."
 
 
 @dataclass(frozen=True)
@@ -72,10 +73,11 @@ def degree_distribution(graph: AttributedGraph, after: AttributedGraph | None = 
 
 def hop_distributions(graph: AttributedGraph, audit: Audit, name: str) -> go.Figure:
     """Each group's distribution over one attribute at hop 0 … H, in the attribute's own units."""
-    pair = _worst_pair(audit, name)
-    groups = _choose_groups(graph, pair)
+    column, pair = graph.attributes[name], _worst_pair(audit, name)
+    groups, own = _choose_groups(graph, pair), bin_columns([column])
+    if not own.labels:
+        return style.message(_NO_VALUES)
     hops, level = spread(graph, name, audit.settings, _members(graph, pair))
-    column = graph.attributes[name]
     distances = _row(audit, name).filter(regex=r"^hop_").to_numpy(dtype=float)
     form = style.bias_form(distances)
     titles = [f"Hop {hop} · W₁ {value:{form}}" for hop, value in enumerate(distances)]
@@ -84,7 +86,6 @@ def hop_distributions(graph: AttributedGraph, audit: Audit, name: str) -> go.Fig
     if not is_category(column):
         hops = in_own_units(hops, column)
     bins = bin_numbers(hops, dates=column.dtype.kind == "M")
-    own = bin_columns([column])
     for hop in range(len(hops)):
         row, col = divmod(hop, per_row)
         as_levels = hop == 0 and own.edges is None
@@ -112,7 +113,7 @@ def cumulative_curves(graph: AttributedGraph, audit: Audit, name: str, hop: int 
     title, note = f"{style.short(name)}, {units}", ""
     if level is not None:
         title = f"{style.short(name)} is ‘{style.short(level)}’ (1) or not (0)"
-        note = "This is the most telling level. The attribute's W₁ is the sum over its levels."
+        note = "The most telling level. The attribute's W₁ is the sum over all its levels."
     return style.finish(figure.update_xaxes(title=f"{title}, at hop {hop}"), 300, note)
 
 
@@ -155,7 +156,7 @@ def outline(edges: np.ndarray, shares: np.ndarray, colour: str, fill: float = 0.
 def _side_by_side(columns: dict[str, pd.Series], groups: _Groups) -> go.Figure:
     bins = bin_columns(list(columns.values()))
     if not bins.labels:
-        return style.message("Nobody has a value to show.")
+        return style.message(_NO_VALUES)
     figure = style.panels(list(columns), shared_yaxes=True)
     for place in range(len(columns)):
         _draw(figure, bins, place, groups, 1, place + 1)

@@ -11,6 +11,7 @@ from fairgraph_core.graph import UNKNOWN, AttributedGraph
 MOST_NODES = 1000
 MOST_EDGES = 4000
 _MOST_TRACES = 8
+_SAFE_COLOURS = 8
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
 
 
@@ -52,7 +53,7 @@ def group_dots(graph: AttributedGraph, nodes: np.ndarray, places: np.ndarray) ->
     codes = graph.group_codes[nodes]
     colours = style.group_colours(graph.group_names)
     looks = {
-        code: (name, colour, _SYMBOLS[code // len(style.GROUP_COLOURS) % len(_SYMBOLS)])
+        code: (name, colour, _SYMBOLS[code // _SAFE_COLOURS % len(_SYMBOLS)])
         for code, (name, colour) in enumerate(colours.items())
     }
     looks[UNKNOWN] = "(unknown)", style.NEUTRAL, "circle-open"

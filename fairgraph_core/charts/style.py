@@ -15,9 +15,11 @@ import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb
 from plotly.subplots import make_subplots
 
-# Okabe and Ito's colour-blind-safe set, with its black and yellow swapped for middle tones.
+# The first row is Okabe and Ito's colour-blind-safe set, with its black and yellow swapped for
+# middle tones. No larger set is safe, so beyond it the network tells groups apart by shape too.
 GROUP_COLOURS = (
     "#1583c7", "#e08a00", "#009e73", "#cc79a7", "#56b4e9", "#c8480c", "#b5ad2b", "#8c6d5a",
+    "#12b5b0", "#a35a9c", "#5c8a2a", "#f07f7f", "#4f6d9a", "#c99b62", "#7fbf5a", "#b03a5b",
 )  # fmt: skip
 BEFORE, AFTER = "#8b929e", "#7f5af0"
 NEUTRAL, BIASED = BEFORE, "#dc4660"
@@ -27,6 +29,8 @@ TOP = 15
 
 _NAME_LENGTH = 28
 _NOTE_LENGTH = 76
+_SWATCH_LENGTH = 8
+_LINE_HEIGHT = 17
 _TITLE_HEIGHT = 26
 _FONT = {"size": 14, "family": '"Source Sans", system-ui, sans-serif'}
 _RULE = "rgba(139,146,158,0.22)"
@@ -144,7 +148,9 @@ def top_note(shown: int, total: int, what: str) -> str:
 
 def name_groups(figure: go.Figure, column: object) -> None:
     """Head the legend with the sensitive column, as its groups may be bare codes."""
-    figure.update_layout(legend_title={"text": f"{short(column, 20)}:", "font_weight": 600})
+    figure.update_layout(
+        legend_title={"text": f"{short(column, 20)}:", "font": {"size": 14, "weight": 600}}
+    )
 
 
 def name_once(figure: go.Figure) -> None:
@@ -163,22 +169,22 @@ def finish(figure: go.Figure, height: float, *notes: str) -> go.Figure:
     `height` is that of the plot with its axes. The legend and the notes add their own.
     """
     lines = textwrap.wrap(" ".join(filter(None, notes)), _NOTE_LENGTH, break_long_words=False)
-    below = 17 * len(lines) + 12 if lines else 0
+    below = _LINE_HEIGHT * len(lines) + 12 if lines else 0
     figure.update_traces(showlegend=False, selector=lambda trace: not trace.name)
-    has_legend = any(trace.showlegend is not False for trace in figure.data)
+    legend = _fit_legend(figure)
     if any(each.yref == "paper" for each in figure.layout.annotations):
         _make_room_for_titles(figure, 1 - _TITLE_HEIGHT / (height - 30))
         height += _TITLE_HEIGHT
     figure.update_layout(
         template=go.layout.Template(layout={"font": _FONT, "xaxis": _AXIS, "yaxis": _AXIS}),
-        height=round(height) + 10 + 34 * has_legend + below,
-        margin={"l": 8, "r": 16, "t": 10 + 30 * has_legend, "b": 8},
+        height=round(height) + 10 + legend + below,
+        margin={"l": 8, "r": 16, "t": 40 if legend else 10, "b": 8},
         paper_bgcolor="rgba(0,0,0,0)",
         plot_bgcolor="rgba(0,0,0,0)",
         hovermode="closest",
         hoverlabel_align="left",
         dragmode=False,
-        showlegend=has_legend,
+        showlegend=legend > 0,
         legend={
             "orientation": "h", "x": 0, "xref": "container", "y": 1, "yref": "container",
             "yanchor": "top", "traceorder": "normal",
@@ -191,16 +197,28 @@ def finish(figure: go.Figure, height: float, *notes: str) -> go.Figure:
 
 
 def _add_notes(figure: go.Figure, lines: list[str], top: float) -> None:
-    """Only a title can make room beneath the axes. Plotly misplaces one of several lines."""
-    font = {"size": 13, "weight": 400}
+    """Notes are set as the title, which alone can make room beneath the axes."""
+    # Plotly lifts such a title by all but one of its lines, and by one more. This undoes it.
+    lift = _LINE_HEIGHT * len(lines) - 4 if len(lines) > 1 else 0
     figure.update_layout(
         title={
-            "text": lines[0], "font": font,
-            "subtitle": {"text": "<br>".join(lines[1:]), "font": font},
+            "text": "<br>".join(lines), "font": {"size": 13, "weight": 400},
             "x": 0, "xref": "container", "y": top, "yref": "container", "yanchor": "top",
-            "pad": {"l": 8, "t": 10}, "automargin": True,
+            "pad": {"l": 8, "t": 10 + lift}, "automargin": True,
         }
     )  # fmt: skip
+
+
+def _fit_legend(figure: go.Figure) -> int:
+    """About how high the legend is. A long one goes below its heading, or it would overflow."""
+    names = [html.unescape(each.name) for each in figure.data if each.showlegend is not False]
+    heading = figure.layout.legend.title.text or ""
+    widths = [len(name) + _SWATCH_LENGTH for name in names]
+    if len(heading) + sum(widths) <= _NOTE_LENGTH:
+        return 34 if names else 0
+    figure.update_layout(legend_title_side="top")
+    rows = 1 if sum(widths) <= 1.4 * _NOTE_LENGTH else len(names) * max(widths) / _NOTE_LENGTH
+    return 12 + 22 * (min(round(rows), 8) + bool(heading))
 
 
 def _make_room_for_titles(figure: go.Figure, top: float) -> None:

@@ -21,7 +21,7 @@ def rows(figure):
 
 
 def note(figure):
-    return f"{figure.layout.title.text} {figure.layout.title.subtitle.text}".replace("<br>", " ")
+    return figure.layout.title.text.replace("<br>", " ")
 
 
 def test_users_text_is_escaped_everywhere(awkward_figures):
