@@ -2,10 +2,12 @@
 
 import gc
 import logging
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import Literal
 
 from fairgraph_core.errors import FairGraphError
@@ -91,13 +93,9 @@ class Job:
 
 
 class Lane:
-    """A bounded queue of jobs, of which `workers` run at a time, in the order of arrival.
+    """A bounded queue of jobs, of which `workers` run at a time, in the order of arrival."""
 
-    If it `collects`, what a job left in cycles is freed at once, so that memory stays flat.
-    """
-
-    def __init__(self, workers: int, *, collects: bool = False) -> None:
-        self._collects = collects
+    def __init__(self, workers: int) -> None:
         self._workers = workers
         self._pool = ThreadPoolExecutor(workers, thread_name_prefix="fairgraph-job")
         self._work: dict[Job, Callable[[Progress], None]] = {}
@@ -129,11 +127,23 @@ class Lane:
             job.run(work)
         with self._lock:
             self._work.pop(job, None)
-        if self._collects:
-            gc.collect()
+        del work
+        _free_memory()
+
+
+def _free_memory() -> None:
+    """Free the results that only cycles still hold, such as those of pages that have been drawn."""
+    gc.collect()
+    _freeze_once("torch" in sys.modules)
+
+
+@cache
+def _freeze_once(torch_is_loaded: bool) -> None:
+    """Spare later collections the libraries' objects, which would take half a second each time."""
+    gc.freeze()
 
 
 # Torch's generator is shared between threads, so training side by side would not be repeatable.
-TRAINING = Lane(workers=1, collects=True)
+TRAINING = Lane(workers=1)
 LIGHT = Lane(workers=2)
 LANES = (TRAINING, LIGHT)

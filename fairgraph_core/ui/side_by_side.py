@@ -12,6 +12,7 @@ from fairgraph_core.ui import activity, layout, tasks, wording
 from fairgraph_core.ui.workspace import Workspace
 
 _ADD = ":material/add:"
+_FOR_TWO_GROUPS = ("fairgnn", "nifty")
 _BASELINE_HELP = {
     "sensitive": "What happens when the model is simply given each node's group.",
     "means": "The simple remedy: take each group's mean out of every attribute.",
@@ -45,8 +46,10 @@ def show_models(workspace: Workspace, run: Run, comparison: Comparison, shown: C
         if missing and st.button(label, icon=_ADD, disabled=busy):
             activity.follow(tasks.add_models(workspace, run, comparison, *missing))
         for key, name in BASELINES.items():
+            unsuited = key in _FOR_TWO_GROUPS and len(comparison.base_rates) != 2
+            about = _BASELINE_HELP[key] + " It needs exactly two groups." * unsuited
             offered = name not in comparison.variants
-            if offered and st.button(name, icon=_ADD, help=_BASELINE_HELP[key], disabled=busy):
+            if offered and st.button(name, icon=_ADD, help=about, disabled=busy or unsuited):
                 activity.follow(tasks.add_models(workspace, run, comparison, baselines=[key]))
     activity.show_job("compare", tasks.ADDING, tasks.RUNNING_BESIDE)
 

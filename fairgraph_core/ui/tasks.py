@@ -16,7 +16,7 @@ from fairgraph_core.mitigation import debias as mitigation
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.mitigation.settings import Method
 from fairgraph_core.progress import Progress, portion, report
-from fairgraph_core.review.run import Run
+from fairgraph_core.review.run import Run, variant_of
 from fairgraph_core.ui.jobs import Job
 from fairgraph_core.ui.workspace import Tuning, Workspace, built_in_backbones
 
@@ -102,15 +102,26 @@ def debias(workspace: Workspace, graph: AttributedGraph) -> Job:
         return mitigation.debias(graph, method, progress=progress, **conditions)
 
     def done(result: Result) -> None:
-        latest = workspace.current_run
         if workspace.is_current(graph):
-            run = latest.with_result(result) if latest else Run(graph, result)
-            workspace.set_run(run, revised=instant)
+            workspace.set_run(_run_with(workspace, result), revised=instant)
             workspace.audit = workspace.audit or result.before
 
     title = REVISING if instant else DEBIASING
     request = (method, conditions)
     return workspace.start("debias", title, work, done, trains=not instant, request=request)
+
+
+def _run_with(workspace: Workspace, result: Result) -> Run:
+    """The run for a new result, with the review so far and any models already trained on it."""
+    last = workspace.current_run
+    if last is None:
+        return Run(result.original, result)
+    repeated = last.result.method == result.method and workspace.conditions_match(last.result)
+    if repeated and last.result.graph.fingerprint == result.graph.fingerprint:
+        # An opened run has no training to revise, and takes the new one's.
+        return replace(last, result=result)
+    comparisons = (each.comparison for each in (last, *workspace.other_runs) if each.comparison)
+    return last.with_result(result, next((c for c in comparisons if variant_of(c, result)), None))
 
 
 def run_beside(workspace: Workspace, page: str, run: Run, method: Method) -> Job:

@@ -166,6 +166,7 @@ class Workspace:
             run = self.current_run
             if run is not None and run.history not in ((), other.history):
                 other = run.with_result(other.result, other.comparison)
+                self._keep(other)
             self.open_run(other)
 
     def add_other_run(self, run: Run) -> None:

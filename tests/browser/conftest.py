@@ -68,7 +68,8 @@ class Visitor:
 
     def __init__(self, browser, server, **options):
         self.server = server
-        self.context = browser.new_context(viewport={"width": 1366, "height": 900}, **options)
+        screen = {"viewport": {"width": 1366, "height": 900}, "reduced_motion": "reduce"}
+        self.context = browser.new_context(**screen | options)
         self.context.set_default_timeout(PATIENCE_SECONDS * 1000)
         self.requests = []
         self.context.on("request", lambda request: self.requests.append(request.url))

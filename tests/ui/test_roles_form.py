@@ -1,0 +1,98 @@
+"""The Data page: from files to a graph, through the form of roles."""
+
+from dataclasses import fields
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fairgraph_core as fg
+from fairgraph_core.data.options import LoadOptions
+from fairgraph_core.ui.draft import LABELS
+
+
+@pytest.fixture
+def people():
+    rng = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "id": [f"p{number}" for number in range(80)],
+            "gender": rng.choice(["f", "m"], 80),
+            "age": rng.integers(18, 70, 80),
+            "branch": rng.integers(1, 4, 80),
+            "score": rng.normal(size=80).round(2),
+            "approved": rng.choice(["yes", "no"], 80),
+        }
+    )
+
+
+@pytest.fixture
+def ring(people):
+    return pd.DataFrame({"source": people["id"], "target": np.roll(people["id"], 1)})
+
+
+def upload(app, **tables):
+    files = [
+        (f"{name}.csv", t.to_csv(index=False).encode(), "text/csv") for name, t in tables.items()
+    ]
+    app.open("data").file_uploader(key="graph-files").set_value(files)
+    return app.run().click("Read the files")
+
+
+def test_every_option_of_loading_has_a_control(app, people, ring):
+    shown = set()
+    upload(app, nodes=people, edges=ring)
+    for links in ("As given", "Nearest neighbours", "The paper's similarity rule"):
+        app.set("role-links", links)
+        widgets = (*app.selectbox, *app.multiselect, *app.checkbox, *app.slider)
+        shown |= {widget.label for widget in widgets}
+    assert {LABELS[option.name] for option in fields(LoadOptions)} <= shown
+
+
+def test_changed_roles_give_the_graph_that_the_library_gives(app, people, ring):
+    upload(app, nodes=people, edges=ring)
+    assert app.get_by_key("role-sensitive").value == ["gender"]
+    app.set("role-sensitive", ["gender", "age"]).set("cut-age", 30.0)
+    app.set("role-category", ["branch"]).set("role-label", "score")
+    app.set("role-positive", [f">{people['score'].median():.10g}"]).click("Load the graph")
+    expected = fg.from_pandas(
+        people, ring, sensitive=["gender", "age<30"], category="branch", label="score",
+        positive=f">{people['score'].median():.10g}",
+    )  # fmt: skip
+    assert app.workspace.graph.fingerprint == expected.fingerprint
+
+    app.click("Change the roles").set("role-label", None).click("Load the graph")
+    assert app.workspace.graph.labels is None
+
+
+def test_each_fault_in_the_ids_is_offered_its_remedy(app, people, ring):
+    upload(app, nodes=pd.concat([people[1:], people[5:6]]), edges=ring).click("Load the graph")
+    assert "p5" in app.error[0].value
+    app.click("Keep the first of each")
+    assert "p0" in app.error[0].value
+    assert "--unknown" not in app.text
+    app.click("Drop those edges")
+    assert (app.workspace.graph.node_count, app.workspace.graph.edge_count) == (79, 78)
+
+
+def test_a_table_alone_previews_the_edges_that_it_then_gets(app, people):
+    promised = upload(app, nodes=people).set("role-neighbours", 3).text
+    assert len(app.figures) == 1
+    app.click("Load the graph")
+    assert f"{app.workspace.graph.edge_count} edges." in promised
+    assert app.workspace.graph.degrees.min() == 3
+
+
+def test_bad_input_leaves_the_loaded_graph_alone(app, people, ring):
+    app.open("data").click("Generate")
+    loaded = app.workspace.graph
+    upload(app, nodes=people.assign(gender="f"), edges=ring).set("role-sensitive", ["gender"])
+    assert "only the group" in app.click("Load the graph").error[0].value
+    assert app.workspace.graph is loaded
+    assert app.click("Back").finding.startswith(loaded.name)
+
+
+def test_a_demo_graph_can_be_regrouped(app):
+    app.open("data").click("Load").click("Change the roles")
+    app.set("role-sensitive", ["owns home"]).click("Load the graph")
+    assert app.workspace.graph.group_names == ["no", "yes"]
