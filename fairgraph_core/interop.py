@@ -27,7 +27,7 @@ def with_targets(attributes: pd.DataFrame, targets: pd.DataFrame) -> pd.DataFram
     altered = {
         name: f"{name} (attribute)"
         for name in twice
-        if not attributes[name].astype("str").equals(targets[name].astype("str"))
+        if not _spelled(attributes[name]).equals(_spelled(targets[name]))
     }
     attributes = attributes.rename(columns=altered)
     return pd.concat(
@@ -65,3 +65,7 @@ def to_networkx(graph: AttributedGraph) -> nx.Graph:
     )
     network.add_edges_from(ids[graph.edges].tolist())
     return network
+
+
+def _spelled(column: pd.Series) -> pd.Series:
+    return column.astype("str").str.removesuffix(".0")

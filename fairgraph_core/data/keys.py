@@ -76,7 +76,8 @@ def find_keys(raw: RawGraph, options: LoadOptions) -> Keys:
 
 def key_values(nodes: pd.DataFrame, key: str) -> pd.Series:
     if key in ROW_NUMBERS:
-        return pd.Series(np.arange(len(nodes)) + ROW_NUMBERS.index(key), name="id")
+        name = names.unique_names([*nodes, "id"])[-1]
+        return pd.Series(np.arange(len(nodes)) + ROW_NUMBERS.index(key), name=name)
     return nodes[key]
 
 

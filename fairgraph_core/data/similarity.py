@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -22,6 +23,7 @@ _MOST_LINKS = 1000
 _EXACT_PREVIEW, _PREVIEW_SAMPLE = 5000, 500
 _CHUNK = 2000
 _LEAF_SIZE = 64
+_MOST_TREE_DIMENSIONS = 12
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,12 +83,15 @@ def similarity_edges(
     """
     tree = cKDTree(points, _LEAF_SIZE)
     _sampled_links(tree, options)
-    choose: Callable[..., np.ndarray] = _by_rule if options.similarity else _nearest
+    if options.similarity is None:
+        choose = _nearest_finder(tree, options.neighbours or 1)
+    else:
+        choose = partial(_by_rule, tree, options.similarity)
     edges, count = [], 0
     for start in range(0, len(points), _CHUNK):
         report(progress, start / len(points), "Linking similar nodes")
         nodes = np.arange(start, min(start + _CHUNK, len(points)))
-        edges.append(choose(tree, nodes, options.similarity or options.neighbours).astype(np.int32))
+        edges.append(choose(nodes).astype(np.int32))
         count += len(edges[-1])
         _refuse_explosion(count / len(points), len(points), options)
     return np.concatenate(edges)
@@ -129,7 +134,7 @@ def _radii(nearest: np.ndarray, threshold: float) -> np.ndarray:
     return ((1 + nearest) / threshold - 1) * (1 + 1e-9)
 
 
-def _by_rule(tree: cKDTree, nodes: np.ndarray, threshold: float) -> np.ndarray:
+def _by_rule(tree: cKDTree, threshold: float, nodes: np.ndarray) -> np.ndarray:
     points = tree.data[nodes]
     nearest = _nearest_distances(tree, points)
     found = tree.query_ball_point(points, _radii(nearest, threshold), workers=CORES)
@@ -140,9 +145,20 @@ def _by_rule(tree: cKDTree, nodes: np.ndarray, threshold: float) -> np.ndarray:
     return np.column_stack([nodes[rows], others])[linked & (nodes[rows] != others)]
 
 
-def _nearest(tree: cKDTree, nodes: np.ndarray, count: int) -> np.ndarray:
-    found = tree.query(tree.data[nodes], k=min(count + 1, tree.n), workers=CORES)[1]
-    # Among identical rows a node need not be its own nearest, or be found at all.
-    is_other = found != nodes[:, None]
-    is_other[is_other.all(axis=1), -1] = False
-    return np.column_stack([np.repeat(nodes, found.shape[1] - 1), found[is_other]])
+def _nearest_finder(tree: cKDTree, count: int) -> Callable[[np.ndarray], np.ndarray]:
+    """In many dimensions a tree is slower than comparing one block of nodes with all the rest."""
+    wanted = min(count + 1, tree.n)
+    search = partial(tree.query, k=wanted, workers=CORES)
+    if tree.m > _MOST_TREE_DIMENSIONS:
+        from sklearn.neighbors import NearestNeighbors
+
+        search = NearestNeighbors(n_neighbors=wanted, algorithm="brute").fit(tree.data).kneighbors
+
+    def nearest(nodes: np.ndarray) -> np.ndarray:
+        found = search(tree.data[nodes])[1]
+        # Among identical rows a node need not be its own nearest, or be found at all.
+        is_other = found != nodes[:, None]
+        is_other[is_other.all(axis=1), -1] = False
+        return np.column_stack([np.repeat(nodes, wanted - 1), found[is_other]])
+
+    return nearest

@@ -30,7 +30,7 @@ class ColumnSummary:
         distinct: How many values it has.
         missing: How many of its cells are missing.
         values: Its values in order, or none if there are too many to choose among.
-        spread: For numbers, the smallest, the median and the largest.
+        spread: For numbers, the smallest, the middle one and the largest.
     """
 
     name: str
@@ -108,7 +108,7 @@ def _summarise(reader: ColumnReader, name: str) -> ColumnSummary:
     values = column.values
     distinct = values.nunique()
     few = distinct <= limits.MOST_GROUPS
-    numbers = values.dropna() if is_number(values) else pd.Series()
+    numbers = values.dropna() if is_number(values) else pd.Series(dtype=float)
     return ColumnSummary(
         name=name,
         kind=kind_of(values),
@@ -116,5 +116,5 @@ def _summarise(reader: ColumnReader, name: str) -> ColumnSummary:
         distinct=distinct,
         missing=int(values.isna().sum()),
         values=tuple(read_category(as_text(values))[0].cat.categories) if few else (),
-        spread=tuple(map(float, numbers.agg(["min", "median", "max"]))) if len(numbers) else (),
+        spread=tuple(map(float, numbers.quantile([0, 0.5, 1], "lower").dropna())),
     )

@@ -88,6 +88,11 @@ def test_an_altered_copy_of_the_sensitive_column_does_not_change_the_groups(from
     assert again.attributes["sex (attribute)"].tolist() == list("mmff")
 
 
+def test_kept_group_codes_with_a_blank_load_again(with_column):
+    graph = with_column(["1", "2", "3", ""], sensitive="x", keep_sensitive=True)
+    assert_same(load(Upload("export", FORMS["graphml"](graph))), graph)
+
+
 def test_a_newer_export_is_refused(from_text):
     files = export.table_files(from_text())
     files["roles.json"] = files["roles.json"].replace(b'roles": 1', b'roles": 2')

@@ -30,10 +30,10 @@ def test_the_papers_rule_agrees_with_all_pairs(seed):
     np.testing.assert_array_equal(graph.adjacency.toarray(), chosen | chosen.T)
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_neighbours_are_nearest_in_the_standardised_attributes(seed):
-    nodes = table(seed)
-    points = nodes[list("abc")]
+@pytest.mark.parametrize("width", [1, 3, 20])
+def test_neighbours_are_nearest_in_the_standardised_attributes(width):
+    points = pd.DataFrame(np.random.default_rng(0).normal(size=(80, width)) * range(1, width + 1))
+    nodes = points.assign(sex=list("fm") * 40)
     chosen = distances(points / points.std()).argsort(axis=1).argsort(axis=1) < 4
     graph = from_pandas(nodes, sensitive="sex", neighbours=4)
     np.testing.assert_array_equal(graph.adjacency.toarray(), chosen | chosen.T)

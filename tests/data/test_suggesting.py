@@ -1,3 +1,5 @@
+from statistics import median_low
+
 import pytest
 
 from fairgraph_core.data.building import build_graph
@@ -25,7 +27,7 @@ def test_columns_are_summarised_for_pickers(lending):
     income = load("lending").attributes["income"]
     assert (columns["income"].kind, columns["income"].values) == ("number", ())
     assert columns["income"].missing == income.isna().sum()
-    assert columns["income"].spread == (income.min(), income.median(), income.max())
+    assert columns["income"].spread == (income.min(), median_low(income.dropna()), income.max())
 
 
 def test_choices_are_kept_and_only_the_rest_is_guessed(lending):

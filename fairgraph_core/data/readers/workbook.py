@@ -29,10 +29,11 @@ def _filled_rows(sheet: Any, name: str) -> list[tuple[Any, ...]]:
     sheet.reset_dimensions()  # Programs often record the wrong size.
     rows, width = [], 0
     for count, row in enumerate(sheet.iter_rows(values_only=True), start=1):
-        width = max(width, len(row))
+        filled = [k for k, cell in enumerate(row) if cell is not None and str(cell).strip(BLANKS)]
+        if filled:
+            rows.append(row[: filled[-1] + 1])  # Formatting can stretch a row to the last column.
+            width = max(width, len(rows[-1]))
         check_table(count, width, name)
-        if any(cell is not None and str(cell).strip(BLANKS) for cell in row):
-            rows.append(row)
     return rows
 
 
