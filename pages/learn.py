@@ -6,7 +6,6 @@ from plotly.graph_objects import Figure
 from fairgraph_core import ui
 from fairgraph_core.charts import lesson as figures
 from fairgraph_core.experiments import lesson_takeaways as takeaways
-from fairgraph_core.experiments.lesson import bells
 from fairgraph_core.experiments.lesson_dials import STEPS, Case, Dials
 from fairgraph_core.experiments.lesson_takeaways import Takeaway
 from fairgraph_core.ui import activity, layout, lesson, navigation
@@ -23,20 +22,20 @@ def show_graph(case: Case, figure: Figure) -> None:
 def two_biases(dials: Dials) -> Takeaway:
     steps = [lesson.spreading(case, dials.hops) for case in dials.cases]
     for step in steps:
-        show_graph(step.case, figures.spreading(step, lesson.places(step.case)))
+        show_graph(step.case, lesson.drawn(lesson.spreading_figure, step))
     return takeaways.of_spreading(*steps)
 
 
 def measuring(dials: Dials) -> Takeaway:
-    step = bells(dials.shift, dials.spread)
-    layout.chart(figures.bells(step), "lesson-whole")
+    step = lesson.bells(dials.shift, dials.spread)
+    layout.chart(lesson.drawn(figures.bells, step), "lesson-whole")
     return takeaways.of_bells(step)
 
 
 def deleting_gender(dials: Dials) -> Takeaway:
     steps = [lesson.deletion(case, dials.hops) for case in dials.cases]
     for step in steps:
-        show_graph(step.case, figures.deletion(step))
+        show_graph(step.case, lesson.drawn(figures.deletion, step))
     st.caption("A model learns who is selected, with and without gender. Lines are 95% intervals.")
     return takeaways.of_deletion(*steps)
 
@@ -44,7 +43,7 @@ def deleting_gender(dials: Dials) -> Takeaway:
 def curing(dials: Dials) -> Takeaway:
     def show_trained(_: object = None) -> None:
         for step in filter(None, lesson.TRAINED.find(dials)):
-            show_graph(step.case, figures.cures(step))
+            show_graph(step.case, lesson.drawn(figures.cures, step))
 
     asked = lesson.follow_training(dials)
     a, b = lesson.TRAINED.find(dials)
@@ -77,7 +76,7 @@ def offer_training(dials: Dials) -> None:
 
 def looking_fair(dials: Dials) -> Takeaway:
     step = lesson.decisions(dials.cases[0], dials.yes, dials.push)
-    layout.chart(figures.decisions(step), "lesson-whole")
+    layout.chart(lesson.drawn(figures.decisions, step), "lesson-whole")
     return takeaways.of_decisions(step)
 
 

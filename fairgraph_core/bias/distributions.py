@@ -108,15 +108,17 @@ def bin_columns(columns: list[pd.Series], fewest: int = 1) -> Bins:
     return bin_numbers(numbers, fewest, dates=columns[0].dtype.kind == "M")
 
 
-def bin_numbers(columns: list[np.ndarray], fewest: int = 1, dates: bool = False) -> Bins:
-    """Equal bins with round edges, over a range that a few extreme values cannot stretch."""
+def bin_numbers(
+    columns: list[np.ndarray], fewest: int = 1, dates: bool = False, most: int = _MOST_BINS
+) -> Bins:
+    """About `most` round bins at most, over a range that a few extreme values cannot stretch."""
     present = [np.sort(column[~np.isnan(column)]) for column in columns]
     present = [values for values in present if len(values) >= 2 * fewest - 1]
     if not present:
         return Bins([], [np.full(len(column), -1) for column in columns])
     ends = np.array([_bulk(values, fewest) for values in present])
     whole = all((values == values.round()).all() for values in present)
-    wanted = int(np.clip(np.sqrt(len(present[0]) / 2), _FEWEST_BINS, _MOST_BINS))
+    wanted = int(np.clip(np.sqrt(len(present[0]) / 2), _FEWEST_BINS, most))
     edges = _round_edges(ends.min(), ends.max(), wanted, whole)
     places = [
         np.where(np.isnan(column), -1, np.searchsorted(edges[1:-1], column, "right"))

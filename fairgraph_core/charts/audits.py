@@ -22,7 +22,9 @@ def bias_against_floors(audit: Audit) -> go.Figure:
     figure = go.Figure(_floor_bars(labels, values, floors, values > floors))
     style.name_rows(figure, labels)
     figure.update_xaxes(range=style.from_zero([values, floors]), title=distance_title(audit))
-    return style.finish(figure.update_layout(barmode="overlay"), style.rows_height(3, 42))
+    only_kept = audit.edges_keep_bias and not audit.edges_create_bias
+    note = "The edges create no bias alone, but they keep it from fading." if only_kept else ""
+    return style.finish(figure.update_layout(barmode="overlay"), style.rows_height(3, 42), note)
 
 
 def attribute_ranking(audit: Audit, top: int = style.TOP) -> go.Figure:

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from fairgraph_core.bias.audit import Audit
 from fairgraph_core.bias.distributions import (
+    MOST_LEVELS,
     Bins,
     bin_columns,
     bin_numbers,
@@ -83,9 +84,10 @@ def hop_distributions(graph: AttributedGraph, audit: Audit, name: str) -> go.Fig
     titles = [f"Hop {hop} · W₁ {value:{form}}" for hop, value in enumerate(distances)]
     per_row = len(hops) if len(hops) <= 4 else 3
     figure = style.panels(titles, per_row, shared_yaxes=True)
-    if not is_category(column):
-        hops = in_own_units(hops, column)
-    bins = bin_numbers(hops, dates=column.dtype.kind == "M")
+    if is_category(column):
+        bins = bin_numbers(hops, most=MOST_LEVELS)
+    else:
+        bins = bin_numbers(in_own_units(hops, column), dates=column.dtype.kind == "M")
     for hop in range(len(hops)):
         row, col = divmod(hop, per_row)
         as_levels = hop == 0 and own.edges is None

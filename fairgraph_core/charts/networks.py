@@ -43,7 +43,7 @@ def edge_lines(places: np.ndarray, edges: np.ndarray) -> go.Scatter:
     ends = np.full((len(edges), 3, 2), np.nan, dtype=np.float32)
     ends[:, :2] = places[edges]
     x, y = ends.reshape(-1, 2).T
-    opacity = float(np.clip(14 / np.sqrt(len(edges) + 1), 0.2, 0.6))
+    opacity = float(np.clip(17 / np.sqrt(len(edges) + 1), 0.2, 0.6))
     line = {"width": 0.6, "color": style.faded(style.NEUTRAL, round(opacity, 2))}
     return go.Scatter(x=x, y=y, mode="lines", line=line, hoverinfo="skip", showlegend=False)
 

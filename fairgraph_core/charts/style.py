@@ -169,7 +169,7 @@ def finish(figure: go.Figure, height: float, *notes: str) -> go.Figure:
     `height` is that of the plot with its axes. The legend and the notes add their own.
     """
     lines = textwrap.wrap(" ".join(filter(None, notes)), _NOTE_LENGTH, break_long_words=False)
-    below = _LINE_HEIGHT * len(lines) + 12 if lines else 0
+    below = _LINE_HEIGHT * len(lines) + 4 if lines else 0
     figure.update_traces(showlegend=False, selector=lambda trace: not trace.name)
     legend = _fit_legend(figure)
     if any(each.yref == "paper" for each in figure.layout.annotations):
@@ -204,7 +204,7 @@ def _add_notes(figure: go.Figure, lines: list[str], top: float) -> None:
         title={
             "text": "<br>".join(lines), "font": {"size": 13, "weight": 400},
             "x": 0, "xref": "container", "y": top, "yref": "container", "yanchor": "top",
-            "pad": {"l": 8, "t": 10 + lift}, "automargin": True,
+            "pad": {"l": 8, "t": 2 + lift}, "automargin": True,
         }
     )  # fmt: skip
 

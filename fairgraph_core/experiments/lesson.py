@@ -39,7 +39,7 @@ class Estimate:
     above_chance: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Traits:
     """Everyone's two traits, the groups' mean W₁ in them, and whether that is above chance."""
 
@@ -48,7 +48,7 @@ class Traits:
     above_chance: bool
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Spreading:
     """Step 1: the traits as people have them, and after some hops."""
 
@@ -59,7 +59,7 @@ class Spreading:
     spread: Traits
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Bells:
     """Step 2: two bell curves, with W₁ between them and the gap between their means."""
 
@@ -79,7 +79,7 @@ class Deletion:
     guessed: Estimate
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Cures:
     """Step 4: `Ablation.table` by variant, with what was changed and which figures are flagged."""
 
@@ -87,7 +87,7 @@ class Cures:
     table: pd.DataFrame
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Decisions:
     """Step 5: one model's accuracy, ΔSP and ΔEO as it says yes to more people, or is pushed.
 

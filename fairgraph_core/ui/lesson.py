@@ -1,16 +1,18 @@
 """The lesson's state: dials that live in the address, and results that all visitors share."""
 
 import threading
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Hashable
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 import streamlit as st
+from plotly.graph_objects import Figure
 
+from fairgraph_core.charts import lesson as figures
 from fairgraph_core.charts.placement import force_layout
 from fairgraph_core.experiments import lesson
-from fairgraph_core.experiments.lesson import Cures
+from fairgraph_core.experiments.lesson import Cures, Spreading
 from fairgraph_core.experiments.lesson_dials import STEPS, Case, Dials
 from fairgraph_core.mitigation.settings import METHODS
 from fairgraph_core.progress import Progress, Step, portion, report
@@ -24,11 +26,22 @@ _shared = st.cache_resource(max_entries=_MOST_KEPT, show_spinner=False)
 spreading = _shared(lesson.spreading)
 deletion = _shared(lesson.deletion)
 decisions = _shared(lesson.decisions)
+bells = _shared(lesson.bells)
 
 
 @_shared
-def places(case: Case) -> np.ndarray:
+def _places(case: Case) -> np.ndarray:
     return force_layout(case.graph().adjacency, np.random.default_rng(case.seed))
+
+
+def spreading_figure(step: Spreading) -> Figure:
+    return figures.spreading(step, _places(step.case))
+
+
+@lru_cache(maxsize=_MOST_KEPT)
+def drawn(build: Callable[[Any], Figure], step: Hashable) -> Figure:
+    """`build(step)`, which takes longer than most steps do, so it too is shared."""
+    return build(step)
 
 
 class Trained:

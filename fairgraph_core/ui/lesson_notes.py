@@ -21,7 +21,7 @@ NOTES = {
     1: Notes(
         ("hops", *_BIASES),
         _PEOPLE,
-        "Start at hop 0 and ask which graph is fair. Then add hops, and watch B.",
+        "Start at hop 0, where B looks fair. Ask what hops will do to it, then add them.",
         r"X^{(h)} = P^h X \qquad P = \tfrac12\, D^{-1/2} A\, D^{-1/2} + \tfrac12\, I",
         "$X$ holds the standardised traits, $A$ the edges and $D$ the degrees. At each hop, people "
         "keep half of their values and take half from their neighbours, much as in a GNN's layer. "
