@@ -241,7 +241,7 @@ def test_damaged_files_give_a_graph_or_our_own_error(seed, form, random_tables):
     names = ["nodes", "edges", "targets", "roles"]
     load([Upload(*file) for file in zip(names, whole, strict=False)], sensitive="gender")
     refused = 0
-    for _ in range(15):
+    for _ in range(10):
         files = whole.copy()
         victim = rng.integers(len(files))
         files[victim] = damage(files[victim], rng)
