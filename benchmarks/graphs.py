@@ -16,7 +16,7 @@ def wide_graph() -> fg.AttributedGraph:
 
 
 def long_graph(nodes: int) -> fg.AttributedGraph:
-    """Ten edges a node and 16 attributes. Edges ignore the order of nodes, as is worst for caches."""
+    """Ten edges a node and 16 attributes. Edges ignore node order, as is worst for caches."""
     return _planted(nodes, edges=10 * nodes, numbers=12, flags=4)
 
 

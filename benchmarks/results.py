@@ -22,7 +22,7 @@ GRAPHS = [
 PAPER_LABELS = {"german": 100, "recidivism": 100, "credit": 6000}
 COLUMNS = {
     "auc": "AUC", "f1": "F1", "delta_sp": "ΔSP", "delta_eo": "ΔEO",
-    "positive_share": "Positive", "edges": "Edges", "values": "Values",
+    "share_positive": "Positive", "edges": "Edges", "values": "Values",
 }  # fmt: skip
 # Graphs that are not built in, and are used where FAIRGRAPH_DATA has them.
 FILES = {

@@ -38,14 +38,14 @@ def growth() -> None:
             in_own_process(_write_long_graph, Path(folder), nodes)
         rows = []
         for work in ("One hop", "Load", *WORK):
-            (time, memory), (large_time, large_memory) = (
+            (time, memory), (large_time, large_peak) = (
                 in_own_process(_cost, work, Path(folder), nodes) for nodes in (SMALL, LARGE)
             )
             rows.append(
                 {
                     "Work": work,
                     "Time": f"{large_time / time:.1f}× ({time:.2f} → {large_time:.2f} s)",
-                    "Memory": f"{large_memory / memory:.1f}× ({memory:.1f} → {large_memory:.1f} GB)",
+                    "Memory": f"{large_peak / memory:.1f}× ({memory:.1f} → {large_peak:.1f} GB)",
                 }
             )
     print_table("Growth from 100,000 to 1,000,000 nodes", rows)

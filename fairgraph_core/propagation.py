@@ -3,6 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from fairgraph_core.sparse_products import multiply
+
 
 def propagation_operator(
     adjacency: sparse.csr_array, alpha: float, self_loops: bool = False
@@ -28,7 +30,7 @@ def propagate(operator: sparse.csr_array, values: np.ndarray, hops: int) -> list
     """[X, P X, …, P^H X] for a nodes × channels matrix X."""
     spread = [values]
     for _ in range(hops):
-        spread.append(operator @ spread[-1])
+        spread.append(multiply(operator, spread[-1]))
     return spread
 
 

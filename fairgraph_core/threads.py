@@ -12,12 +12,15 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Function = TypeVar("Function", bound=Callable[..., Any])
 
-CORES = min(os.cpu_count() or 1, 8)
+_USABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+CORES = min(_USABLE or 1, 8)
 _LEAST_WORK = 200_000  # Below this many operations, starting threads costs more than it saves.
 
 
 def map_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`[work(item) for item in items]`, side by side."""
+    if CORES == 1:
+        return [work(item) for item in items]
     with ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(work, items))
 

@@ -19,9 +19,9 @@ workspace = current_workspace()
 audit = workspace.audit
 
 is_current = audit is not None and audit.settings == workspace.audit_settings
-if is_current and not workspace.has_tried("audit", workspace.audit_settings):
-    workspace.dismiss("audit")
-elif not is_current and not workspace.has_tried("audit", workspace.audit_settings):
+if is_current:
+    workspace.dismiss("audit")  # A slider may have been moved away and back.
+elif not workspace.has_tried("audit", workspace.audit_settings):
     activity.follow(tasks.audit(workspace, graph))
 
 if audit is None:

@@ -1,26 +1,30 @@
 """Compare: the same models, trained before and after debiasing."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
+
 import streamlit as st
 
 from fairgraph_core import charts
 from fairgraph_core.evaluation.metrics import METRICS
-from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL, PRESETS
+from fairgraph_core.evaluation.protocol import BACKBONES, PRESETS
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.evaluation.wording import model_name, points
+from fairgraph_core.review.outcomes import COLLAPSED, Outcome, narrowed_to, outcomes
 from fairgraph_core.ui import activity, controls, layout, navigation, steps, tasks, wording
 from fairgraph_core.ui.cut_off import choose_cut_off, offer_cut_off
 from fairgraph_core.ui.side_by_side import show_models
 from fairgraph_core.ui.text import plain
 from fairgraph_core.ui.visitors import current_workspace
 
-BADGES = {"better": "green", "worse": "red", wording.COLLAPSED: "red"}
+BADGES = {"better": "green", "worse": "red", COLLAPSED: "red"}
 
 
 def training_controls(offer_training: bool) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown("**Models**", width="content")
         st.pills(
-            "Models", list(BACKBONES), selection_mode="multi", format_func=backbone_name,
+            "Models", list(BACKBONES), selection_mode="multi", format_func=BACKBONES.__getitem__,
             label_visibility="collapsed", width="content",
             **controls.bound_to(workspace, "backbones"),
         )  # fmt: skip
@@ -36,22 +40,25 @@ def training_controls(offer_training: bool) -> None:
             activity.follow(tasks.compare(workspace, run))
 
 
-def backbone_name(backbone: str) -> str:
-    return plain(BACKBONES.get(backbone, backbone))
+def backbone_tabs(key: str, backbones: Iterable[str], view: Callable[[str], None]) -> None:
+    layout.tabs(key, {BACKBONES.get(name, name): partial(view, name) for name in backbones})
 
 
-def model_cards(pair: Comparison, variant: str, outcomes: dict[str, str]) -> None:
-    changes = pair.changes.set_index(["backbone", "metric"])
-    grid = st.grid(max(len(outcomes), 3), min_column_width=200)
-    for backbone, outcome in outcomes.items():
+def group_rates(pair: Comparison, variant: str, backbone: str) -> None:
+    layout.draw(charts.group_rates, pair, backbone)
+    layout.note(pair.headlines[variant, backbone])
+
+
+def model_cards(models: list[Outcome]) -> None:
+    grid = st.grid(max(len(models), 3), min_column_width=230)
+    for each in models:
         gap, chances, auc = (
-            "{} → {}".format(*map(points, changes.loc[(backbone, metric), ["before", "after"]]))
-            for metric in ("delta_sp", "delta_eo", "auc")
+            f"{points(change.before)} → {points(change.after)}"
+            for change in (each.parity, each.opportunity, each.auc)
         )
         with grid.container(border=True, gap=None):
-            badge = f":{BADGES.get(outcome, 'gray')}-badge[{outcome}]"
-            sentence = plain(pair.headlines[variant, backbone])
-            st.metric(f"**{backbone_name(backbone)}** {badge}", f"ΔSP {gap}", help=sentence)
+            badge = f":{BADGES.get(each.fairness, 'gray')}-badge[{each.fairness}]"
+            st.metric(f"**{plain(each.model)}** {badge}", f"ΔSP {gap}")
             st.caption(f"ΔEO {chances} · AUC {auc}")
 
 
@@ -71,10 +78,8 @@ def ablation_section(comparison: Comparison) -> None:
         "the edges (w/o-AD).",
     )
     if ablation := workspace.ablation:
-        trained = list(ablation.table["backbone"].unique())
-        for tab, name in zip(st.tabs(list(map(backbone_name, trained))), trained, strict=True):
-            with tab:
-                layout.draw(charts.ablation, ablation.table, name, key=f"ablation-{name}")
+        view = partial(layout.draw, charts.ablation, ablation.table)
+        backbone_tabs("ablated", ablation.table["backbone"], view)
     elif not activity.show_job("compare", tasks.ABLATING) and st.button(
         "Run the ablation", disabled=workspace.busy("compare")
     ):
@@ -109,15 +114,15 @@ if comparison is None or variant is None:
     st.stop()
 
 shown = choose_cut_off(workspace, comparison)
-others = [name for name in shown.variants if name not in (ORIGINAL, variant)]
-pair = workspace.remember(("pair", shown), lambda: shown.without(*others)) if others else shown
-outcomes = wording.gap_outcomes(pair, variant)
+pair = workspace.remember(("pair", shown), lambda: narrowed_to(shown, variant))
+models = outcomes(pair, variant)
 
 layout.header(
     "Compare",
-    wording.comparison_finding(list(outcomes.values())),
+    wording.comparison_finding([each.fairness for each in models]),
     f"The gap is ΔSP: how far apart the groups' chances of a yes are, in points, before and after "
-    f"{run.result.name}.",
+    f"{run.result.name}. ΔEO is that gap among the truly positive, and AUC is how well a model "
+    "predicts.",
 )
 with st.container():
     steps.mark_changed_settings(run)
@@ -129,7 +134,7 @@ with st.container():
         "The models or their training have changed.", "Train again"
     ):
         activity.follow(tasks.compare(workspace, run))
-model_cards(pair, variant, outcomes)
+model_cards(models)
 layout.draw(charts.metric_intervals, pair)
 with st.container():
     for warning in shown.warnings:
@@ -138,10 +143,9 @@ training_controls(offer_training=not current)
 
 layout.section("Who gets a yes", "Moving this rule trains nothing. All but the ablation follow it.")
 offer_cut_off(workspace, run, shown)
-for tab, backbone in zip(st.tabs(list(map(backbone_name, outcomes))), outcomes, strict=True):
-    with tab:
-        layout.draw(charts.group_rates, pair, backbone, key=f"rates-{backbone}")
-        st.caption(plain(pair.headlines[variant, backbone]))
+backbone_tabs(
+    "rates", (each.parity.backbone for each in models), partial(group_rates, pair, variant)
+)
 
 show_models(workspace, run, comparison, shown)
 ablation_section(comparison)

@@ -5,6 +5,7 @@ import streamlit as st
 
 from fairgraph_core import charts
 from fairgraph_core.data.datasets import DATASETS
+from fairgraph_core.data.wording import counted
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.ui import activity, data_tasks, layout, navigation, roles_form, sources, wording
 from fairgraph_core.ui.draft import Draft, in_app_words
@@ -46,8 +47,8 @@ def show_loading() -> bool:
 def confirm_roles(draft: Draft) -> None:
     if job := data_tasks.check_if_changed(workspace, draft):
         activity.follow(job)
-    nodes = wording.counted(len(draft.raw.nodes), "node")
-    edges = "no edges" if draft.raw.edges is None else wording.counted(len(draft.raw.edges), "edge")
+    nodes = counted(len(draft.raw.nodes), "node")
+    edges = "no edges" if draft.raw.edges is None else counted(len(draft.raw.edges), "edge")
     read = f"Read {nodes} and {edges}. The roles below are suggestions."
     layout.header("Data", "Check what each column is for.", read)
     show_tables(draft)

@@ -13,6 +13,14 @@ from fairgraph_core.ui.side_by_side import show_runs
 from fairgraph_core.ui.tuning_panel import show_tuning, tuning_of_method
 from fairgraph_core.ui.visitors import current_workspace
 
+FATES = {
+    "name": ("Attribute", None),
+    "fate": ("Fate", None),
+    "weight": ("Weight", "%.2f"),
+    "attribute_bias_before": ("Bias before", "%.3f"),
+    "attribute_bias_after": ("Bias after", "%.3f"),
+    "reason": ("Why", None),
+}
 WHAT_TO_EXPECT = """
 **The defaults are a good start.**
 
@@ -65,43 +73,39 @@ def show_outcome() -> None:
         layout.draw(charts.training_curves, run.result.history)
 
 
+def distributions(result: Result) -> None:
+    name = st.selectbox("Attribute", result.attributes["name"], width=320, key="debiased")
+    layout.draw(charts.distributions_before_after, result, name)
+    if name not in result.masked:
+        st.markdown("**Spread along the edges, before debiasing**")
+        layout.draw(charts.hop_distributions, graph, result.before, name, key="hops_before")
+        st.markdown("**And after**")
+        layout.draw(charts.hop_distributions, result.graph, result.after, name)
+
+
 def attribute_changes(result: Result) -> None:
     layout.section("What happened to each attribute")
-    fates, bias, one, figures = st.tabs(["Changes", "Bias", "Distributions", "Table"])
-    with fates:
-        layout.draw(charts.value_changes if result.repaired else charts.attribute_weights, result)
-    with bias:
-        layout.draw(charts.attribute_bias_before_after, result)
-    with one:
-        name = st.selectbox("Attribute", result.attributes["name"], width=320, key="debiased")
-        layout.draw(charts.distributions_before_after, result, name)
-        if name not in result.masked:
-            st.caption("Spread along the edges, before debiasing:")
-            layout.draw(charts.hop_distributions, graph, result.before, name, key="hops_before")
-            st.caption("And after:")
-            layout.draw(charts.hop_distributions, result.graph, result.after, name)
-    with figures:
-        columns = {
-            "name": ("Attribute", None),
-            "fate": ("Fate", None),
-            "weight": ("Weight", "%.2f"),
-            "attribute_bias_before": ("Bias before", "%.3f"),
-            "attribute_bias_after": ("Bias after", "%.3f"),
-            "reason": ("Why", None),
-        }
-        layout.table(result.attributes, columns)
+    changes = charts.value_changes if result.repaired else charts.attribute_weights
+    views = {
+        "Changes": lambda: layout.draw(changes, result),
+        "Bias": lambda: layout.draw(charts.attribute_bias_before_after, result),
+        "Distributions": lambda: distributions(result),
+        "Table": lambda: layout.table(result.attributes, FATES),
+    }
+    layout.tabs("attribute-changes", views)
 
 
 def edge_changes(result: Result) -> None:
+    if not result.edges_changed_share:
+        layout.section("What happened to the edges", "None was added or removed.")
+        return
     share = f"The changes come to {result.edges_changed_share:.1%} of the original edges."
     layout.section("What happened to the edges", share)
-    if not result.edges_changed_share:
-        return
-    pairs, degrees = st.tabs(["By pair of groups", "Degrees"])
-    with pairs:
-        layout.draw(charts.edge_changes, result)
-    with degrees:
-        layout.draw(charts.degree_distribution, graph, result.graph)
+    views = {
+        "By pair of groups": lambda: layout.draw(charts.edge_changes, result),
+        "Degrees": lambda: layout.draw(charts.degree_distribution, graph, result.graph),
+    }
+    layout.tabs("edge-changes", views)
 
 
 graph = steps.need_graph("debias")

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 from scipy import linalg, sparse
-from sklearn.metrics import roc_auc_score
 
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.encoding import encode_for_training
@@ -53,7 +52,14 @@ def _best_auc(inputs: np.ndarray, indicators: np.ndarray, rng: np.random.Generat
             gram - held.T @ held, moments - held.T @ held_targets, assume_a="pos"
         )
         scores[fold::_FOLDS] = held @ weights
-    return float(np.max(roc_auc_score(indicators, scores, average=None)))
+    return max(map(_auc, scores.T, indicators.T == 1))
+
+
+def _auc(scores: np.ndarray, is_member: np.ndarray) -> float:
+    """The chance that a member outscores a non-member. scikit-learn's takes a second to import."""
+    others, members = np.sort(scores[~is_member]), scores[is_member]
+    beaten = np.searchsorted(others, members, "left") + np.searchsorted(others, members, "right")
+    return float(beaten.mean() / (2 * len(others)))
 
 
 def _standardised(values: np.ndarray) -> np.ndarray:

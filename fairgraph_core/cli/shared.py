@@ -1,6 +1,7 @@
 """The arguments that several commands take, and the graph that they name."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -51,7 +52,7 @@ def load_source(
     if not source.lower().endswith(SUFFIX):
         from fairgraph_core.data.loading import load
 
-        return load(source, edges=edges, progress=progress, **options)
+        return _with_paths(load(source, edges=edges, progress=progress, **options), source, edges)
     if options or edges:
         raise FairGraphError(
             "A saved run holds its graph with the columns' roles already set. Leave out "
@@ -60,6 +61,13 @@ def load_source(
     from fairgraph_core.review.run import Run
 
     return Run.open(source).graph
+
+
+def _with_paths(graph: AttributedGraph, source: str, edges: Path | None) -> AttributedGraph:
+    """Loading notes only the files' names. The command that repeats it needs the typed paths."""
+    options = graph.source[3 if graph.source[1:2] == ("--edges",) else 1 :]
+    files = (source, "--edges", str(edges)) if edges else (source,)
+    return replace(graph, source=(*flags.typed_text(files), *options))
 
 
 def check_device(name: str) -> None:

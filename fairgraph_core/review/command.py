@@ -59,8 +59,12 @@ def reproducing_command(run: Run) -> str:
 
 def command_caveats(run: Run) -> Iterator[str]:
     """Where the command needs something, or falls short of the run."""
+    from fairgraph_core.data.datasets import DATASETS
+
     if not run.graph.source:
         yield f"The graph was made in Python, so the command reads it from {RUN_FILE}."
+    elif run.graph.source[0].lower() not in DATASETS:
+        yield "It reads the input files, so run it where those names lead to them."
     if (comparison := run.comparison) is None:
         return
     if comparison.custom_backbones or set(comparison.fingerprints) - {ORIGINAL, run.variant}:

@@ -28,9 +28,11 @@ NO_CERTIFICATE = (
     "column and the people in this graph, not those who come later."
 )
 _NAMED = 3
+_VISIBLE_CHANGE = 0.01
+_HIGH_FLOOR = 0.25
 _WHEN = ("before", "after")
 _BIAS_LEFT = {
-    "none": "No bias that stands out from chance is left in the data.",
+    "none": "No bias in the debiased data stands out from chance.",
     "attributes": "Bias can still be found in the attributes.",
     "structure": "Bias can still be found in the links.",
     "both": "Bias can still be found in both the attributes and the links.",
@@ -111,17 +113,25 @@ def _headline(result: Result, models: list[Outcome]) -> str:
         return f"After debiasing, {those(COLLAPSED)} gave nearly everyone the same answer."
     if all(model.fairness == NOT_DEFINED for model in models):
         return f"Debiasing {done}. Too few people have a label to measure a gap."
+    return _trend(models, those(BETTER))
+
+
+def _trend(models: list[Outcome], improved: str) -> str:
+    """The headline when no model is worse. `improved` names those that are better, if any are."""
+    grew = not improved and fmean(model.parity.change for model in models) >= _VISIBLE_CHANGE
     drawbacks = {
-        "a gap remains": any(model.gap_remains for model in models),
+        "a gap remains": not grew and any(model.gap_remains for model in models),
         "another kind of gap grew": any(model.opportunity.outcome == WORSE for model in models),
         "some accuracy was lost": any(model.auc.outcome == WORSE for model in models),
     }
     listed = join_words([text for text, holds in drawbacks.items() if holds])
-    if those(BETTER):
-        lead = f"The gap between groups narrowed for {those(BETTER)}"
+    if improved:
+        lead = f"The gap between groups narrowed for {improved}"
         return f"{lead}, but {listed}." if listed else f"{lead}."
-    lead = "The change in the gap between groups is within noise"
-    return f"{lead}: {listed}." if listed else f"{lead}."
+    lead = "The change in the gap between groups is within noise."
+    if grew:
+        lead = "The gap between groups grew, though the change is within noise."
+    return f"{lead} {listed.capitalize()}." if listed else lead
 
 
 def _done(result: Result) -> str:
@@ -231,6 +241,9 @@ def _uncertain(result: Result, comparison: Comparison | None) -> Iterator[str]:
             "the groups, and may be unfair themselves. Chance alone gives a gap of about "
             f"{points(comparison.chance_gap)}."
         )
-    yield from (finding.text for finding in result.before.findings if finding.warning)
+    audit = result.before
+    if audit.settings.scaling == "standard" and audit.attribute_floor >= _HIGH_FLOOR:
+        yield "The groups are so small that a sizeable difference could pass for chance."
+    yield from (finding.text for finding in audit.findings if finding.warning)
     if result.repaired or len(result.added_pairs):
         yield MADE_UP

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from fairgraph_core.data.wording import counted
 from fairgraph_core.progress import Progress
 from fairgraph_core.ui import jobs, navigation
 from fairgraph_core.ui.jobs import Job
@@ -99,5 +100,5 @@ def _fraction(job: Job) -> float:
 def _status(job: Job) -> str:
     ahead = max(lane.jobs_ahead(job) for lane in jobs.LANES)
     if job.state == "waiting" and ahead:
-        return f"Waiting for {ahead} other job{'s' * (ahead > 1)}"
+        return f"Waiting for {counted(ahead, 'other job')}"
     return job.step.message

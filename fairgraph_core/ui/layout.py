@@ -41,6 +41,15 @@ def row(key: str | None = None) -> DeltaGenerator:
     return st.container(key=key, horizontal=True, vertical_alignment="center")
 
 
+def tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
+    """A tab for each view. Only the open one is drawn, as figures are slow to build and to send."""
+    made = st.tabs([plain(label) for label in views], key=key, on_change="rerun")
+    for tab, view in zip(made, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view()
+
+
 def bullets(lines: Iterable[object]) -> None:
     st.markdown("\n".join(f"- {plain(line)}" for line in lines))
 

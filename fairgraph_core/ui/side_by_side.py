@@ -4,6 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from fairgraph_core import charts
+from fairgraph_core.data.wording import counted
 from fairgraph_core.evaluation.protocol import BASELINES
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.mitigation.settings import METHODS
@@ -42,7 +43,7 @@ def show_models(workspace: Workspace, run: Run, comparison: Comparison, shown: C
     with layout.row():
         _offer_other_method(workspace, "compare", run)
         missing = [each.result for each, name in names.items() if name is None]
-        label = f"Your {wording.counted(len(missing), 'other run')}"
+        label = f"Your {counted(len(missing), 'other run')}"
         if missing and st.button(label, icon=_ADD, disabled=busy):
             activity.follow(tasks.add_models(workspace, run, comparison, *missing))
         for key, name in BASELINES.items():

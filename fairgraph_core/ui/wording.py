@@ -2,14 +2,13 @@
 
 from collections import Counter
 
+from fairgraph_core.data.wording import counted
 from fairgraph_core.errors import join_words
-from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.evaluation.tables import BETTER, NOT_DEFINED, WITHIN_NOISE, WORSE
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.mitigation.settings import Method
-
-COLLAPSED = "collapsed"
+from fairgraph_core.review.outcomes import COLLAPSED
 
 _LEFT = {
     "none": "What is left is within noise.",
@@ -31,14 +30,6 @@ _FOR_SOME = {
     COLLAPSED: "cannot be judged",
     NOT_DEFINED: "is not defined",
 }
-
-
-def counted(count: int, noun: str) -> str:
-    """
-    >>> counted(1, "edge"), counted(2400, "node")
-    ('1 edge', '2,400 nodes')
-    """
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def graph_finding(graph: AttributedGraph) -> str:
@@ -69,16 +60,6 @@ def bias_moves(result: Result) -> str:
     attribute = _moved(before.attribute_bias, after.attribute_bias)
     structural = _moved(before.structural_bias, after.structural_bias)
     return f"Attribute bias {attribute}, and structural bias {structural}. {_LEFT[after.verdict]}"
-
-
-def gap_outcomes(comparison: Comparison, variant: str) -> dict[str, str]:
-    """What the variant did to each backbone's ΔSP. A collapsed model's gap means nothing."""
-    changes = comparison.changes
-    rows = changes[(changes["variant"] == variant) & (changes["metric"] == "delta_sp")]
-    table = comparison.table
-    collapsed = set(table.loc[table["collapsed"] & (table["variant"] == variant), "backbone"])
-    outcomes = zip(rows["backbone"], rows["outcome"], strict=True)
-    return {name: COLLAPSED if name in collapsed else outcome for name, outcome in outcomes}
 
 
 def comparison_finding(outcomes: list[str]) -> str:

@@ -19,6 +19,7 @@ from fairgraph_core.review.run import Run
 from fairgraph_core.review.store import RunStore
 from fairgraph_core.ui import jobs
 from fairgraph_core.ui.jobs import Job
+from fairgraph_core.ui.memory import Key, Memory
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
 
 Value = TypeVar("Value")
 
-_MOST_REMEMBERED = 48
 _MOST_OTHER_RUNS = 3
 _PAGES_ABOUT_THE_RUN = ("debias", "compare", "review")
 _PAGES_ABOUT_THE_GRAPH = ("data", "audit", *_PAGES_ABOUT_THE_RUN)
@@ -65,6 +65,8 @@ class Workspace:
         run: The latest run. It is out of date once `graph` is another one.
         other_runs: Other runs on the same graph as `run`, newest first, to set beside it.
         saving_problem: Why the last run could not be kept on disk, if it could not.
+        draft: The source whose roles are being confirmed, or were last.
+        seed, training_seed, generator_seed: For debiasing, comparing and generating a graph.
         jobs: The latest job of each page.
     """
 
@@ -88,10 +90,9 @@ class Workspace:
     ablation: Ablation | None = None
     cut_off: CutOff | None = None
     jobs: dict[str, Job] = field(default_factory=dict)
-    _remembered: dict[tuple[Any, ...], Any] = field(default_factory=dict)
+    _memory: Memory = field(default_factory=Memory)
     _kept_as: str | None = None
     _lock: threading.RLock = field(default_factory=threading.RLock)
-    _memory_lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
     def current_run(self) -> Run | None:
@@ -121,7 +122,7 @@ class Workspace:
                 self.dismiss(page)
             self.graph, self.audit, self.tuning, self.ablation = graph, None, None, None
             self.method = type(self.method)()
-            self._forget(object)
+            self._memory = Memory()
 
     def set_run(self, run: Run, *, revised: bool = False) -> None:
         """Make `run` the current one, and keep it on disk where that is allowed.
@@ -179,7 +180,10 @@ class Workspace:
         if self.run is not None and self.run.result is not run.result:
             self.dismiss("compare")
             self.ablation = self.cut_off = None
-            self._forget(Run | Result | Comparison)
+            old = self.run.result
+            self._memory.forget(
+                lambda part: isinstance(part, Run | Result | Comparison) or part is old.graph
+            )
         distinct = {run.result.graph.fingerprint: run}
         for other in (*newcomers, *self.other_runs):
             if _same(other.graph, run.graph):
@@ -200,25 +204,9 @@ class Workspace:
         self.saving_problem = ""
         return key
 
-    def _forget(self, kind: Any) -> None:
-        """Drop what was remembered about objects of a kind, so that they can be freed."""
-        with self._memory_lock:
-            for key in list(self._remembered):
-                if any(isinstance(part, kind) for part in key):
-                    del self._remembered[key]
-
-    def remember(self, key: tuple[Any, ...], compute: Callable[[], Value]) -> Value:
-        """`compute()`, or what it gave for this key before. Only the latest keys are kept."""
-        with self._memory_lock:
-            if key in self._remembered:
-                self._remembered[key] = self._remembered.pop(key)
-                return self._remembered[key]
-        value = compute()
-        with self._memory_lock:
-            self._remembered[key] = value
-            while len(self._remembered) > _MOST_REMEMBERED:
-                del self._remembered[next(iter(self._remembered))]
-        return value
+    def remember(self, key: Key, compute: Callable[[], Value]) -> Value:
+        """`compute()`, or what it gave for this key before."""
+        return self._memory.recall(key, compute)
 
     def start(
         self,

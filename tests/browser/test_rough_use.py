@@ -21,7 +21,7 @@ class Simulated:
     """A visitor with a cookie of their own. `elements` are those of the page last drawn."""
 
     def __init__(self, socket):
-        self.socket, self.page, self.elements = socket, "", []
+        self.socket, self.page, self.title, self.elements = socket, "", "", []
 
     def open(self, page, click=None, **numbers):
         """Draw a page, after setting number inputs by key and clicking a button by label."""
@@ -39,6 +39,8 @@ class Simulated:
             answer = ForwardMsg.FromString(self.socket.recv(PATIENCE_SECONDS))
             if answer.HasField("new_session"):
                 self.elements = []
+            elif answer.HasField("page_config_changed"):
+                self.title = answer.page_config_changed.title
             elif answer.HasField("delta"):
                 self.elements.append(answer.delta.new_element)
             elif answer.HasField("script_finished") and not answer.script_finished:
@@ -95,7 +97,7 @@ def test_a_cold_shared_server_takes_deep_links_and_then_thirty_visitors(
 
     pages = list(navigation.ICONS)[1:]
     for person in side_by_side(Simulated.open, crowd, pages):
-        assert person.page.title() in person.text.splitlines()
+        assert person.title == f"{person.page.title()} · FairGraph"
         assert "No graph yet" in person.text
         assert not person.all("exception") and not person.all("alert")
 

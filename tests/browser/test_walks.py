@@ -105,7 +105,7 @@ def test_a_messy_upload_becomes_a_debiased_graph_that_trains_in_pyg(visitor, tmp
 
     visitor.go_to("Compare")
     train_only_gcn(visitor)
-    expect(chart(visitor, "rates-gcn")).to_contain_text("Côte")
+    expect(chart(visitor, "group_rates")).to_contain_text("Côte")
     assert [address for address in visitor.requests if "pixel" in address] == []
 
     assert (tensors["ids"][0], tensors["channels"]) == ("É-000", ["revenu €", "épargne"])

@@ -39,6 +39,8 @@ def test_flags_reach_the_run_and_json_describes_it(fairgraph, people):
 
 @pytest.mark.parametrize("settings", [EDITS, TRANSPORT], ids=["edits", "transport"])
 def test_the_reproducing_command_gives_the_same_bytes(fairgraph, people, settings):
+    Path("data").mkdir()
+    people[2] = Path("edges.csv").rename("data/edges.csv")
     assert fairgraph("debias", *people, *settings, "--out", "out").status == 0
     _, *arguments = shlex.split(reproducing_command(Run.open("out/run.fairgraph")))
     assert fairgraph(*arguments).status == 0

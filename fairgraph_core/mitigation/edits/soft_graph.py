@@ -1,11 +1,14 @@
 """Propagation over a learnt, weighted adjacency, with a gradient that stays sparse."""
 
 import warnings
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import torch
 from scipy import sparse
 from torch import Tensor
+from torch.nn.functional import embedding_bag
 
 from fairgraph_core.mitigation.candidates import Pairs
 
@@ -22,17 +25,25 @@ class SoftGraph:
         self.alpha, self.hops = alpha, hops
         mirrored = pairs.mirrored()
         self._upper = _csr_tensor(pairs.pattern, device)
-        self._matrix = _csr_tensor(mirrored, device)
-        self._pair_of_entry = torch.from_numpy(mirrored.data).to(device)
+        self._starts, self._neighbours, self._pair_of_entry = (
+            torch.from_numpy(array).int().to(device)
+            for array in (mirrored.indptr, mirrored.indices, mirrored.data)
+        )
 
     def propagate(self, weights: Tensor, values: Tensor) -> tuple[Tensor, ...]:
-        """P̃X … P̃^H X, differentiable in the weights. Backpropagate before the next call."""
+        """P̃X … P̃^H X, differentiable in the weights."""
         return _Propagate.apply(weights, values, self)
 
-    def load(self, weights: Tensor) -> Tensor:
-        """Write the pairs' weights into the matrix, and return it."""
-        torch.index_select(weights, 0, self._pair_of_entry, out=self._matrix.values())
-        return self._matrix
+    def multiplier(self, weights: Tensor) -> Callable[[Tensor], Tensor]:
+        """The product with Ã. As a sum of bags it is quicker than torch's sparse product."""
+        return partial(
+            embedding_bag,
+            self._neighbours,
+            offsets=self._starts,
+            mode="sum",
+            per_sample_weights=weights.detach().index_select(0, self._pair_of_entry),
+            include_last_offset=True,
+        )
 
     def pair_products(self, left: Tensor, right: Tensor) -> Tensor:
         """left[i] · right[j] for each pair (i, j)."""
@@ -44,15 +55,15 @@ class _Propagate(torch.autograd.Function):
 
     @staticmethod
     def forward(ctx: Any, weights: Tensor, values: Tensor, graph: SoftGraph) -> tuple[Tensor, ...]:
-        matrix = graph.load(weights)
-        degrees = matrix @ values.new_ones(len(values), 1)
+        multiply = graph.multiplier(weights)
+        degrees = multiply(values.new_ones(len(values), 1))
         scale = (graph.alpha / degrees.clamp(min=1)).sqrt()
         own = 1 - graph.alpha * degrees.clamp(max=1)
         hops, received = [values], []
         for _ in range(graph.hops):
-            received.append((matrix @ (scale * hops[-1])).mul_(scale))
+            received.append(multiply(scale * hops[-1]).mul_(scale))
             hops.append(torch.addcmul(received[-1], own, hops[-1]))
-        ctx.graph, ctx.matrix = graph, matrix
+        ctx.graph, ctx.multiply = graph, multiply
         ctx.save_for_backward(degrees, scale, own, *hops[:-1], *received)
         return tuple(hops[1:])
 
@@ -68,7 +79,7 @@ class _Propagate(torch.autograd.Function):
             gradient = gradient + hop_gradients[hop]
             sent.append(scale * inputs[hop])
             wanted.append(scale * gradient)
-            returned = (ctx.matrix @ wanted[-1]).mul_(scale)  # Ã is its own transpose.
+            returned = ctx.multiply(wanted[-1]).mul_(scale)  # Ã is its own transpose.
             by_scale += _row_dots(gradient, received[hop]) + _row_dots(returned, inputs[hop])
             by_own += _row_dots(gradient, inputs[hop])
             gradient = returned.addcmul_(own, gradient)

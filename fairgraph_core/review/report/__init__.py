@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -34,10 +35,9 @@ def render_report(run: Run) -> str:
         lstrip_blocks=True,
     )
     small_groups = [name for name, size in run.graph.group_sizes.items() if privacy.is_few(size)]
-    withholds_eo = models.withholds_opportunity(run.comparison)
     environment.filters |= {
         "screened": partial(privacy.screened, small_groups=small_groups),
-        "showable": partial(models.without_opportunity, withheld=withholds_eo),
+        "showable": partial(_showable, run=run),
         "count_of_people": privacy.count,
         "distance": partial(wording.distance, audit=result.before),
     }
@@ -47,6 +47,7 @@ def render_report(run: Run) -> str:
         result=result,
         audit=result.before,
         summary=summarise(run),
+        thin_attributes=_thin_attributes(run),
         tables=tables.Tables(run),
         distributions=distributions.most_telling(result),
         models=run.comparison and models.Models(run.comparison, run.variant),
@@ -58,3 +59,18 @@ def render_report(run: Run) -> str:
         history=history,
         made_up=MADE_UP,
     )
+
+
+def _thin_attributes(run: Run) -> list[str]:
+    """The attributes for which only a few people have a value."""
+    return [name for name, count in run.graph.attributes.count().items() if privacy.is_few(count)]
+
+
+def _showable(sentences: Iterable[object], run: Run) -> list[object]:
+    """The sentences that give no figure on a few people's values, or on a few true positives."""
+    thin = [f"'{name}'" for name in _thin_attributes(run)]
+    findings = (finding.text for finding in run.result.before.findings)
+    withheld = [text for text in findings if any(name in text for name in thin)]
+    if models.withholds_opportunity(run.comparison):
+        withheld.append("ΔEO")
+    return [each for each in sentences if not any(text in str(each) for text in withheld)]

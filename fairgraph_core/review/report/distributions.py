@@ -1,16 +1,19 @@
 """The groups' distributions for the report, without the bins that hold too few people."""
 
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 
 from fairgraph_core.bias.distributions import bin_columns
 from fairgraph_core.charts.style import group_colours
 from fairgraph_core.mitigation.result import Result
-from fairgraph_core.review.report.privacy import FEWEST, hidden_cells
+from fairgraph_core.review.report.privacy import FEWEST
 
 MOST_ATTRIBUTES = 8
 MOST_GROUPS = 4
+# Bins are widened until this much of each group shows. With under the least, a picture misleads.
+_MOSTLY_SHOWN, _LEAST_SHOWN = 0.85, 0.5
 
 
 @dataclass(frozen=True)
@@ -24,7 +27,10 @@ class Series:
 
 @dataclass(frozen=True)
 class Distribution:
-    """An attribute's groups: as they are, or "Before" and "After" if it was repaired."""
+    """An attribute's groups: as they are, or "Before" and "After" if it was repaired.
+
+    Of a range's `labels`, only the first and the last still fit once its bins have been widened.
+    """
 
     name: str
     fate: str
@@ -34,8 +40,7 @@ class Distribution:
 
     @property
     def tallest(self) -> float:
-        every = (series for version in self.versions.values() for series in version)
-        return max((share for series in every for share in series.shares), default=0)
+        return max(max(each.shares) for version in self.versions.values() for each in version)
 
 
 def most_telling(result: Result) -> list[Distribution]:
@@ -43,26 +48,46 @@ def most_telling(result: Result) -> list[Distribution]:
     fates = result.attributes.set_index("name")["fate"]
     flagged = result.before.attributes.query("attribute_flagged")["name"]
     names = list(dict.fromkeys([*result.masked, *flagged]))[:MOST_ATTRIBUTES]
-    found = (_distribution(result, name, fates[name]) for name in names)
-    return [each for each in found if each.tallest]
+    return list(filter(None, (_distribution(result, name, fates[name]) for name in names)))
 
 
-def _distribution(result: Result, name: str, fate: str) -> Distribution:
+def _distribution(result: Result, name: str, fate: str) -> Distribution | None:
     graph = result.original
     columns = {"": graph.attributes[name]}
     if fate == "repaired":
         columns = {"Before": graph.attributes[name], "After": result.graph.attributes[name]}
     bins, groups = bin_columns(list(columns.values()), FEWEST), _groups(result, name)
     members = [np.flatnonzero(graph.groups == group) for group in groups]
-    colours, versions = group_colours(graph.group_names), {}
-    for place, version in enumerate(columns):
-        counts = bins.counts(place, members)
-        shares = counts / counts.sum(axis=1, keepdims=True).clip(1)
-        shown = np.where(hidden_cells(counts), 0, shares).tolist()
-        versions[version] = [
-            Series(group, colours[group], row) for group, row in zip(groups, shown, strict=True)
+    counts = np.array([bins.counts(place, members) for place in range(len(columns))])
+    is_range = bins.edges is not None
+    while is_range and _least_shown(counts) < _MOSTLY_SHOWN and counts.shape[-1] > 4:
+        counts = np.add.reduceat(counts, range(0, counts.shape[-1], 2), axis=-1)
+    if _least_shown(counts) < _LEAST_SHOWN:
+        return None
+    # Shares are of the people who are shown, so the rest cannot be found by subtraction.
+    shown = _shown(counts)
+    shares = shown / shown.sum(axis=-1, keepdims=True)
+    labels = bins.labels
+    if not is_range:
+        used = shares.any(axis=(0, 1))
+        labels, shares = list(compress(labels, used)), shares[..., used]
+    colours = group_colours(graph.group_names)
+    versions = {
+        version: [
+            Series(group, colours[group], row) for group, row in zip(groups, rows, strict=True)
         ]
-    return Distribution(name, fate, bins.labels, bins.edges is not None, versions)
+        for version, rows in zip(columns, shares.tolist(), strict=True)
+    }
+    return Distribution(name, fate, labels, is_range, versions)
+
+
+def _shown(counts: np.ndarray) -> np.ndarray:
+    return np.where(counts < FEWEST, 0, counts)
+
+
+def _least_shown(counts: np.ndarray) -> float:
+    """The smallest share of a group that can be shown, from counts by version, group and bin."""
+    return (_shown(counts).sum(axis=-1) / counts.sum(axis=-1).clip(1)).min()
 
 
 def _groups(result: Result, name: str) -> list[str]:

@@ -1,6 +1,6 @@
 """The comparison as the report shows it."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -33,10 +33,6 @@ class Mark:
 def withholds_opportunity(comparison: Comparison | None) -> bool:
     """ΔEO is a figure on each group's truly positive people, and those may be too few."""
     return comparison is not None and any(map(is_few, comparison.rates["positives"]))
-
-
-def without_opportunity(sentences: Iterable[object], withheld: bool) -> list[object]:
-    return [each for each in sentences if not (withheld and "ΔEO" in str(each))]
 
 
 @dataclass(frozen=True)

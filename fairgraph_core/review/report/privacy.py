@@ -3,8 +3,6 @@
 import re
 from collections.abc import Iterable
 
-import numpy as np
-
 from fairgraph_core.errors import FairGraphError
 
 FEWEST = 5
@@ -47,18 +45,6 @@ def screened(text: object, small_groups: Iterable[str] = ()) -> str:
         sentence = sentence.replace(f"'{name}'", _UNNAMED)
     sentence = re.sub(rf"{_UNNAMED}(?:(?:,| and) {_UNNAMED})+", "very small groups", sentence)
     return _SMALL_COUNT.sub(_without_count, sentence)
-
-
-def hidden_cells(counts: np.ndarray) -> np.ndarray:
-    """Which cells of a groups × bins table to leave out.
-
-    What is left out of a row can be worked out from its total, so that must be five or more too.
-    """
-    hidden = (counts > 0) & (counts < FEWEST)
-    for row, cells in zip(hidden, counts, strict=True):
-        if is_few(cells[row].sum()) and (cells >= FEWEST).any():
-            row[np.where(cells >= FEWEST, cells, np.inf).argmin()] = True
-    return hidden
 
 
 def check_measured_sizes(sizes: Iterable[int]) -> None:

@@ -1,9 +1,6 @@
-import numpy as np
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from fairgraph_core.review.report.privacy import hidden_cells, screened
+from fairgraph_core.review.report.privacy import screened
 
 
 @pytest.mark.parametrize(
@@ -25,14 +22,3 @@ def test_small_counts_and_small_groups_are_screened(text, expected):
 def test_other_numbers_are_left_alone():
     text = "In '2 rows', 3 of 9 attributes, 14 edges, 1,002 nodes, 0.3 links and 1 of the 2 models."
     assert screened(text) == text
-
-
-@settings(derandomize=True, max_examples=100, deadline=None)
-@given(st.lists(st.integers(0, 12), min_size=1, max_size=8))
-def test_neither_a_cell_nor_what_is_left_out_rests_on_a_few(row):
-    counts = np.array([row])
-    hidden = hidden_cells(counts)
-    shown = counts[~hidden]
-    assert ((shown == 0) | (shown >= 5)).all()
-    assert not 0 < counts[hidden].sum() < 5 or not shown.any()
-    assert (counts[hidden] >= 5).sum() <= 1

@@ -1,6 +1,7 @@
 import re
 from dataclasses import replace
 from html.parser import HTMLParser
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -72,15 +73,21 @@ def test_it_singles_nobody_out(name, request):
 
 
 def test_no_bar_stands_for_fewer_than_five_people(graph):
-    run = Run(graph, fg.debias(graph, "transport", mask=["debt", "job", "joined"]))
-    distributions = most_telling(run.result)
-    assert {"debt", "job", "joined"} < {each.name for each in distributions}
-    for each in distributions:
-        assert "astronaut" not in each.labels
-        for series in (series for version in each.versions.values() for series in version):
+    levels = np.where(graph.groups == "</script>", "common", "other common").astype(object)
+    levels[[0, 1, 2, 3, 160, 161, 162, 163, 164]] = "scarce"
+    graph = replace(graph, attributes=graph.attributes.assign(level=levels))
+    run = Run(graph, fg.debias(graph, "transport", mask=["debt", "job", "joined", "level"]))
+    distributions = {each.name: each for each in most_telling(run.result)}
+    assert {"debt", "job", "joined"} < set(distributions)
+    for each in distributions.values():
+        for series in chain(*each.versions.values()):
             people = np.array(series.shares) * graph.group_sizes[series.group]
             assert people[people > 0].min() > 4.99
-    assert "987,654" not in run.report()
+
+    level = distributions["level"]
+    scarce = {each.group: each.shares[level.labels.index("scarce")] for each in level.versions[""]}
+    assert scarce == {"<b>red</b>": 0, "</script>": 5 / 145}
+    assert not re.search("astronaut|987,654", run.report())
 
 
 def test_a_gap_among_a_few_qualified_people_is_withheld(run, graph, scored):
@@ -97,6 +104,13 @@ def test_a_gap_among_a_few_qualified_people_is_withheld(run, graph, scored):
     assert "ΔEO is withheld" in text
     assert "33.3" not in text
     assert "Recorded outcome 100.0 withheld" in text
+
+
+def test_an_attribute_that_only_a_few_people_have_gets_no_figure(graph):
+    rare = np.where(graph.attributes.index < 3, graph.attributes.index**3, np.nan)
+    graph = replace(graph, attributes=graph.attributes.assign(rare=rare))
+    run = Run(graph, fg.debias(graph, "transport", mask=["rare"]))
+    assert "must be masked. masked withheld" in Page(run.report()).text
 
 
 def test_an_audit_of_a_tiny_group_is_not_reported(graph, tmp_path):

@@ -1,0 +1,113 @@
+import re
+import zipfile
+from pathlib import Path
+
+from playwright.sync_api import expect
+
+from fairgraph_core.review.run import Run
+
+# A signed run whose column names, group names and notes are HTML, Markdown and formulas.
+SAVED_RUN = Path(__file__).parents[1] / "review" / "version-1.fairgraph"
+PROXY = "![x](http://127.0.0.1:9/pixel.png)"
+
+
+def attribute_row(visitor, name):
+    rows = visitor.main.locator("[class*=st-key-attribute-]")
+    return rows.filter(has=visitor.page.locator("strong", has_text=re.compile(name)))
+
+
+def upload(visitor, file):
+    visitor.open("review")
+    visitor.page.locator("input[type=file]").set_input_files(file)
+
+
+def overrule_and_sign(visitor, row, note):
+    """Mark the open attribute "must keep", re-run, and approve."""
+    expect(row).to_contain_text("Masked")
+    row.get_by_text("Must keep", exact=True).click()
+    row.get_by_role("textbox", name="Why").fill(note)
+    visitor.click("Record decision")
+    expect(row).to_contain_text("not applied")
+    expect(visitor.main.get_by_role("button", name="Approve")).to_be_disabled()
+    visitor.click("Re-run with my decisions")
+    expect(row).to_contain_text("Kept")
+    visitor.settle()
+    visitor.main.get_by_role("textbox", name="Your name").fill("Robin")
+    visitor.click("Approve")
+    expect(visitor.main).to_contain_text("Approved by Robin")
+    visitor.settle()
+
+
+def test_a_signed_run_survives_a_killed_server(start_server, visit):
+    server = start_server()
+    visitor = visit(server)
+    visitor.open("review")
+    visitor.click("Run the demo")
+    overrule_and_sign(visitor, attribute_row(visitor, "district"), "Branches need it")
+    finding = visitor.finding.inner_text()
+
+    saved = Run.open(visitor.download("Download the run"))
+    assert (saved.status, saved.result.keep) == ("approved", ("district",))
+    assert visitor.download("Download the report").read_text("utf-8") == saved.report()
+
+    server.restart()
+    visitor = visit(server)
+    visitor.open()
+    expect(visitor.main).to_contain_text("Approved")
+    visitor.main.get_by_role("button", name="Open", exact=True).first.click()
+    expect(visitor.finding).to_have_text(finding)
+    for text in ("Approved by Robin", "Branches need it", saved.fingerprint[:16]):
+        expect(visitor.main).to_contain_text(text)
+    assert visitor.download("Download the run").read_bytes() == saved.to_bytes()
+
+
+def test_a_reviewer_opens_a_run_overrules_a_mask_and_signs(visitor):
+    def shown():
+        return visitor.main.inner_text().replace("\N{WORD JOINER}", "")
+
+    upload(visitor, SAVED_RUN)
+    row = attribute_row(visitor, "pixel")
+    expect(row).to_contain_text("reveal the group most")
+    expect(row.locator(".legend")).to_contain_text("<b>red</b>")
+    visitor.main.get_by_role("textbox", name="Look up").fill("=person-0001")
+    visitor.page.keyboard.press("Enter")
+    expect(visitor.main).to_contain_text("Values masked")
+    visitor.settle()
+    visitor.main.get_by_role("combobox", name="Second sensitive column").fill("job")
+    visitor.page.keyboard.press("Enter")
+    visitor.settle()
+    visitor.click("Check this column")
+    expect(visitor.main).to_contain_text("For the groups of 'job'")
+    visitor.settle()
+    for text in (PROXY, "Approved by <i>Kim</i>", "</script><script>alert(1)</script>", "=1+1"):
+        assert text in shown()
+    assert visitor.main.locator("img, script").count() == 0
+
+    overrule_and_sign(visitor, row, "**Needed** ![y](http://127.0.0.1:9/y.png)")
+    assert "**Needed** ![y](http://127.0.0.1:9/y.png)" in shown()
+    assert len(re.findall(r"by <i>Kim</i> on .* Void", shown())) == 2
+
+    visitor.click("Download the data")
+    with zipfile.ZipFile(visitor.download("CSV")) as archive:
+        assert PROXY in archive.read("nodes.csv").decode().splitlines()[0]
+
+
+def test_a_truncated_file_gets_a_message(visitor):
+    cut = SAVED_RUN.read_bytes()[:5000]
+    upload(visitor, {"name": "run.fairgraph", "mimeType": "application/zip", "buffer": cut})
+    expect(visitor.main).to_contain_text("damaged or has been altered")
+
+
+def test_the_report_renders_offline_and_fits_the_paper(browser, tmp_path):
+    report = tmp_path / "report.html"
+    Run.open(SAVED_RUN).report(report)
+    with browser.new_context(offline=True, viewport={"width": 670, "height": 900}) as context:
+        requests = []
+        context.on("request", lambda request: requests.append(request.url))
+        page = context.new_page()
+        page.emulate_media(media="print")
+        page.goto(report.as_uri())
+        expect(page.locator("h4").first).to_contain_text(PROXY)
+        assert page.locator(".bar.before").first.bounding_box()["width"] > 50
+        assert page.evaluate("document.documentElement.scrollWidth") == 670
+        assert requests == [report.as_uri()]
