@@ -20,7 +20,9 @@ _CACHE_LINE = 64
 
 
 def multiply(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:
-    """`matrix @ values` in float32, for a nodes × channels matrix of values."""
+    """`matrix @ values` in float32, for one channel or a nodes × channels matrix."""
+    if values.ndim == 1:
+        return multiply(matrix, values[:, None])[:, 0]
     values = np.ascontiguousarray(values, dtype=np.float32)
     product = np.empty((matrix.shape[0], values.shape[1]), dtype=np.float32)
     starts, ends = matrix.indptr[:-1], matrix.indptr[1:]

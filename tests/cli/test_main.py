@@ -97,6 +97,15 @@ def test_users_text_is_plain_on_a_terminal(fairgraph, people, command, monkeypat
     assert "\x1b[2J" not in out
 
 
+@pytest.fixture
+def in_the_foreground():
+    """A shell starts background commands with Ctrl-C ignored."""
+    earlier = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, earlier)
+
+
+@pytest.mark.usefixtures("in_the_foreground")
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_being_stopped_while_writing_leaves_nothing(fairgraph, people, monkeypatch, stop):
     monkeypatch.setattr(os, "fsync", lambda _: signal.raise_signal(stop))

@@ -1,6 +1,7 @@
 """The middleware is called directly, around a stand-in for Streamlit. No socket is opened."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from http.cookies import SimpleCookie
 
 import pytest
@@ -35,7 +36,8 @@ def first_message(middleware, kind, **headers):
     given = {"host": "localhost:8501", "accept": "text/html"} | headers
     listed = [(name.encode(), value.encode()) for name, value in given.items()]
     scope = {"type": kind, "scheme": "http", "path": "/", "headers": listed}
-    asyncio.run(middleware(stand_in)(scope, None, send))
+    with ThreadPoolExecutor(1) as pool:  # Playwright may hold this thread's event loop.
+        pool.submit(asyncio.run, middleware(stand_in)(scope, None, send)).result()
     return sent[0]
 
 
