@@ -70,7 +70,7 @@ def _edits(graph: fg.AttributedGraph) -> tuple[float, float]:
     pairs = Pairs.of(graph, counterparts(channels.values, groups, settings.candidates))
     steering = np.ones(len(channels.names), dtype=bool)
     objective = Objective(channels, steering, groups, pairs, settings, 0, _CPU)
-    batch = next(objective.batches())
+    (batch,) = objective.batches()
     theta = torch.ones(graph.attributes.shape[1], requires_grad=True)
     weights = objective.original.clone().requires_grad_()
     dense = torch.tensor(graph.adjacency.toarray(), requires_grad=True)
@@ -82,5 +82,5 @@ def _edits(graph: fg.AttributedGraph) -> tuple[float, float]:
             settings.alpha, settings.hops,
         ).backward()  # fmt: skip
 
-    ours = fastest(lambda: objective(theta, weights, batch)[0].backward(), 9)
+    ours = fastest(lambda: objective(theta, objective.spread(weights), batch)[0].backward(), 9)
     return ours, fastest(dense_epoch, 3)

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from timeit import timeit
 
 import pandas as pd
 
@@ -58,8 +59,10 @@ def oracles() -> None:
 def _hops(work: str, name: str) -> str:
     _warm_up(work)
     graph = wide_graph() if name == "wide" else fg.load(name)
+    hop = hop_seconds(graph)
     seconds = fastest(partial(WORK[work], graph), repeats=1 if name == "wide" else 3)
-    return f"{seconds / hop_seconds(graph):.0f} ({seconds:.1f} s, {peak_gigabytes():.1f} GB)"
+    hop = min(hop, hop_seconds(graph))
+    return f"{seconds / hop:.0f} ({seconds:.1f} s, {peak_gigabytes():.1f} GB)"
 
 
 def _cost(work: str, folder: Path, nodes: int) -> tuple[float, float]:
@@ -70,7 +73,10 @@ def _cost(work: str, folder: Path, nodes: int) -> tuple[float, float]:
     if work == "One hop":
         seconds = hop_seconds(load())
     else:
-        seconds = fastest(load if work == "Load" else partial(WORK[work], load()), repeats=2)
+        # The mean, since the best of several short runs would meet a quieter machine.
+        repeats = 3 if nodes == SMALL else 1
+        run = load if work == "Load" else partial(WORK[work], load())
+        seconds = timeit(run, number=repeats) / repeats
     return seconds, peak_gigabytes()
 
 

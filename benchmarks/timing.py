@@ -3,7 +3,7 @@
 import multiprocessing
 import resource
 import sys
-import time
+import timeit
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from typing import Any
@@ -14,18 +14,13 @@ from fairgraph_core.encoding import encode
 
 def fastest(work: Callable[[], object], repeats: int) -> float:
     """Seconds for the quickest of several runs, which is the least disturbed by other programs."""
-    seconds = []
-    for _ in range(repeats):
-        start = time.perf_counter()
-        work()
-        seconds.append(time.perf_counter() - start)
-    return min(seconds)
+    return min(timeit.repeat(work, number=1, repeat=repeats))
 
 
 def hop_seconds(graph: fg.AttributedGraph) -> float:
     """The unit: one SciPy CSR float32 product A·X."""
     values = encode(graph.attributes).values
-    return fastest(lambda: graph.adjacency @ values, repeats=9)
+    return fastest(lambda: graph.adjacency @ values, repeats=15)
 
 
 def peak_gigabytes() -> float:

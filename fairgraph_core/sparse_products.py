@@ -4,26 +4,23 @@ On a large graph nearly every such row is a cache miss, and waiting for them one
 of what SciPy's product costs.
 """
 
-from typing import Any
-
 import numpy as np
-from llvmlite import ir
-from numba import types
-from numba.core.cgutils import get_or_insert_function
-from numba.extending import intrinsic
 from scipy import sparse
 
+from fairgraph_core.intrinsics import LANES, prefetch, sum_rows
 from fairgraph_core.threads import kernel, split_range
 
-_AHEAD = 16
-_CACHE_LINE = 64
+_AHEAD = 24
+_CACHED_BYTES = 4_000_000
+_BLOCK_ROWS = 1024
 
 
 def multiply(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:
     """`matrix @ values` in float32, for one channel or a nodes × channels matrix."""
-    if values.ndim == 1:
-        return multiply(matrix, values[:, None])[:, 0]
     values = np.ascontiguousarray(values, dtype=np.float32)
+    matrix = matrix.astype(np.float32, copy=False)
+    if values.ndim == 1 or values.shape[1] < LANES:
+        return matrix @ values
     product = np.empty((matrix.shape[0], values.shape[1]), dtype=np.float32)
     starts, ends = matrix.indptr[:-1], matrix.indptr[1:]
     split_range(
@@ -50,32 +47,17 @@ def pair_products(pattern: sparse.csr_array, halves: np.ndarray) -> np.ndarray:
     return products
 
 
-@intrinsic
-def _prefetch(typing_context: Any, address: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer, flag, flag, flag])
-        function = get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
-        for_reading, keep_close, is_data = flag(0), flag(3), flag(1)
-        builder.call(
-            function, [builder.inttoptr(arguments[0], pointer), for_reading, keep_close, is_data]
-        )
+def side_by_side(parts: list[np.ndarray]) -> np.ndarray:
+    """`np.hstack`, a block of rows at a time, so that the result is written in one pass."""
+    joined = np.empty((len(parts[0]), sum(part.shape[1] for part in parts)), dtype=np.float32)
 
-    return types.void(types.intp), emit
+    def work(rows: slice) -> None:
+        for start in range(rows.start, rows.stop, _BLOCK_ROWS):
+            block = slice(start, min(start + _BLOCK_ROWS, rows.stop))
+            np.concatenate([part[block] for part in parts], axis=1, out=joined[block])
 
-
-@kernel
-def _prefetch_row(base: int, stride: int, row: int) -> None:
-    for offset in range(0, stride, _CACHE_LINE):
-        _prefetch(base + row * stride + offset)
-    _prefetch(base + (row + 1) * stride - 1)
-
-
-@kernel
-def _entry(columns: np.ndarray, weights: np.ndarray, entry: int, end: int) -> tuple[Any, Any]:
-    """An entry's column and weight. Past the end of its row, the weight is 0."""
-    place = np.uintp(min(entry, end - 1))
-    return np.uintp(columns[place]), weights[place] * np.float32(entry < end)
+    split_range(work, *joined.shape)
+    return joined
 
 
 @kernel
@@ -88,24 +70,16 @@ def _multiply(
     product: np.ndarray,
 ) -> None:
     base, stride = np.intp(values.ctypes.data), values.strides[0]
+    last_block = stride - LANES * values.itemsize
     for row in range(len(starts)):
-        total = product[row]
-        total[:] = 0
-        # Four neighbours a pass, since a pass over so few channels is mostly overhead.
-        for entry in range(starts[row], ends[row], 4):
-            for coming in range(entry + _AHEAD, min(entry + _AHEAD + 4, len(columns))):
-                _prefetch_row(base, stride, columns[np.uintp(coming)])
-            a, weight_a = _entry(columns, weights, entry, ends[row])
-            b, weight_b = _entry(columns, weights, entry + 1, ends[row])
-            c, weight_c = _entry(columns, weights, entry + 2, ends[row])
-            d, weight_d = _entry(columns, weights, entry + 3, ends[row])
-            for channel in range(len(total)):
-                total[channel] += (
-                    weight_a * values[a, channel]
-                    + weight_b * values[b, channel]
-                    + weight_c * values[c, channel]
-                    + weight_d * values[d, channel]
-                )
+        start, end = starts[row], ends[row]
+        if values.nbytes > _CACHED_BYTES:
+            for coming in range(start + _AHEAD, min(end + _AHEAD, len(columns))):
+                prefetch(base + columns[np.uintp(coming)] * stride, stride)
+        target = np.intp(product.ctypes.data) + row * stride
+        for block in range(0, stride, LANES * values.itemsize):
+            offset = min(block, last_block)  # The last block overlaps the one before it.
+            sum_rows(columns, weights, start, end, base + offset, stride, target + offset)
 
 
 @kernel
@@ -124,7 +98,8 @@ def _pair_products(
             swapped[channel] = own_halves[row, half + channel]
             swapped[half + channel] = own_halves[row, channel]
         for entry in range(starts[row], ends[row]):
-            _prefetch_row(base, stride, columns[np.uintp(min(entry + _AHEAD, len(columns) - 1))])
+            coming = min(entry + _AHEAD, len(columns) - 1)
+            prefetch(base + columns[np.uintp(coming)] * stride, stride)
             neighbour, total = halves[np.uintp(columns[np.uintp(entry)])], np.float32(0)
             for channel in range(len(swapped)):
                 total += swapped[channel] * neighbour[channel]

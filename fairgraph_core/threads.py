@@ -3,10 +3,13 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ContextDecorator
 from itertools import pairwise
+from threading import Lock
 from typing import Any, TypeVar
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -30,7 +33,38 @@ def split_range(work: Callable[[slice], Result], count: int, cost: int) -> list[
     if count * cost < _LEAST_WORK:
         return [work(slice(0, count))]
     bounds = np.linspace(0, count, CORES + 1).astype(int).tolist()
-    return map_threads(work, [slice(start, stop) for start, stop in pairwise(bounds)])
+    own, *others = (slice(start, stop) for start, stop in pairwise(bounds))
+    with ThreadPoolExecutor(CORES) as pool:
+        # This thread takes a share, since on short work a second new one starts too late to help.
+        shares = pool.map(work, others)
+        return [work(own), *shares]
+
+
+class _SerialBlas(ContextDecorator):
+    """Holds BLAS to one thread for as long as any caller is inside.
+
+    Its idle threads spin after every product, which takes a core from our own threads. One thread
+    also makes its sums the same on any number of cores.
+    """
+
+    def __init__(self) -> None:
+        self._callers = 0
+        self._lock = Lock()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._callers:
+                self._limits = threadpool_limits(1, user_api="blas")
+            self._callers += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._callers -= 1
+            if not self._callers:
+                self._limits.restore_original_limits()
+
+
+serial_blas = _SerialBlas()
 
 
 def kernel(function: Function) -> Function:

@@ -12,7 +12,7 @@ def random_matrix(nodes, rng):
     return sparse.csr_array(matrix)
 
 
-@pytest.mark.parametrize("shape", [(30,), (30, 1), (30, 7), (5000, 33)])
+@pytest.mark.parametrize("shape", [(30,), (30, 1), (30, 7), (30, 8), (30, 9), (5000, 33)])
 def test_the_product_is_scipys(shape):
     rng = np.random.default_rng(0)
     matrix, values = random_matrix(shape[0], rng), rng.normal(size=shape)

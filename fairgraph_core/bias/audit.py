@@ -16,6 +16,7 @@ from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.progress import Progress, portion, report
 from fairgraph_core.settings import checked_seed
+from fairgraph_core.threads import serial_blas
 
 Verdict = Literal["none", "attributes", "structure", "both"]
 
@@ -108,6 +109,7 @@ class Audit:
         return self.attributes.filter(regex=r"^hop_").mean().tolist()
 
 
+@serial_blas
 def audit(
     graph: AttributedGraph,
     settings: AuditSettings | None = None,

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pandas as pd
-from scipy import linalg, sparse
+from scipy import sparse
 
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.encoding import encode_for_training
@@ -48,9 +48,7 @@ def _best_auc(inputs: np.ndarray, indicators: np.ndarray, rng: np.random.Generat
     scores = np.empty_like(targets)
     for fold in range(_FOLDS):  # Rows are ordered by group, so every fifth one is stratified.
         held, held_targets = features[fold::_FOLDS], targets[fold::_FOLDS]
-        weights = linalg.solve(
-            gram - held.T @ held, moments - held.T @ held_targets, assume_a="pos"
-        )
+        weights = np.linalg.solve(gram - held.T @ held, moments - held.T @ held_targets)
         scores[fold::_FOLDS] = held @ weights
     return max(map(_auc, scores.T, indicators.T == 1))
 

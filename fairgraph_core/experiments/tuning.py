@@ -21,6 +21,7 @@ from fairgraph_core.mitigation.differences import changed_shares, mean_move
 from fairgraph_core.mitigation.settings import Method, resolve_method
 from fairgraph_core.mitigation.task import Task
 from fairgraph_core.progress import Progress, portion, report
+from fairgraph_core.threads import serial_blas
 
 PRICE_OF_CHANGE = 0.5
 """The recommended point minimises the share of bias left plus this times the amount changed."""
@@ -94,6 +95,7 @@ def tune(
     return Frontier(_marked(table.reset_index(drop=True), task), ordered, task)
 
 
+@serial_blas
 def score_frontier(
     graph: AttributedGraph,
     frontier: Frontier,
@@ -139,6 +141,7 @@ def _graphs(
     return (apply_changes(graph, plan.changes(method)) for method in family)
 
 
+@serial_blas
 def _run_family(
     task: Task, family: list[Method], progress: Progress | None = None
 ) -> list[dict[str, float]]:

@@ -17,6 +17,7 @@ from fairgraph_core.mitigation.settings import Method, resolve_method
 from fairgraph_core.mitigation.task import Changes, Plan, Task
 from fairgraph_core.progress import Progress, portion
 from fairgraph_core.settings import checked_seed
+from fairgraph_core.threads import serial_blas
 
 _KEEP_REASON = "A reviewer's decision: it must be kept unchanged."
 _MASK_REASON = "A reviewer's decision: it must be masked."
@@ -93,6 +94,7 @@ def prepare(
     return _task(graph, before, kept, masked, device)
 
 
+@serial_blas
 def solve(
     graph: AttributedGraph,
     task: Task,

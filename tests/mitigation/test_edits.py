@@ -8,7 +8,7 @@ from fairgraph_core.bias.groups import measured_groups
 from fairgraph_core.encoding import encode
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.debias import is_instant, revise
-from fairgraph_core.mitigation.edits import training
+from fairgraph_core.mitigation.edits import soft_graph, training
 from fairgraph_core.mitigation.edits.binarise import Ranking
 from fairgraph_core.mitigation.edits.objective import Objective
 from tests.graphs import shifted_graph, with_columns
@@ -43,13 +43,23 @@ def test_loss_and_gradients_match_the_dense_oracle_with_all_pairs_as_candidates(
         torch.tensor(channels.values), theta, upper + upper.T, torch.tensor(graph.group_codes == 0),
         objective.critics, alpha, hops,
     )  # fmt: skip
-    loss, _ = objective(theta, weights, next(objective.batches()))
+    loss, _ = objective(theta, objective.spread(weights), objective.batches()[0])
 
     variables = [theta, weights, *objective.critics.parameters]
     torch.testing.assert_close(loss, expected, rtol=1e-4, atol=1e-8)
     gradients = (torch.autograd.grad(each, variables) for each in (loss, expected))
     for ours, theirs in zip(*gradients, strict=True):
         torch.testing.assert_close(ours, theirs, rtol=1e-3, atol=1e-4 * theirs.abs().max().item())
+
+
+def test_the_pair_products_for_cuda_are_those_for_the_processor():
+    graph, cpu = shifted_graph(0, inside=0.8, nodes=40), torch.device("cpu")
+    pairs = Pairs.of(graph, np.empty((0, 2)))
+    soft = soft_graph.SoftGraph(pairs, 0.5, 2, cpu)
+    a, b, c, d = torch.rand(4, 40, 3, generator=torch.Generator().manual_seed(0))
+    expected = soft.pair_products([a, b], [c, d])
+    soft._upper = soft_graph._csr_tensor(pairs.pattern, cpu)
+    torch.testing.assert_close(soft.pair_products([a, b], [c, d]), expected)
 
 
 @pytest.mark.parametrize(("start", "gradient"), [(1.0, 0.8), (0.0, -2.0), (0.0, 0.1), (1.0, -9.0)])

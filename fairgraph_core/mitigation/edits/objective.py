@@ -1,11 +1,11 @@
 """L, the distance between the groups' hop vectors, as a function of θ and Ã."""
 
-from collections.abc import Iterator
-from itertools import cycle
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn.functional import embedding
 
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.encoding import Channels
@@ -65,8 +65,8 @@ class Objective:
             device,
         )
 
-    def batches(self) -> Iterator[Batch]:
-        """Batches without end. Each holds every group, and all nodes are seen equally often."""
+    def batches(self) -> list[Batch]:
+        """Batches that cover the nodes. Each holds every group."""
         members = [self._rng.permutation(nodes) for nodes in self._groups.members]
         count = min(-(-sum(map(len, members)) // self._settings.critic_nodes), _MOST_BATCHES)
         least = self._settings.critic_nodes // (8 * len(members))
@@ -75,15 +75,20 @@ class Objective:
             np.array_split(nodes, count) if len(nodes) > count * max(least, 1) else [nodes] * count
             for nodes in members
         ]
-        return cycle([self._batch(list(batch)) for batch in zip(*parts, strict=True)])
+        return [self._batch(list(batch)) for batch in zip(*parts, strict=True)]
 
-    def __call__(self, theta: Tensor, weights: Tensor, batch: Batch) -> tuple[Tensor, Tensor]:
+    def spread(self, weights: Tensor) -> Sequence[Tensor]:
+        """The probe and the steering channels after 1 … H hops over Ã."""
+        return self._graph.propagate(weights, self._steering)
+
+    def __call__(
+        self, theta: Tensor, spread: Sequence[Tensor], batch: Batch
+    ) -> tuple[Tensor, Tensor]:
         """The sum of the attributes' distances, and the probe's."""
         nodes, contrasts = batch
-        steering = [self._steering, *self._graph.propagate(weights, self._steering)]
         hops = [
-            torch.cat([moving.index_select(0, nodes), resting.index_select(0, nodes)], dim=1).T
-            for moving, resting in zip(steering, self._resting, strict=True)
+            torch.cat([embedding(nodes, part, sparse=part.is_leaf) for part in parts], dim=1).T
+            for parts in zip([self._steering, *spread], self._resting, strict=True)
         ]
         probes = len(self._probe_weights)
         # P̃ XΘ = (P̃ X) Θ, so θ can wait until after the sparse products.

@@ -11,6 +11,7 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from fairgraph_core.mitigation.candidates import Pairs
+from fairgraph_core.sparse_products import pair_products, side_by_side
 
 
 class SoftGraph:
@@ -24,7 +25,8 @@ class SoftGraph:
     def __init__(self, pairs: Pairs, alpha: float, hops: int, device: torch.device) -> None:
         self.alpha, self.hops = alpha, hops
         mirrored = pairs.mirrored()
-        self._upper = _csr_tensor(pairs.pattern, device)
+        self._pattern = pairs.pattern
+        self._upper = None if device.type == "cpu" else _csr_tensor(pairs.pattern, device)
         self._starts, self._neighbours, self._pair_of_entry = (
             torch.from_numpy(array).int().to(device)
             for array in (mirrored.indptr, mirrored.indices, mirrored.data)
@@ -45,9 +47,13 @@ class SoftGraph:
             include_last_offset=True,
         )
 
-    def pair_products(self, left: Tensor, right: Tensor) -> Tensor:
-        """left[i] · right[j] for each pair (i, j)."""
-        return torch.sparse.sampled_addmm(self._upper, left, right.T, beta=0).values()
+    def pair_products(self, left: list[Tensor], right: list[Tensor]) -> Tensor:
+        """left[i] · right[j] + right[i] · left[j] for each pair (i, j), given blocks of columns."""
+        if self._upper is None:
+            halves = side_by_side([block.numpy() for block in left + right])
+            return torch.from_numpy(pair_products(self._pattern, halves))
+        rows, columns = torch.cat(left + right, dim=1), torch.cat(right + left, dim=1)
+        return torch.sparse.sampled_addmm(self._upper, rows, columns.T, beta=0).values()
 
 
 class _Propagate(torch.autograd.Function):
@@ -87,9 +93,7 @@ class _Propagate(torch.autograd.Function):
             degrees >= 1, -0.5 * by_scale / degrees.clamp(min=1), -graph.alpha * by_own
         )
         ones = torch.ones_like(by_degree)
-        left = torch.cat([*wanted, *sent, by_degree, ones], dim=1)
-        right = torch.cat([*sent, *wanted, ones, by_degree], dim=1)
-        return graph.pair_products(left, right), None, None
+        return graph.pair_products([*wanted, by_degree], [*sent, ones]), None, None
 
 
 def _row_dots(first: Tensor, second: Tensor) -> Tensor:

@@ -15,6 +15,8 @@ from fairgraph_core.mitigation.settings import Edits
 from fairgraph_core.mitigation.task import Task
 from fairgraph_core.progress import Progress, report
 
+_LONGEST_ROUND = 3  # At 5 the steps overshoot, and Credit's ΔSP is five points higher.
+
 
 @dataclass(frozen=True)
 class Learnt:
@@ -44,32 +46,46 @@ def train(
     # An edge's gradient is of order √attributes / edges. This makes it of order 1 on any graph.
     edge_scale = task.graph.edge_count / np.sqrt(len(np.unique(channels.owners[steering])))
     step = settings.learning_rate
-    history = []
+    batches, history = objective.batches(), []
 
-    for epoch, batch in zip(range(1, settings.epochs + 1), objective.batches(), strict=False):
-        distance, probe = objective(theta, weights, batch)
-        (distance + settings.probe * probe).backward()
-
-        objective.critics.ascend([take_gradient(each) for each in objective.critics.parameters])
-        proximal_step(
-            theta, take_gradient(theta), 1.0, step * adjustable,
-            settings.attribute_fidelity, settings.attribute_sparsity,
-        )  # fmt: skip
-        if settings.structure_module:
+    for epochs in _rounds(settings.epochs, len(batches)):
+        spread = objective.spread(weights)
+        held = [hop.detach().requires_grad_(settings.structure_module) for hop in spread]
+        for epoch in epochs:
+            distance, probe = objective(theta, held, batches[epoch % len(batches)])
+            (distance + settings.probe * probe).backward()
+            objective.critics.ascend([take_gradient(each) for each in objective.critics.parameters])
             proximal_step(
-                weights, take_gradient(weights).mul_(edge_scale), objective.original, step,
-                settings.edge_fidelity, settings.edge_sparsity,
+                theta, take_gradient(theta), 1.0, step * adjustable,
+                settings.attribute_fidelity, settings.attribute_sparsity,
             )  # fmt: skip
+            curves = {
+                "distance": distance.item() / len(names),
+                "mean attribute weight": theta.detach().mean().item(),
+            }
+            history.append({"step": epoch + 1} | curves)
+            message = f"Epoch {epoch + 1} of {settings.epochs}"
+            report(progress, (epoch + 1) / settings.epochs, message, **curves)
 
-        curves = {
-            "distance": distance.item() / len(names),
-            "mean attribute weight": theta.detach().mean().item(),
-        }
-        history.append({"step": epoch} | curves)
-        report(progress, epoch / settings.epochs, f"Epoch {epoch} of {settings.epochs}", **curves)
+        if settings.structure_module:
+            torch.autograd.backward(spread, [take_gradient(hop).to_dense() for hop in held])
+            proximal_step(
+                weights, take_gradient(weights).mul_(edge_scale / len(epochs)), objective.original,
+                step * len(epochs), settings.edge_fidelity, settings.edge_sparsity,
+            )  # fmt: skip
 
     delta = weights.detach() - objective.original
     return Learnt(theta.detach().cpu().numpy(), delta.cpu().numpy(), pd.DataFrame(history))
+
+
+def _rounds(epochs: int, batches: int) -> list[range]:
+    """The epochs that share one step of Ã.
+
+    That step costs the whole graph, while a batch informs only the edges near its nodes. So it
+    waits for a few batches, and is then as long as all their steps together.
+    """
+    length = min(batches, _LONGEST_ROUND)
+    return [range(start, min(start + length, epochs)) for start in range(0, epochs, length)]
 
 
 def take_gradient(variable: Tensor) -> Tensor:
@@ -91,6 +107,7 @@ def proximal_step(
     """A gradient step, then the proximal map of fidelity·‖v − start‖² + sparsity·‖v‖₁ on [0, 1].
 
     Both penalties are in the map, which has a closed form, so no setting can make it diverge.
+    The gradient is overwritten.
     """
-    variable -= step * (gradient + sparsity - 2 * fidelity * start)
+    variable -= gradient.add_(sparsity).sub_(start, alpha=2 * fidelity).mul_(step)
     variable.div_(1 + 2 * step * fidelity).clamp_(0, 1)

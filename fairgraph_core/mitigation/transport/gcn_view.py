@@ -4,7 +4,7 @@ import numpy as np
 from scipy import sparse
 
 from fairgraph_core.mitigation.candidates import Pairs
-from fairgraph_core.sparse_products import multiply, pair_products
+from fairgraph_core.sparse_products import multiply, pair_products, side_by_side
 
 
 class GcnView:
@@ -16,7 +16,7 @@ class GcnView:
         self._scale = self._degrees**-0.5
         once = self._spread(values)
         self._hops = [values, once, self._spread(once)]
-        self.features = np.hstack([*self._hops, np.log(self._degrees)])
+        self.features = side_by_side([*self._hops, np.log(self._degrees)])
 
     def pair_gradient(self, pairs: Pairs, gradient: np.ndarray) -> np.ndarray:
         """Carry a gradient by feature back to the weight of each pair."""
@@ -32,7 +32,7 @@ class GcnView:
         )
         by_degree = (gradient[:, -1:] - by_scale / 2) / self._degrees
         wanted, sent = [by_twice, by_once, by_degree / self._scale], [once, values, 1 / self._scale]
-        halves = np.hstack(wanted + sent)
+        halves = side_by_side(wanted + sent)
         halves *= self._scale
         return pair_products(pairs.pattern, halves)
 

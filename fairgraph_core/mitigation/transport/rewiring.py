@@ -11,7 +11,7 @@ from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.settings import Transport
 from fairgraph_core.mitigation.task import Task
 from fairgraph_core.mitigation.transport.gcn_view import GcnView
-from fairgraph_core.mitigation.transport.slices import sliced_loss
+from fairgraph_core.mitigation.transport.slices import MOST_PEOPLE, sliced_loss
 from fairgraph_core.mitigation.transport.views import choose_views
 from fairgraph_core.progress import Progress, report
 from fairgraph_core.threads import kernel
@@ -68,6 +68,7 @@ def rewire(
         report(progress, len(flips) / budget, f"Rewiring, round {len(history)}", **curves)
         if loss.value <= loss.chance:
             stopped = "the groups differ no more than by chance"
+            stopped += f" among {MOST_PEOPLE:,} people" * bool(groups.sizes.sum() > MOST_PEOPLE)
             break
 
         gains = view.pair_gradient(pairs, loss.gradient) * removes

@@ -13,6 +13,9 @@ from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.mitigation.transport.views import Views
 from fairgraph_core.threads import kernel, split_range
 
+MOST_PEOPLE = 50_000
+"""Chance is taken for at most this many: under half a point of parity, not worth more rounds."""
+
 _BINS = 128
 _REACH = 4.0  # In standard deviations on either side.
 _BIN_WIDTH = 2 * _REACH / _BINS
@@ -28,7 +31,7 @@ class SlicedLoss:
 
 
 def sliced_loss(features: np.ndarray, groups: MeasuredGroups, views: Views) -> SlicedLoss:
-    positions = features @ (views.directions / _BIN_WIDTH)
+    positions = _product(features, views.directions / _BIN_WIDTH)
     offsets = (_REACH - views.centre @ views.directions) / _BIN_WIDTH
     sizes, codes = groups.sizes, groups.codes
     counts = split_range(
@@ -38,7 +41,8 @@ def sliced_loss(features: np.ndarray, groups: MeasuredGroups, views: Views) -> S
     pooled = curves.sum(axis=0) / sizes.sum()
     gaps = curves / sizes[:, None, None] - pooled
     losses = np.einsum("g,gvb->v", sizes / sizes.sum(), gaps**2) * _BIN_WIDTH
-    chance = (len(sizes) - 1) / sizes.sum() * (pooled * (1 - pooled)).sum(axis=1) * _BIN_WIDTH
+    people = min(sizes.sum(), MOST_PEOPLE)
+    chance = (len(sizes) - 1) / people * (pooled * (1 - pooled)).sum(axis=1) * _BIN_WIDTH
 
     # A bin's slope is the mean of those at its two edges.
     slopes = -(gaps + np.roll(gaps, 1, axis=2)) * views.weights[:, None] / sizes.sum()
@@ -47,8 +51,14 @@ def sliced_loss(features: np.ndarray, groups: MeasuredGroups, views: Views) -> S
     return SlicedLoss(
         value=float(losses @ views.weights),
         chance=float(chance @ views.weights),
-        gradient=positions @ views.directions.T,
+        gradient=_product(positions, views.directions.T),
     )
+
+
+def _product(tall: np.ndarray, small: np.ndarray) -> np.ndarray:
+    product = np.empty((len(tall), small.shape[1]), dtype=np.float32)
+    split_range(lambda rows: np.matmul(tall[rows], small, out=product[rows]), *product.shape)
+    return product
 
 
 @kernel
