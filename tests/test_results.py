@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 import fairgraph_core as fg
+from benchmarks.results import FILES, load
 
 
 @pytest.mark.parametrize(
@@ -31,3 +32,15 @@ def test_both_methods_reach_their_targets(dataset, name, edits_gap, transport_ga
     others = fg.compare(graph, transport, backbones=["sage", "gin"], seed=2).table
     gaps = others.pivot(index="backbone", columns="variant", values="delta_sp")
     assert (gaps["Transport repair"] < gaps["Original"]).all()
+
+
+@pytest.mark.parametrize("name", ["nba", "ucsd34", *FILES, "quakers"])
+def test_the_graphs_that_were_not_tuned_on_go_all_the_way(data_folder, name):
+    graph = fg.load(data_folder / name, sensitive="gender") if name == "quakers" else load(name)
+    results = [fg.debias(graph, key) for key in ("edits", "transport")]
+    for result in results:
+        assert result.after.attribute_bias <= result.before.attribute_bias
+        assert result.edges_changed_share <= result.method.edge_budget
+    if graph.labels is not None:
+        table = fg.compare(graph, *results, backbones="gcn").table
+        assert table[["auc", "delta_sp", "delta_eo"]].notna().all(axis=None)

@@ -19,9 +19,9 @@ CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-netwo
 
 
 class Server:
-    """`streamlit run app.py` on a free port, with the user's folders inside `home`."""
+    """`streamlit run app.py`, or `fairgraph app`, with the user's folders inside `home`."""
 
-    def __init__(self, home, environment=()):
+    def __init__(self, home, environment=(), fairgraph=None):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
@@ -31,14 +31,16 @@ class Server:
         self.log = home / "server.log"
         folders = dict.fromkeys(["HOME", "FAIRGRAPH_HOME", "XDG_CACHE_HOME"], str(self.home))
         self.environment = {**os.environ, **folders, "OMP_NUM_THREADS": "1", **dict(environment)}
+        self.command = [sys.executable, "-m", "streamlit", "run", APP_FOLDER / "app.py"]
+        self.command += [f"--server.port={self.port}", "--server.headless=true"]
+        if fairgraph:
+            self.command = [fairgraph, "app", f"--port={self.port}", "--no-browser"]
         self.start()
 
     def start(self):
-        command = [sys.executable, "-m", "streamlit", "run", str(APP_FOLDER / "app.py")]
-        command += [f"--server.port={self.port}", "--server.headless=true"]
         with self.log.open("ab") as log:
             self.process = subprocess.Popen(
-                command, cwd=self.home, env=self.environment, stdout=log, stderr=log
+                self.command, cwd=self.home, env=self.environment, stdout=log, stderr=log
             )
         deadline = time.monotonic() + PATIENCE_SECONDS
         while self.process.poll() is None and time.monotonic() < deadline:
@@ -144,11 +146,11 @@ def server(browser, tmp_path_factory):
 
 @pytest.fixture
 def start_server(browser, tmp_path_factory):
-    """Starts a cold server. Keywords are environment variables."""
+    """Starts a cold server. Other keywords are environment variables."""
     started = []
 
-    def start(**environment):
-        started.append(Server(tmp_path_factory.mktemp("server"), environment))
+    def start(fairgraph=None, **environment):
+        started.append(Server(tmp_path_factory.mktemp("server"), environment, fairgraph))
         return started[-1]
 
     yield start

@@ -1,0 +1,67 @@
+"""The built wheel, in an environment of its own that borrows only the dependencies."""
+
+import os
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from fairgraph_core.ui import navigation
+
+pytestmark = pytest.mark.xdist_group("wheel")
+
+
+def run(*command, **options):
+    done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
+    assert done.returncode == 0, done.stdout + done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "hatchling", "build", "-d", folder, "-t", "wheel",
+        cwd=Path(__file__).parents[2])  # fmt: skip
+    (built,) = folder.iterdir()
+    return built
+
+
+@pytest.fixture(scope="module")
+def scripts(wheel, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("environment")
+    venv.create(folder, symlinks=os.name != "nt")
+    paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
+    run(sys.executable, "-m", "pip", "--python", folder, "install", "--no-deps", "--no-index", wheel)
+    Path(paths["purelib"], "borrowed.pth").write_text(sysconfig.get_path("purelib"), "utf-8")
+    return Path(paths["scripts"])
+
+
+def test_the_wheel_adds_one_typed_package(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        names = archive.namelist()
+    assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"fairgraph_core"}
+    assert "fairgraph_core/py.typed" in names
+
+
+def test_the_installed_command_debiases(scripts, tmp_path):
+    where = "from fairgraph_core.resources import APP_FOLDER; print(APP_FOLDER)"
+    assert run(scripts / "python", "-c", where, cwd=tmp_path).startswith(str(scripts.parent))
+    printed = run(scripts / "fairgraph", "debias", "lending", "--out", "out", cwd=tmp_path)
+    assert "Masked" in printed
+    assert (tmp_path / "out" / "run.fairgraph").exists()
+
+
+def test_the_installed_app_serves_every_page(scripts, start_server, visit):
+    visitor = visit(start_server(fairgraph=scripts / "fairgraph"))
+    visitor.open()
+    visitor.click("Run the demo")
+    expect(visitor.page).to_have_title("Compare · FairGraph")
+    for page in navigation.ICONS:
+        visitor.go_to(page.title())
+        expect(visitor.finding).not_to_contain_text("needs a")
+        expect(visitor.main.get_by_test_id("stAlertContentError")).to_have_count(0)
