@@ -9,6 +9,8 @@ endif
 run: .venv/app-installed
 	$(BIN)/python -m fairgraph_core app
 
+# Two workers that each started a thread per core would fight over the cores.
+test: export OMP_NUM_THREADS = 1
 test: .venv/tools-installed
 	$(BIN)/python -m pytest -n 2 --dist loadgroup $(PYTEST_ARGS)
 

@@ -3,14 +3,15 @@
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
 LANES = 8
 """How many float32 values `sum_rows` takes from each row."""
 
 _CACHE_LINE = 64
+# Callers leave out the typing context, which Numba's annotations do not know.
+intrinsic: Any = extending.intrinsic
 
 
 @intrinsic

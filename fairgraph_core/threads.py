@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import ContextDecorator
 from itertools import pairwise
 from threading import Lock
-from typing import Any, TypeVar
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from threadpoolctl import threadpool_limits
@@ -72,6 +72,7 @@ def kernel(function: Function) -> Function:
     from numba import njit
 
     try:
-        return njit(function, nogil=True, fastmath=True, cache=True)
+        compiled = njit(function, nogil=True, fastmath=True, cache=True)
     except RuntimeError:  # Numba found no folder that it may write to.
-        return njit(function, nogil=True, fastmath=True)
+        compiled = njit(function, nogil=True, fastmath=True)
+    return cast(Function, compiled)

@@ -114,7 +114,7 @@ if comparison is None or variant is None:
     st.stop()
 
 shown = choose_cut_off(workspace, comparison)
-pair = workspace.remember(("pair", shown), lambda: narrowed_to(shown, variant))
+pair = workspace.remember(("pair", shown), partial(narrowed_to, shown, variant))
 models = outcomes(pair, variant)
 
 layout.header(

@@ -1,3 +1,5 @@
+"""Learn: a ten-minute lesson on the two kinds of bias, with its dials in the address."""
+
 from pathlib import Path
 
 import streamlit as st

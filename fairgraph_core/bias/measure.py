@@ -115,7 +115,7 @@ class Meter:
                 for result in results
             ]
             for total, result in zip(totals, results, strict=True):
-                np.add.at(total, (slice(None), block.owners), result)
+                np.add.at(total.swapaxes(0, 1), block.owners, result.swapaxes(0, 1))
         return totals
 
     def _blocks(self, attributes: pd.DataFrame, progress: Progress | None) -> Iterator[Channels]:
