@@ -63,7 +63,9 @@ def model_cards(models: list[Outcome]) -> None:
 
 
 def figures_table(shown: Comparison) -> None:
-    rows = shown.table
+    rows = shown.table.sort_values(
+        "backbone", key=lambda names: names.factorize()[0], kind="stable"
+    )
     percent = (100 * rows[list(METRICS)]).assign(
         model=list(map(model_name, rows["variant"], rows["backbone"]))
     )

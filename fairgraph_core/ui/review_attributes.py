@@ -110,8 +110,9 @@ def _difference(row: Any, audit: Audit) -> None:
     size = size if audit.settings.scaling == "standard" else "Beyond chance"
     st.markdown(size if row.attribute_flagged else "Within chance")
     before = wording.distance(row.attribute_bias_before, audit)
-    after = {"masked": "left out", "kept": "the same"}.get(row.fate)
-    st.caption(f"{before}, now {after or wording.distance(row.attribute_bias_after, audit)}")
+    after = {"masked": "now left out", "kept": "unchanged"}.get(row.fate)
+    after = after or f"now {wording.distance(row.attribute_bias_after, audit)}"
+    st.caption(f"{before}, {after}")
 
 
 def _details(run: Run, row: Any) -> None:

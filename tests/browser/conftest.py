@@ -96,7 +96,10 @@ class Visitor:
 
     def choose(self, label, option):
         """Pick an option of a select box."""
-        self.main.get_by_role("combobox", name=label).first.click()
+        box = self.main.get_by_role("combobox", name=label).first
+        box.scroll_into_view_if_needed()
+        self.settle()  # A scroll that ends after the click would close the list again.
+        box.click()
         self.page.get_by_role("option", name=option, exact=True).click()
 
     def download(self, name):

@@ -27,6 +27,11 @@ async def stand_in(scope, receive, send):
         await send({"type": "websocket.accept"})
 
 
+def finish(coroutine):
+    with ThreadPoolExecutor(1) as pool:  # Playwright may hold this thread's event loop.
+        pool.submit(asyncio.run, coroutine).result()
+
+
 def first_message(middleware, kind, **headers):
     sent = []
 
@@ -36,8 +41,7 @@ def first_message(middleware, kind, **headers):
     given = {"host": "localhost:8501", "accept": "text/html"} | headers
     listed = [(name.encode(), value.encode()) for name, value in given.items()]
     scope = {"type": kind, "scheme": "http", "path": "/", "headers": listed}
-    with ThreadPoolExecutor(1) as pool:  # Playwright may hold this thread's event loop.
-        pool.submit(asyncio.run, middleware(stand_in)(scope, None, send)).result()
+    finish(middleware(stand_in)(scope, None, send))
     return sent[0]
 
 
@@ -66,7 +70,7 @@ def test_other_host_names_are_served_only_when_shared(monkeypatch, options, shar
         async with server.lifespan(None):
             pass
 
-    asyncio.run(start_and_stop())
+    finish(start_and_stop())
     assert first_message(server.VisitorCookie, "http", host="class.test")["status"] == status
 
 
