@@ -93,8 +93,7 @@ def hop_distributions(graph: AttributedGraph, audit: Audit, name: str) -> go.Fig
         as_levels = hop == 0 and own.edges is None
         shown = own if as_levels else bins
         _draw(figure, shown, hop, groups, row + 1, col + 1)
-        lines = [name] if as_levels or level is None else [name, f"= {level}"]
-        title = "<br>".join(style.short(line, 16) for line in lines)
+        title = style.short(name if as_levels or level is None else f"‘{level}’", 16)
         figure.update_xaxes(title=title, row=row + 1, col=col + 1)
     figure.update_yaxes(title="Share of the group", col=1)
     height = _PANEL_HEIGHT * -(-len(hops) // per_row) + 40 * is_category(column)
