@@ -11,10 +11,10 @@ import pandas as pd
 
 import fairgraph_core as fg
 from benchmarks.timing import print_table
-from fairgraph_core.evaluation.protocol import PRESETS
+from fairgraph_core.evaluation.protocol import BACKBONES, PRESETS
 
 SEEDS = range(3)
-BACKBONES = ["gcn", "sage", "gin", "mlp"]
+MODELS = ["gcn", "sage", "gin", "mlp"]
 GRAPHS = [
     "german", "recidivism", "credit", "biased-attributes", "biased-structure",
     "lending", "nba", "ucsd34", "pokec-sample", "lazega",
@@ -49,7 +49,7 @@ def load(name: str) -> fg.AttributedGraph | None:
 def one_seed(graph: fg.AttributedGraph, seed: int) -> pd.DataFrame:
     results = [fg.debias(graph, method, seed=seed) for method in ("edits", "transport")]
     baselines = ["sensitive", "means"] + ["fairgnn", "nifty"] * (len(graph.group_names) == 2)
-    ours = fg.compare(graph, *results, backbones=BACKBONES, seed=seed).table
+    ours = fg.compare(graph, *results, backbones=MODELS, seed=seed).table
     others = fg.compare(graph, backbones="gcn", baselines=baselines, seed=seed).table
     table = pd.concat([ours, others[1:]])
     edges = {result.name: result.edges_changed_share for result in results}
@@ -72,7 +72,7 @@ def summarise(tables: list[pd.DataFrame]) -> list[dict[str, str]]:
             means = 100 * runs[list(COLUMNS)].astype(float).mean()
             figures = {COLUMNS[key]: "" if pd.isna(x) else f"{x:.1f}" for key, x in means.items()}
             collapsed = f" (collapsed in {runs['collapsed'].sum()})" * bool(runs["collapsed"].any())
-            rows.append({"Model": backbone, "Variant": variant + collapsed} | figures)
+            rows.append({"Model": BACKBONES[backbone], "Variant": variant + collapsed} | figures)
     return rows
 
 

@@ -149,9 +149,8 @@ def _node_frame(table: Table) -> tuple[pd.DataFrame, list[Notice]]:
         )
         notices += noted("no-header", not table.commented_header, text)
     frame, dropped = _without_other_rows(frame)
-    text = (
-        f"Skipped {counted(len(dropped), 'row')} of totals, notes or repeated headers in '{name}'."
-    )
+    kinds = "units, totals, notes or repeated headers"
+    text = f"Skipped {counted(len(dropped), 'row')} of {kinds} in '{name}'."
     notices += noted("not-data", len(dropped), text, dropped)
     short = table.short_lines[: max(0, len(table.short_lines) - len(dropped))]
     text = (
@@ -184,10 +183,11 @@ def _first_row_is_data(table: Table) -> bool:
 
 
 def _without_other_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
-    """Drop repeated headers, and the totals and notes below the data."""
+    """Drop repeated headers, units above the data, and the totals and notes below it."""
     other = pd.Series(True, frame.index)
     for name, cells in frame.iloc[:, :3].items():
         other &= cells == name if is_text(cells) else False
+    other.iloc[:1] |= _starts_with_units(frame)
     for row in reversed(frame.index[1:][-10:]):
         filled = [cell_text(cell) for cell in frame.loc[row].dropna()]
         is_note = len(filled) == 1 and frame.shape[1] > 2 and re.search(r": |( .*){3}", filled[0])
@@ -199,6 +199,19 @@ def _without_other_rows(frame: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
         return frame, []
     shown = [cell_text(cells.dropna().iloc[0]) for _, cells in frame[other].iterrows()]
     return frame[~other].reset_index(drop=True), shown
+
+
+def _starts_with_units(frame: pd.DataFrame) -> bool:
+    """Whether the first row has words above columns of numbers, and nothing anywhere else."""
+    if len(frame) < 3:
+        return False
+    units = frame.iloc[0].dropna().map(cell_text)
+    # One word in every column is more likely a node whose values are all missing.
+    alike_throughout = len(units) == frame.shape[1] and units.nunique() == 1
+    if len(units) < 2 or alike_throughout or any(map(looks_numeric, units)):
+        return False
+    below = (as_text(frame[name].iloc[1:SAMPLE_ROWS]).dropna() for name in units.index)
+    return all(len(cells) and all(map(looks_numeric, cells)) for cells in below)
 
 
 def _neo4j_end_name(name: str) -> str:

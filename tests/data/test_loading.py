@@ -312,3 +312,11 @@ def test_read_source_gives_the_tables_as_written():
     )
     assert raw.nodes.to_numpy().tolist() == [["01", "NA", "1.50"], ["2", "f", "3"]]
     assert raw.source == ("a", "--edges", "b")
+
+
+def test_a_row_of_units_is_skipped_but_a_node_without_values_is_not(from_text, notice):
+    rows = "a,f,31,70\nb,m,45,82\nc,f,27,61\nd,m,60,90\n"
+    graph = from_text(f"id,sex,age,weight\n,,years,kg\n{rows}")
+    assert graph.attributes["age"].tolist() == [31, 45, 27, 60]
+    assert "units" in notice(graph, "not-data").text
+    assert from_text(f"id,sex,age,weight\nz,,NA,?\n{rows}").node_count == 5
