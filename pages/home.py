@@ -26,7 +26,7 @@ with words:
     if not activity.show_job("debias", tasks.RUNNING_DEMO):
         with layout.row():
             if st.button("Run the demo", type="primary", icon=":material/play_arrow:"):
-                activity.follow(tasks.run_demo(workspace), then="compare")
+                activity.follow(tasks.run_demo(workspace), on="compare")
             st.caption("All of it, on a made-up network of loan applicants.")
 
 st.space("small")
@@ -38,8 +38,7 @@ for column, (page, (title, promise)) in zip(
         st.caption(promise)
 
 layout.section("Recent runs")
-activity.show_job("home")
 saved_runs.list_kept_runs()
-saved_runs.open_run_file("home")
+saved_runs.open_run_file()
 
 navigation.next_step("data", "Choose a graph")

@@ -23,11 +23,6 @@ from fairgraph_core.ui.text import plain
 from fairgraph_core.ui.visitors import current_workspace
 
 
-def offer_file() -> None:
-    open_run_file("review")
-    activity.show_job("review", tasks.OPENING)
-
-
 def show_summary(summary: Summary) -> None:
     grid = st.grid(4, min_column_width=170)
     for figure in summary.figures:
@@ -69,6 +64,7 @@ def show_links(run: Run) -> None:
 
 
 workspace = current_workspace()
+steps.wait_for("review", "review", tasks.OPENING, "The run is being opened.")
 run = workspace.current_run
 if run is None:
     layout.header(
@@ -76,7 +72,8 @@ if run is None:
         "There is no result to review yet.",
         "Open a saved run that you were sent, or make one here.",
     )
-    offer_file()
+    open_run_file()
+    activity.show_job("review", tasks.OPENING)
     steps.offer_run()
     st.stop()
 
@@ -84,6 +81,7 @@ evidence = ("summary", run.result, run.comparison, *run.second_columns)
 summary = workspace.remember(evidence, partial(summarise, run))
 layout.header("Review", summary.headline)
 with st.container():
+    activity.show_job("review", tasks.OPENING)
     review_sign_off.show_status(run)
     if not run.pending:
         steps.mark_changed_settings(run)
@@ -117,5 +115,5 @@ review_sign_off.show_sign_off(run)
 layout.section("Take it with you")
 review_sign_off.show_downloads(run)
 with st.expander("Open another run"):
-    offer_file()
+    open_run_file()
 navigation.next_step("home", "Back to the start")

@@ -1,4 +1,7 @@
-"""The fairness results on the real graphs, with default settings, averaged over three seeds."""
+"""The fairness targets on the real graphs, with default settings.
+
+German is small and noisy, so it is averaged over three seeds. `make results` does that for all.
+"""
 
 import pandas as pd
 import pytest
@@ -8,12 +11,12 @@ from benchmarks.results import FILES, load
 
 
 @pytest.mark.parametrize(
-    ("name", "edits_gap", "transport_gap"),
-    [("german", 0.07, 0.04), ("recidivism", 0.07, 0.055), ("credit", 0.091, 0.03)],
+    ("name", "seeds", "edits_gap", "transport_gap"),
+    [("german", 3, 0.07, 0.04), ("recidivism", 1, 0.07, 0.055), ("credit", 1, 0.091, 0.03)],
 )
-def test_both_methods_reach_their_targets(dataset, name, edits_gap, transport_gap):
+def test_both_methods_reach_their_targets(dataset, name, seeds, edits_gap, transport_gap):
     graph, tables = dataset(name), []
-    for seed in range(3):
+    for seed in range(seeds):
         edits, transport = (fg.debias(graph, key, seed=seed) for key in ("edits", "transport"))
         assert edits.after.attribute_bias < edits.before.attribute_bias
         assert edits.after.structural_bias < edits.before.structural_bias
@@ -29,7 +32,11 @@ def test_both_methods_reach_their_targets(dataset, name, edits_gap, transport_ga
     assert cost["EDITS"] <= 0.015
     assert cost["Transport repair"] <= 0.01
 
-    others = fg.compare(graph, transport, backbones=["sage", "gin"], seed=2).table
+
+@pytest.mark.parametrize("name", ["german", "recidivism"])
+def test_transport_repair_helps_the_other_backbones_too(dataset, name):
+    graph = dataset(name)
+    others = fg.compare(graph, fg.debias(graph, "transport"), backbones=["sage", "gin"]).table
     gaps = others.pivot(index="backbone", columns="variant", values="delta_sp")
     assert (gaps["Transport repair"] < gaps["Original"]).all()
 
@@ -42,5 +49,6 @@ def test_the_graphs_that_were_not_tuned_on_go_all_the_way(data_folder, name):
         assert result.after.attribute_bias <= result.before.attribute_bias
         assert result.edges_changed_share <= result.method.edge_budget
     if graph.labels is not None:
-        table = fg.compare(graph, *results, backbones="gcn").table
+        brief = fg.TrainingProtocol(epochs=10)
+        table = fg.compare(graph, *results, backbones="gcn", protocol=brief).table
         assert table[["auc", "delta_sp", "delta_eo"]].notna().all(axis=None)

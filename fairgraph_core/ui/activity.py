@@ -12,7 +12,6 @@ from fairgraph_core.ui.jobs import Job
 from fairgraph_core.ui.text import plain
 from fairgraph_core.ui.visitors import current_workspace
 
-_PAGE, _LANDING = "page", "landing"
 _POLL_SECONDS = 0.6
 _BLINK_SECONDS = 0.4  # Work that ends within this is shown as done, with no progress bar.
 
@@ -30,23 +29,16 @@ def start(
     follow(current_workspace().start(page, title, work, done, trains=trains, request=request))
 
 
-def follow(job: Job, then: str | None = None) -> None:
-    """Draw the page again, now that `job` has been started. Go to the page `then` if it works."""
-    if then is not None:
-        st.session_state[_LANDING] = (job, st.session_state.get(_PAGE), then)
+def follow(job: Job, on: str | None = None) -> None:
+    """Draw the page again, or go to the page `on`, now that `job` has been started.
+
+    The switch cannot wait for the job's end. A poll of its progress would still be on its way from
+    the old page, and Streamlit answers that by emptying the new one.
+    """
     job.wait(_BLINK_SECONDS)
+    if on is not None:
+        navigation.go_to(on)
     st.rerun()
-
-
-def land(page: str) -> None:
-    """Go on to a finished job's page, unless the visitor has moved from where they started it."""
-    st.session_state[_PAGE] = page
-    if _LANDING in st.session_state:
-        job, origin, target = st.session_state[_LANDING]
-        if origin != page or not job.active:
-            del st.session_state[_LANDING]
-            if origin == page and job.state == "done":
-                navigation.go_to(target)
 
 
 def show_job(page: str, *titles: str, live: Callable[[Job], None] | None = None) -> bool:

@@ -18,11 +18,11 @@ _STATUS_BADGES = {
 }
 
 
-def open_run_file(page: str) -> None:
+def open_run_file() -> None:
     """An uploader for a run's file, which is opened at once on the Review page."""
-    if file := controls.new_file(f"Open a run{SUFFIX} file", f"run-file-{page}"):
+    if file := controls.new_file(f"Open a run{SUFFIX} file", "run-file"):
         read = partial(Run.open, file.getvalue())
-        activity.follow(tasks.open_run(current_workspace(), page, read, file.file_id), "review")
+        activity.follow(tasks.open_run(current_workspace(), read, file.file_id), on="review")
 
 
 def list_kept_runs() -> None:
@@ -54,8 +54,8 @@ def _kept_run(store: RunStore, kept: KeptRun) -> None:
             about = f"{kept.saved:%d %b %Y, %H:%M} · {kept.problem or kept.headline}{compared}"
             st.caption(plain(about))
         if not kept.problem and st.button("Open", key=f"open-{kept.key}"):
-            job = tasks.open_run(current_workspace(), "home", partial(store.open, kept.key), kept)
-            activity.follow(job, "review")
+            job = tasks.open_run(current_workspace(), partial(store.open, kept.key), kept)
+            activity.follow(job, on="review")
         with st.popover("Delete", type="tertiary", key=f"confirm-{kept.key}"):
             st.write("This deletes the run and its decisions from this machine.")
             if st.button("Delete for good", key=f"delete-{kept.key}", type="primary"):

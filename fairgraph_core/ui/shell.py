@@ -19,8 +19,6 @@ page = st.navigation(
 )
 st.set_page_config(page_title=f"{page.title} · FairGraph")
 
-activity.land(page.title)
-
 workspace = current_workspace()
 with st.sidebar:
     with st.container(gap=None):

@@ -34,6 +34,16 @@ def need_run(page: str) -> Run:
     return run
 
 
+def wait_for(page: str, job_page: str, title: str, finding: str) -> None:
+    """While this job is making what the page will show, show its progress alone, and stop."""
+    job = current_workspace().jobs.get(job_page)
+    if job is not None and job.active and job.title == title:
+        layout.header(page.title(), finding)
+        if not activity.show_job(job_page):
+            st.rerun()
+        st.stop()
+
+
 def offer_run() -> None:
     """Offer to debias the current graph, or to run the demo if there is none."""
     workspace = current_workspace()

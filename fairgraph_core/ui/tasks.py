@@ -36,9 +36,9 @@ ABLATING = "Running the ablation"
 NEW_RESULT = (DEBIASING, REVISING, RUNNING_DEMO)
 
 
-def open_run(workspace: Workspace, page: str, read: Callable[[], Run], request: object) -> Job:
+def open_run(workspace: Workspace, read: Callable[[], Run], request: object) -> Job:
     return workspace.start(
-        page, OPENING, lambda _: read(), workspace.open_run, trains=False, request=request
+        "review", OPENING, lambda _: read(), workspace.open_run, trains=False, request=request
     )
 
 

@@ -20,6 +20,8 @@ PATIENCE_SECONDS = 300
 class Simulated:
     """A visitor with a cookie of their own. `elements` are those of the page last drawn."""
 
+    poll_seconds = 1
+
     def __init__(self, socket):
         self.socket, self.page, self.title, self.elements = socket, "", "", []
 
@@ -49,7 +51,7 @@ class Simulated:
     def wait(self):
         deadline = time.monotonic() + PATIENCE_SECONDS
         while self.all("progress") and time.monotonic() < deadline:
-            time.sleep(2)
+            time.sleep(self.poll_seconds)
             self.open(self.page)
         return self
 
@@ -106,6 +108,8 @@ def test_a_cold_shared_server_takes_deep_links_and_then_thirty_visitors(
     owner.click("Use the lending demo")
     expect(owner.finding).to_contain_text("biased")
 
+    for person in crowd:
+        person.poll_seconds = 5  # A poll redraws the whole page, unlike a browser's.
     sizes = range(60, 60 + len(crowd))
     for nodes, seen in zip(sizes, side_by_side(generate_and_debias, crowd, sizes), strict=True):
         alone = fg.debias(fg.social_graph(nodes, attribute_bias=1.0))
