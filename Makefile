@@ -12,7 +12,7 @@ run: .venv/app-installed
 # Two workers that each started a thread per core would fight over the cores.
 test: export OMP_NUM_THREADS = 1
 test: .venv/tools-installed
-	$(BIN)/python -m pytest -n 2 --dist loadgroup $(PYTEST_ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadgroup --no-loadscope-reorder $(PYTEST_ARGS)
 
 lint: .venv/tools-installed
 	$(BIN)/ruff check .

@@ -26,6 +26,15 @@ def pytest_addoption(parser):
     parser.addoption("--forbid-skips", action="store_true", help="count a skipped test as failed")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker takes a whole file, or all the browser tests, so that fixtures are made once."""
+    for item in items:
+        folder = item.path.parent.name
+        group = folder if folder == "browser" else f"{folder}-{item.path.stem}"
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
     report = yield

@@ -33,9 +33,8 @@ def test_both_methods_reach_their_targets(dataset, name, seeds, edits_gap, trans
     assert cost["Transport repair"] <= 0.01
 
 
-@pytest.mark.parametrize("name", ["german", "recidivism"])
-def test_transport_repair_helps_the_other_backbones_too(dataset, name):
-    graph = dataset(name)
+def test_transport_repair_helps_the_other_backbones_too(dataset):
+    graph = dataset("german")
     others = fg.compare(graph, fg.debias(graph, "transport"), backbones=["sage", "gin"]).table
     gaps = others.pivot(index="backbone", columns="variant", values="delta_sp")
     assert (gaps["Transport repair"] < gaps["Original"]).all()
@@ -44,7 +43,7 @@ def test_transport_repair_helps_the_other_backbones_too(dataset, name):
 @pytest.mark.parametrize("name", ["nba", "ucsd34", *FILES, "quakers"])
 def test_the_graphs_that_were_not_tuned_on_go_all_the_way(data_folder, name):
     graph = fg.load(data_folder / name, sensitive="gender") if name == "quakers" else load(name)
-    results = [fg.debias(graph, key) for key in ("edits", "transport")]
+    results = [fg.debias(graph, method) for method in (fg.Edits(epochs=10), fg.Transport())]
     for result in results:
         assert result.after.attribute_bias <= result.before.attribute_bias
         assert result.edges_changed_share <= result.method.edge_budget

@@ -11,9 +11,8 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
+import fairgraph_core as fg
 from fairgraph_core.ui import navigation
-
-pytestmark = pytest.mark.xdist_group("wheel")
 
 
 def run(*command, **options):
@@ -43,6 +42,13 @@ def scripts(wheel, tmp_path_factory):
     return Path(paths["scripts"])
 
 
+@pytest.fixture(scope="module")
+def debiased(scripts, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("desk")
+    run(scripts / "fairgraph", "debias", "lending", "--out", "out", cwd=folder)
+    return folder / "out"
+
+
 def test_the_wheel_adds_one_typed_package(wheel):
     with zipfile.ZipFile(wheel) as archive:
         names = archive.namelist()
@@ -50,20 +56,22 @@ def test_the_wheel_adds_one_typed_package(wheel):
     assert "fairgraph_core/py.typed" in names
 
 
-def test_the_installed_command_debiases(scripts, tmp_path):
+def test_the_installed_command_debiases(scripts, debiased, tmp_path):
     where = "from fairgraph_core.resources import APP_FOLDER; print(APP_FOLDER)"
     assert run(scripts / "python", "-c", where, cwd=tmp_path).startswith(str(scripts.parent))
-    printed = run(scripts / "fairgraph", "debias", "lending", "--out", "out", cwd=tmp_path)
-    assert "Masked" in printed
-    assert (tmp_path / "out" / "run.fairgraph").exists()
+    assert "district" in fg.Run.open(debiased / "run.fairgraph").result.masked
 
 
-def test_the_installed_app_serves_every_page(scripts, start_server, visit):
+def test_the_installed_app_serves_every_page(scripts, debiased, start_server, visit):
     visitor = visit(start_server(fairgraph=scripts / "fairgraph"))
-    visitor.open()
-    visitor.click("Run the demo")
-    expect(visitor.page).to_have_title("Compare · FairGraph")
+    visitor.open("review")
+    visitor.page.locator("input[type=file]").set_input_files(debiased / "run.fairgraph")
+    expect(visitor.main).to_contain_text("What was found")
     for page in navigation.ICONS:
         visitor.go_to(page.title())
         expect(visitor.finding).not_to_contain_text("needs a")
         expect(visitor.main.get_by_test_id("stAlertContentError")).to_have_count(0)
+    visitor.go_to("Data")
+    visitor.main.get_by_text("Choose another graph").click()
+    visitor.main.locator(".st-key-biased-structure").get_by_role("button").click()
+    expect(visitor.finding).to_contain_text("Fair attributes, biased structure")

@@ -41,8 +41,11 @@ def overrule_and_sign(visitor, row, note):
 def test_a_signed_run_survives_a_killed_server(start_server, visit):
     server = start_server()
     visitor = visit(server)
-    visitor.open("review")
-    visitor.click("Run the demo")
+    visitor.open("debias")
+    visitor.click("Use the lending demo")
+    visitor.click("Run EDITS")
+    expect(visitor.finding).to_contain_text("EDITS masked")
+    visitor.go_to("Review")
     overrule_and_sign(visitor, attribute_row(visitor, "district"), "Branches need it")
     finding = visitor.finding.inner_text()
 

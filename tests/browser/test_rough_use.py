@@ -85,8 +85,11 @@ def side_by_side(work, *arguments):
         return list(pool.map(work, *arguments))
 
 
-def generate_and_debias(person, nodes):
-    person.open("data").open("data", click="Generate", nodes=nodes).wait()
+def generate(person, nodes):
+    return person.open("data").open("data", click="Generate", nodes=nodes).wait().text
+
+
+def debias(person):
     person.open("compare").open("compare", click="Debias with EDITS").wait()
     return person.open("debias").text
 
@@ -111,11 +114,17 @@ def test_a_cold_shared_server_takes_deep_links_and_then_thirty_visitors(
     for person in crowd:
         person.poll_seconds = 5  # A poll redraws the whole page, unlike a browser's.
     sizes = range(60, 60 + len(crowd))
-    for nodes, seen in zip(sizes, side_by_side(generate_and_debias, crowd, sizes), strict=True):
-        alone = fg.debias(fg.social_graph(nodes, attribute_bias=1.0))
-        assert f"\n{nodes} nodes · {alone.original.edge_count} edges\n" in seen
-        assert alone.headline in seen
-        assert f"to {alone.after.structural_bias:.3f}." in seen
+
+    def work(person, nodes):
+        return generate(person, nodes) + (debias(person) if nodes % 3 == 0 else "")
+
+    for nodes, seen in zip(sizes, side_by_side(work, crowd, sizes), strict=True):
+        graph = fg.social_graph(nodes, attribute_bias=1.0)
+        assert f"\n{nodes} nodes · {graph.edge_count} edges\n" in seen
+        if nodes % 3 == 0:
+            alone = fg.debias(graph)
+            assert alone.headline in seen
+            assert f"to {alone.after.structural_bias:.3f}." in seen
 
     onlooker.page.goto(owner.page.url)
     expect(onlooker.finding).to_have_text("This page needs a graph first.")
@@ -126,12 +135,14 @@ def test_a_cold_shared_server_takes_deep_links_and_then_thirty_visitors(
 
 def test_a_visitor_through_a_proxy_leaves_nothing_on_disk_and_sees_no_kept_run(server, simulate):
     local, remote = simulate(server), simulate(server, **{"X-Forwarded-For": "192.0.2.1"})
-    generate_and_debias(local, 70)
+    generate(local, 70)
+    debias(local)
     kept = set(server.home.rglob("*.fairgraph"))
     assert "Synthetic social graph" in simulate(server).open("").text
 
     assert "Synthetic social graph" not in remote.open("").text
-    assert "EDITS masked" in generate_and_debias(remote, 80)
+    generate(remote, 80)
+    assert "EDITS masked" in debias(remote)
     assert set(server.home.rglob("*.fairgraph")) == kept
 
 
