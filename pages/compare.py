@@ -99,7 +99,7 @@ if workspace.graph is not None and workspace.graph.labels is None:
     navigation.next_step("review", "Review the changes")
     st.stop()
 
-steps.wait_for("compare", "debias", tasks.RUNNING_DEMO, "Debiasing the demo, then training on it.")
+steps.wait_for("compare", "debias", tasks.RUNNING_DEMO, "Debiasing a made-up lending network.")
 run = steps.need_run("compare")
 comparison, variant = run.comparison, run.variant
 if comparison is None or variant is None:
