@@ -4,7 +4,7 @@ ifeq ($(OS),Windows_NT)
 BIN := .venv/Scripts
 endif
 
-.PHONY: run test lint bench results
+.PHONY: run test quick lint bench results
 
 run: .venv/app-installed
 	$(BIN)/python -m fairgraph_core app
@@ -13,6 +13,9 @@ run: .venv/app-installed
 test: export OMP_NUM_THREADS = 1
 test: .venv/tools-installed
 	$(BIN)/python -m pytest -n 2 --dist loadgroup --no-loadscope-reorder $(PYTEST_ARGS)
+
+quick:
+	$(MAKE) test PYTEST_ARGS="-m 'not slow' $(PYTEST_ARGS)"
 
 lint: .venv/tools-installed
 	$(BIN)/ruff check .

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 import fairgraph_core as fg
-from fairgraph_core.data.synthetic import named_codes, random_edges
+from fairgraph_core.datasets.synthetic import named_codes, random_edges
 from fairgraph_core.graph import adjacency_from_edges
 
 _INSIDE_SHARE = 0.9

@@ -12,9 +12,9 @@ import fairgraph_core as fg
 from benchmarks.timing import fastest
 from fairgraph_core.bias.distance import wasserstein
 from fairgraph_core.bias.groups import measured_groups
-from fairgraph_core.encoding import encode, encode_for_training
 from fairgraph_core.evaluation.folds import make_folds
-from fairgraph_core.evaluation.training import Task, plain_epochs
+from fairgraph_core.evaluation.models.training import Task, plain_epochs
+from fairgraph_core.graph.encoding import encode, encode_for_training
 from fairgraph_core.mitigation.candidates import Pairs, counterparts
 from fairgraph_core.mitigation.edits.objective import Objective
 from tests.mitigation.dense_oracle import dense_loss

@@ -9,7 +9,7 @@ from concurrent.futures import ProcessPoolExecutor
 from typing import Any
 
 import fairgraph_core as fg
-from fairgraph_core.encoding import encode
+from fairgraph_core.graph.encoding import encode
 
 
 def fastest(work: Callable[[], object], repeats: int) -> float:

@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from fairgraph_core.bias.audit import Audit, audit
     from fairgraph_core.bias.settings import AuditSettings
-    from fairgraph_core.data.loading import load
-    from fairgraph_core.data.memory import from_networkx, from_pandas, from_pyg
-    from fairgraph_core.data.synthetic import social_graph
+    from fairgraph_core.datasets.loading import load
+    from fairgraph_core.datasets.synthetic import social_graph
     from fairgraph_core.errors import FairGraphError
     from fairgraph_core.evaluation.comparison import compare
     from fairgraph_core.evaluation.protocol import TrainingProtocol
     from fairgraph_core.evaluation.result import Comparison
-    from fairgraph_core.experiments.ablation import ablate
-    from fairgraph_core.experiments.tuning import Frontier, tune
     from fairgraph_core.graph import AttributedGraph
+    from fairgraph_core.io.memory import from_networkx, from_pandas, from_pyg
     from fairgraph_core.mitigation.debias import debias
+    from fairgraph_core.mitigation.methods import Edits, Transport
     from fairgraph_core.mitigation.result import Result
-    from fairgraph_core.mitigation.settings import Edits, Transport
-    from fairgraph_core.review.run import Run
+    from fairgraph_core.run import Run
+    from fairgraph_core.selection.ablation import ablate
+    from fairgraph_core.selection.tuning import Frontier, tune
 
 __version__ = "1.0.0"
 
@@ -58,23 +58,23 @@ _HOMES = {
     "Audit": "bias.audit",
     "AuditSettings": "bias.settings",
     "Comparison": "evaluation.result",
-    "Edits": "mitigation.settings",
+    "Edits": "mitigation.methods",
     "FairGraphError": "errors",
-    "Frontier": "experiments.tuning",
+    "Frontier": "selection.tuning",
     "Result": "mitigation.result",
-    "Run": "review.run",
+    "Run": "run",
     "TrainingProtocol": "evaluation.protocol",
-    "Transport": "mitigation.settings",
-    "ablate": "experiments.ablation",
+    "Transport": "mitigation.methods",
+    "ablate": "selection.ablation",
     "audit": "bias.audit",
     "compare": "evaluation.comparison",
     "debias": "mitigation.debias",
-    "from_networkx": "data.memory",
-    "from_pandas": "data.memory",
-    "from_pyg": "data.memory",
-    "load": "data.loading",
-    "social_graph": "data.synthetic",
-    "tune": "experiments.tuning",
+    "from_networkx": "io.memory",
+    "from_pandas": "io.memory",
+    "from_pyg": "io.memory",
+    "load": "datasets.loading",
+    "social_graph": "datasets.synthetic",
+    "tune": "selection.tuning",
 }
 
 

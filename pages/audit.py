@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from fairgraph_core import charts
-from fairgraph_core.ui import activity, controls, layout, navigation, steps, tasks
-from fairgraph_core.ui.visitors import current_workspace
+from fairgraph_core.reporting import charts
+from fairgraph_core.ui import navigation
+from fairgraph_core.ui.state import tasks
+from fairgraph_core.ui.state.visitors import current_workspace
+from fairgraph_core.ui.widgets import activity, controls, layout, steps
 
 
 def measuring_controls() -> None:

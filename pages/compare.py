@@ -5,17 +5,21 @@ from functools import partial
 
 import streamlit as st
 
-from fairgraph_core import charts
-from fairgraph_core.evaluation.metrics import METRICS
-from fairgraph_core.evaluation.protocol import BACKBONES, PRESETS
+from fairgraph_core.evaluation.outcomes import Outcome, narrowed_to, outcomes
+from fairgraph_core.evaluation.protocol import BACKBONES, PRESETS, model_name
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.evaluation.wording import model_name, points
-from fairgraph_core.review.outcomes import COLLAPSED, Outcome, narrowed_to, outcomes
-from fairgraph_core.ui import activity, controls, layout, navigation, steps, tasks, wording
-from fairgraph_core.ui.cut_off import choose_cut_off, offer_cut_off
-from fairgraph_core.ui.side_by_side import show_models
-from fairgraph_core.ui.text import plain
-from fairgraph_core.ui.visitors import current_workspace
+from fairgraph_core.metrics.measures import METRICS
+from fairgraph_core.metrics.verdicts import COLLAPSED
+from fairgraph_core.reporting import charts
+from fairgraph_core.reporting import leads as wording
+from fairgraph_core.ui import navigation
+from fairgraph_core.ui.compare.cut_off import choose_cut_off, offer_cut_off
+from fairgraph_core.ui.compare.side_by_side import show_models
+from fairgraph_core.ui.state import tasks
+from fairgraph_core.ui.state.visitors import current_workspace
+from fairgraph_core.ui.widgets import activity, controls, layout, steps
+from fairgraph_core.ui.widgets.text import plain
+from fairgraph_core.wording.figures import points
 
 BADGES = {"better": "green", "worse": "red", COLLAPSED: "red"}
 

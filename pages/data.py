@@ -3,14 +3,18 @@
 import pandas as pd
 import streamlit as st
 
-from fairgraph_core import charts
-from fairgraph_core.data.datasets import DATASETS
-from fairgraph_core.data.wording import counted
+from fairgraph_core._utils.words import counted
+from fairgraph_core.datasets.registry import DATASETS
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.ui import activity, data_tasks, layout, navigation, roles_form, sources, wording
-from fairgraph_core.ui.draft import Draft, in_app_words
-from fairgraph_core.ui.text import plain
-from fairgraph_core.ui.visitors import current_workspace
+from fairgraph_core.reporting import charts
+from fairgraph_core.reporting import leads as wording
+from fairgraph_core.ui import navigation
+from fairgraph_core.ui.data import roles_form, sources
+from fairgraph_core.ui.data import tasks as data_tasks
+from fairgraph_core.ui.state.draft import Draft, in_app_words
+from fairgraph_core.ui.state.visitors import current_workspace
+from fairgraph_core.ui.widgets import activity, layout
+from fairgraph_core.ui.widgets.text import plain
 
 PREVIEW_ROWS = 6
 PREVIEW_COLUMNS = 200

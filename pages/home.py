@@ -2,8 +2,11 @@
 
 import streamlit as st
 
-from fairgraph_core.ui import activity, layout, navigation, saved_runs, tasks
-from fairgraph_core.ui.visitors import current_workspace
+from fairgraph_core.ui import navigation
+from fairgraph_core.ui.review import saved_runs
+from fairgraph_core.ui.state import tasks
+from fairgraph_core.ui.state.visitors import current_workspace
+from fairgraph_core.ui.widgets import activity, layout
 
 WAYS_IN = {
     "data": ("Audit your own graph", "Find where its bias is, remove it, and see what that costs."),

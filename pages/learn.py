@@ -1,18 +1,17 @@
 """Learn: a ten-minute lesson on the two kinds of bias, with its dials in the address."""
 
-from pathlib import Path
-
 import streamlit as st
 from plotly.graph_objects import Figure
 
-from fairgraph_core import ui
-from fairgraph_core.charts import lesson as figures
-from fairgraph_core.experiments import lesson_takeaways as takeaways
-from fairgraph_core.experiments.lesson_dials import STEPS, Case, Dials
-from fairgraph_core.experiments.lesson_takeaways import Takeaway
-from fairgraph_core.ui import activity, layout, lesson, navigation
-from fairgraph_core.ui.lesson_notes import NOTES
-from fairgraph_core.ui.text import plain
+from fairgraph_core.lesson import charts as figures
+from fairgraph_core.lesson import takeaways
+from fairgraph_core.lesson.dials import STEPS, Case, Dials
+from fairgraph_core.lesson.notes import NOTES
+from fairgraph_core.lesson.takeaways import Takeaway
+from fairgraph_core.ui import navigation
+from fairgraph_core.ui.learn import state as lesson
+from fairgraph_core.ui.widgets import activity, layout
+from fairgraph_core.ui.widgets.text import plain
 
 
 def show_graph(case: Case, figure: Figure) -> None:
@@ -82,7 +81,7 @@ def looking_fair(dials: Dials) -> Takeaway:
     return takeaways.of_decisions(step)
 
 
-st.html(Path(ui.__file__).with_name("lesson.css"))
+st.html(layout.ASSETS / "lesson.css")
 top = st.container(key="lesson-top", gap="small")
 with top:
     dials = lesson.read_dials()

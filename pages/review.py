@@ -4,23 +4,18 @@ from functools import partial
 
 import streamlit as st
 
-from fairgraph_core import charts
-from fairgraph_core.review import change_tables
-from fairgraph_core.review.run import Run
-from fairgraph_core.review.summary import Summary, summarise
-from fairgraph_core.ui import (
-    activity,
-    layout,
-    navigation,
-    review_checks,
-    review_sign_off,
-    steps,
-    tasks,
-)
-from fairgraph_core.ui.review_attributes import show_attributes
-from fairgraph_core.ui.saved_runs import open_run_file
-from fairgraph_core.ui.text import plain
-from fairgraph_core.ui.visitors import current_workspace
+from fairgraph_core.reporting import change_tables, charts
+from fairgraph_core.reporting.summary import Summary, summarise
+from fairgraph_core.run import Run
+from fairgraph_core.ui import navigation
+from fairgraph_core.ui.review import checks as review_checks
+from fairgraph_core.ui.review import sign_off as review_sign_off
+from fairgraph_core.ui.review.attributes import show_attributes
+from fairgraph_core.ui.review.saved_runs import open_run_file
+from fairgraph_core.ui.state import tasks
+from fairgraph_core.ui.state.visitors import current_workspace
+from fairgraph_core.ui.widgets import activity, layout, steps
+from fairgraph_core.ui.widgets.text import plain
 
 
 def show_summary(summary: Summary) -> None:

@@ -33,6 +33,8 @@ def pytest_collection_modifyitems(items):
         folder = item.path.parent.name
         group = folder if folder == "browser" else f"{folder}-{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))
+        if folder == "browser" or "data_folder" in item.fixturenames:
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.hookimpl(wrapper=True)

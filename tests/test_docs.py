@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import fairgraph_core as fg
+from fairgraph_core._utils.resources import DEMO_FOLDER
 from fairgraph_core.cli import main
-from fairgraph_core.resources import DEMO_FOLDER
 
 ROOT = Path(__file__).parents[1]
 PAGES = {path: path.read_text("utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]}

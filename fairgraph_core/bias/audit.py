@@ -6,17 +6,18 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.bias import column_checks, findings, mixing
-from fairgraph_core.bias.findings import Finding, size_in_words
+from fairgraph_core._utils.progress import Progress, portion, report
+from fairgraph_core._utils.settings import checked_seed
+from fairgraph_core._utils.threads import serial_blas
+from fairgraph_core.bias import column_checks, mixing
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.bias.measure import Measurements, Meter
 from fairgraph_core.bias.noise import Readings
 from fairgraph_core.bias.predictability import group_predictability
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.progress import Progress, portion, report
-from fairgraph_core.settings import checked_seed
-from fairgraph_core.threads import serial_blas
+from fairgraph_core.wording import audits as findings
+from fairgraph_core.wording.audits import Finding, size_in_words
 
 Verdict = Literal["none", "attributes", "structure", "both"]
 

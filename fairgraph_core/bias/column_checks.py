@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from fairgraph_core.bias.distance import pairwise_wasserstein
-from fairgraph_core.bias.findings import Finding
 from fairgraph_core.bias.groups import MeasuredGroups
-from fairgraph_core.encoding import as_numbers, has_indicators, is_category, scale
 from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.graph.encoding import as_numbers, has_indicators, is_category, scale
+from fairgraph_core.wording.audits import Finding
 
 _SIGNIFICANCE = 0.01
 _NOTABLE_MISSING_GAP = 0.02

@@ -7,9 +7,9 @@ import pandas as pd
 
 from fairgraph_core.bias.distance import wasserstein
 from fairgraph_core.bias.settings import AuditSettings
-from fairgraph_core.encoding import as_numbers, has_indicators, is_category, scale
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.propagation import propagate, propagation_operator
+from fairgraph_core.graph.encoding import as_numbers, has_indicators, is_category, scale
+from fairgraph_core.graph.propagation import propagate, propagation_operator
 
 MOST_LEVELS = 12
 _FEWEST_BINS, _MOST_BINS = 8, 32

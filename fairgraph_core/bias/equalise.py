@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.encoding import as_numbers, is_category
+from fairgraph_core.graph.encoding import as_numbers, is_category
 
 
 def equalise(

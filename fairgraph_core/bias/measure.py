@@ -7,16 +7,16 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from fairgraph_core._utils.progress import Progress, report
+from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.distance import pairwise_wasserstein
 from fairgraph_core.bias.equalise import equalise
 from fairgraph_core.bias.groups import MeasuredGroups, measured_groups
 from fairgraph_core.bias.noise import Readings, Shuffles
 from fairgraph_core.bias.settings import AuditSettings
-from fairgraph_core.encoding import Channels, count_channels, encode_in_blocks
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.progress import Progress, report
-from fairgraph_core.propagation import blend, propagate, propagation_operator
-from fairgraph_core.threads import map_threads
+from fairgraph_core.graph.encoding import Channels, count_channels, encode_in_blocks
+from fairgraph_core.graph.propagation import blend, propagate, propagation_operator
 
 _BLOCK_WIDTH = 32
 _RESEATINGS = 5

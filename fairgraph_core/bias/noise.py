@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairgraph_core.threads import kernel
+from fairgraph_core._utils.threads import kernel
 
 _WORD = 32
 # A figure that only ties with its floor, but for rounding, is not above it.

@@ -5,8 +5,8 @@ import pandas as pd
 from scipy import sparse
 
 from fairgraph_core.bias.groups import MeasuredGroups
-from fairgraph_core.encoding import encode_for_training
-from fairgraph_core.propagation import propagate
+from fairgraph_core.graph.encoding import encode_for_training
+from fairgraph_core.graph.propagation import propagate
 
 SAMPLE_SIZE = 4000
 _FOLDS = 5

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairgraph_core.encoding import SCALINGS
+from fairgraph_core._utils.settings import Settings, setting
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.settings import Settings, setting
+from fairgraph_core.graph import MIN_GROUP_SIZE
+from fairgraph_core.graph.encoding import SCALINGS
 
 MOST_HOPS = 8
-MIN_GROUP_SIZE = 10
 
 
 @dataclass(frozen=True, kw_only=True)

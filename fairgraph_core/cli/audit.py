@@ -5,11 +5,12 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 import fairgraph_core as fg
+from fairgraph_core._utils.progress import portion
+from fairgraph_core._utils.settings import checked_seed
+from fairgraph_core._utils.words import quote_all
 from fairgraph_core.cli import flags, shared, terminal
-from fairgraph_core.errors import FairGraphError, quote_all
-from fairgraph_core.progress import portion
-from fairgraph_core.review.wording import distance
-from fairgraph_core.settings import checked_seed
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.reporting.words import distance
 
 if TYPE_CHECKING:
     from fairgraph_core.bias.audit import Audit

@@ -7,8 +7,11 @@ from typing import Annotated, Any
 import typer
 
 import fairgraph_core as fg
+from fairgraph_core._utils.progress import portion
+from fairgraph_core._utils.settings import checked_seed
+from fairgraph_core._utils.words import join_words
 from fairgraph_core.cli import flags, shared, terminal
-from fairgraph_core.errors import FairGraphError, join_words
+from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation import variants
 from fairgraph_core.evaluation.folds import check_labels
 from fairgraph_core.evaluation.protocol import (
@@ -18,10 +21,8 @@ from fairgraph_core.evaluation.protocol import (
     TrainingProtocol,
     resolve_protocol,
 )
-from fairgraph_core.progress import portion
-from fairgraph_core.review.command import AUDIT_PREFIX
-from fairgraph_core.review.formats import FORMATS
-from fairgraph_core.settings import checked_seed
+from fairgraph_core.reporting.command import AUDIT_PREFIX
+from fairgraph_core.reporting.output.formats import FORMATS
 
 
 @dataclass(frozen=True)
@@ -64,8 +65,8 @@ def command(
     **given: Any,
 ) -> None:
     from fairgraph_core.cli import run_output
-    from fairgraph_core.review import bundle
-    from fairgraph_core.review.run import Run
+    from fairgraph_core.reporting.output import bundle
+    from fairgraph_core.run import Run
 
     chosen, seed = flags.chosen_method(method, given), checked_seed(seed)
     audit_settings = flags.audit_settings(given, AUDIT_PREFIX)

@@ -7,13 +7,13 @@ from typing import Annotated, Any, TypeVar
 
 import typer
 
+from fairgraph_core._utils.settings import Setting
 from fairgraph_core.bias.settings import AuditSettings
-from fairgraph_core.data.options import LoadOptions
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.protocol import TrainingProtocol
-from fairgraph_core.mitigation.settings import METHODS, Method, resolve_method
-from fairgraph_core.review.command import AUDIT_PREFIX, TRAINING_PREFIX, flag
-from fairgraph_core.settings import Setting
+from fairgraph_core.io.options import LoadOptions
+from fairgraph_core.mitigation.methods import METHODS, Method, resolve_method
+from fairgraph_core.reporting.command import AUDIT_PREFIX, TRAINING_PREFIX, flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Given = Mapping[str, Any]

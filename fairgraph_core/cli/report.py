@@ -17,7 +17,7 @@ def command(
         "report.html"
     ),
 ) -> None:
-    from fairgraph_core.review.run import Run
+    from fairgraph_core.run import Run
 
     run = Run.open(run_file)
     if out.is_dir():

@@ -4,13 +4,14 @@ from typing import Any
 
 from fairgraph_core.bias.audit import Audit
 from fairgraph_core.cli import shared, terminal
-from fairgraph_core.evaluation.metrics import METRICS
+from fairgraph_core.evaluation.protocol import model_name
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.evaluation.wording import model_name, points
+from fairgraph_core.metrics.measures import METRICS
 from fairgraph_core.mitigation.result import Result
-from fairgraph_core.review.run import Run
-from fairgraph_core.review.summary import summarise
-from fairgraph_core.review.wording import distance
+from fairgraph_core.reporting.summary import summarise
+from fairgraph_core.reporting.words import distance
+from fairgraph_core.run import Run
+from fairgraph_core.wording.figures import points
 
 
 def run_json(run: Run) -> dict[str, Any]:

@@ -8,12 +8,12 @@ from typing import Annotated, Any
 import pandas as pd
 import typer
 
+from fairgraph_core._utils.progress import Progress
 from fairgraph_core.cli import flags, terminal
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.mitigation.settings import METHODS
-from fairgraph_core.progress import Progress
-from fairgraph_core.review.container import SUFFIX
+from fairgraph_core.mitigation.methods import METHODS
+from fairgraph_core.review.saving.container import SUFFIX
 
 Source = Annotated[
     str,
@@ -50,7 +50,7 @@ def load_source(
 ) -> AttributedGraph:
     options = flags.load_options(given)
     if not source.lower().endswith(SUFFIX):
-        from fairgraph_core.data.loading import load
+        from fairgraph_core.datasets.loading import load
 
         return _with_paths(load(source, edges=edges, progress=progress, **options), source, edges)
     if options or edges:
@@ -58,7 +58,7 @@ def load_source(
             "A saved run holds its graph with the columns' roles already set. Leave out "
             f"{flags.flag(next(iter(options), 'edges'))}, or give the original files."
         )
-    from fairgraph_core.review.run import Run
+    from fairgraph_core.run import Run
 
     return Run.open(source).graph
 
@@ -73,7 +73,7 @@ def _with_paths(graph: AttributedGraph, source: str, edges: Path | None) -> Attr
 def check_device(name: str) -> None:
     """Refuse a device that is not there before the work, and not after it."""
     if name not in ("auto", "cpu"):
-        from fairgraph_core.devices import resolve_device
+        from fairgraph_core._utils.devices import resolve_device
 
         resolve_device(name)
 

@@ -17,7 +17,7 @@ from rich.progress import Progress as Bars
 from rich.table import Column, Table
 from rich.text import Text
 
-from fairgraph_core.progress import Progress, Step
+from fairgraph_core._utils.progress import Progress, Step
 
 READER_LEFT = 141
 """The exit status when a pipe is closed early. Rich's own, 1, would read as "too biased"."""

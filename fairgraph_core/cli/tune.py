@@ -3,13 +3,13 @@
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
+from fairgraph_core._utils.progress import portion
+from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core.cli import flags, shared, terminal
-from fairgraph_core.progress import portion
-from fairgraph_core.review.command import AUDIT_PREFIX, debias_command, flag
-from fairgraph_core.settings import checked_seed
+from fairgraph_core.reporting.command import AUDIT_PREFIX, debias_command, flag
 
 if TYPE_CHECKING:
-    from fairgraph_core.experiments.tuning import Frontier
+    from fairgraph_core.selection.tuning import Frontier
 
 
 @flags.with_flags(flags.load_flags(), flags.method_flags(), flags.audit_flags(AUDIT_PREFIX))
@@ -24,7 +24,7 @@ def command(
     as_json: shared.AsJson = False,
     **given: Any,
 ) -> None:
-    from fairgraph_core.experiments.tuning import tune
+    from fairgraph_core.selection.tuning import tune
 
     base = flags.chosen_method(method, given)
     shared.check_device(device)

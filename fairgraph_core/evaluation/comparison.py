@@ -3,13 +3,11 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from fairgraph_core._utils.progress import Progress, report
+from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.folds import check_labels
-from fairgraph_core.evaluation.protocol import (
-    ORIGINAL,
-    TrainingProtocol,
-    resolve_protocol,
-)
+from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol, resolve_protocol
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.evaluation.variants import (
     Backbones,
@@ -19,8 +17,6 @@ from fairgraph_core.evaluation.variants import (
     named_graphs,
 )
 from fairgraph_core.graph import UNKNOWN, AttributedGraph
-from fairgraph_core.progress import Progress, report
-from fairgraph_core.settings import checked_seed
 
 
 def compare(
@@ -47,7 +43,7 @@ def compare(
         protocol: "default", "paper" or a `TrainingProtocol`.
         device: "auto" (CUDA when there is one), "cpu", "cuda" or "cuda:N".
 
-    >>> from fairgraph_core.data.synthetic import social_graph
+    >>> from fairgraph_core.datasets.synthetic import social_graph
     >>> graph = social_graph(nodes=200, attribute_bias=1.0, label_lean=0.3)
     >>> comparison = compare(graph, backbones="gcn", baselines="means")
     >>> comparison.changes.set_index("metric").loc["delta_sp", "outcome"]

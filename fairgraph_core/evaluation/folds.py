@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairgraph_core._utils.settings import AUTO
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.graph import UNKNOWN, AttributedGraph
-from fairgraph_core.settings import AUTO
 
 
 @dataclass(frozen=True)

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
+from fairgraph_core._utils.settings import AUTO, Auto, Settings, setting
 from fairgraph_core.errors import unknown_name
-from fairgraph_core.settings import AUTO, Auto, Settings, setting
 
 BACKBONES = {"gcn": "GCN", "sage": "GraphSAGE", "gin": "GIN", "mlp": "MLP", "gat": "GAT"}
 """The built-in backbones, with the names that readers see."""
@@ -150,3 +150,12 @@ def resolve_protocol(protocol: TrainingProtocol | str) -> TrainingProtocol:
     if not isinstance(protocol, str) or protocol not in PRESETS:
         raise unknown_name("protocol", protocol, PRESETS)
     return PRESETS[protocol]
+
+
+def model_name(variant: str, backbone: str) -> str:
+    """A model's name for readers.
+
+    >>> model_name("EDITS", "sage")
+    'GraphSAGE (EDITS)'
+    """
+    return f"{BACKBONES.get(backbone, backbone)} ({variant})"

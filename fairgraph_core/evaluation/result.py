@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.bias.settings import MIN_GROUP_SIZE
 from fairgraph_core.errors import FairGraphError, unknown_name
-from fairgraph_core.evaluation import tables, wording
-from fairgraph_core.evaluation.bootstrap import Bootstrap
-from fairgraph_core.evaluation.metrics import Measures, chance_gap, gap, measure
 from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
-from fairgraph_core.graph import UNKNOWN
+from fairgraph_core.graph import MIN_GROUP_SIZE, UNKNOWN
+from fairgraph_core.metrics import tables
+from fairgraph_core.metrics.bootstrap import Bootstrap
+from fairgraph_core.metrics.measures import Measures, chance_gap, gap, measure
+from fairgraph_core.wording import comparisons as wording
 
 _SAVED_LISTS = ("group_names", "class_names", "custom_backbones", "remarks")
 _SAVED_VALUES = ("label_name", "fingerprints", "seed", "threshold", "share")

@@ -8,26 +8,25 @@ import numpy as np
 import torch
 from scipy.special import expit
 
-from fairgraph_core.devices import resolve_device
-from fairgraph_core.encoding import Channels, encode_for_training
+from fairgraph_core._utils.devices import resolve_device
+from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.evaluation.backbones import ARCHITECTURES
-from fairgraph_core.evaluation.context import (
+from fairgraph_core.evaluation.baselines.context import (
     sensitive_attributes,
     with_groups,
     without_group_means,
 )
-from fairgraph_core.evaluation.factories import factory_logits
-from fairgraph_core.evaluation.fairgnn import fairgnn_epochs
+from fairgraph_core.evaluation.baselines.fairgnn import fairgnn_epochs
+from fairgraph_core.evaluation.baselines.nifty import nifty_epochs
 from fairgraph_core.evaluation.folds import make_folds
-from fairgraph_core.evaluation.nifty import nifty_epochs
-from fairgraph_core.evaluation.protocol import BASELINES, ORIGINAL
+from fairgraph_core.evaluation.models.backbones import ARCHITECTURES
+from fairgraph_core.evaluation.models.factories import factory_logits
+from fairgraph_core.evaluation.models.training import Epochs, Task, best_logits, plain_epochs
+from fairgraph_core.evaluation.protocol import BASELINES, ORIGINAL, model_name
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.evaluation.training import Epochs, Task, best_logits, plain_epochs
 from fairgraph_core.evaluation.variants import Model
-from fairgraph_core.evaluation.wording import model_name
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.progress import Progress, portion, report
+from fairgraph_core.graph.encoding import Channels, encode_for_training
 
 
 def _as_exported(graph: AttributedGraph) -> Channels:
@@ -115,7 +114,7 @@ def _scores(task: Task, recipe: Recipe, model: Model, progress: Progress | None)
     elif model in ARCHITECTURES and (task.protocol.fused or recipe.epochs is not plain_epochs):
         logits = best_logits(recipe.epochs(task, model), task.protocol, progress)
     else:
-        from fairgraph_core.evaluation.stock import StockBackbone  # Takes seconds to import.
+        from fairgraph_core.evaluation.models.stock import StockBackbone  # Takes seconds to import.
 
         logits = factory_logits(
             task, lambda channels, _: StockBackbone(model, channels, task.protocol), progress

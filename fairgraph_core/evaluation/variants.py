@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 import numpy as np
 
-from fairgraph_core.errors import FairGraphError, quote_all, unknown_name
+from fairgraph_core._utils.words import quote_all
+from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.evaluation.protocol import BACKBONES, BASELINES
 from fairgraph_core.graph import AttributedGraph
 

@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph import AttributedGraph, adjacency_from_edges
 from fairgraph_core.mitigation.linear_algebra import principal_axes
-from fairgraph_core.threads import map_threads
 
 _COMPONENTS = 12
 _CELL_SIZE = 256

@@ -6,18 +6,19 @@ from typing import Any
 
 import pandas as pd
 
+from fairgraph_core._utils.progress import Progress, portion
+from fairgraph_core._utils.settings import checked_seed
+from fairgraph_core._utils.threads import serial_blas
+from fairgraph_core._utils.words import quote_all
 from fairgraph_core.bias.audit import Audit, audit
 from fairgraph_core.bias.groups import measured_groups
 from fairgraph_core.bias.settings import AuditSettings
-from fairgraph_core.errors import FairGraphError, quote_all, unknown_name
+from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.graph import AttributedGraph, adjacency_from_edges
 from fairgraph_core.mitigation.differences import changed_shares
+from fairgraph_core.mitigation.methods import Method, resolve_method
 from fairgraph_core.mitigation.result import Result
-from fairgraph_core.mitigation.settings import Method, resolve_method
 from fairgraph_core.mitigation.task import Changes, Plan, Task
-from fairgraph_core.progress import Progress, portion
-from fairgraph_core.settings import checked_seed
-from fairgraph_core.threads import serial_blas
 
 _KEEP_REASON = "A reviewer's decision: it must be kept unchanged."
 _MASK_REASON = "A reviewer's decision: it must be masked."

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from fairgraph_core.bias.mixing import count_by_pair
-from fairgraph_core.encoding import as_numbers, is_category
 from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.graph.encoding import as_numbers, is_category
 
 _VALUE_COLUMNS = ["name", "group", "nodes", "changed", "mean_shift", "mean_move", "mean_move_sd"]
 

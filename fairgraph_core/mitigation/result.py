@@ -10,22 +10,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from fairgraph_core import interop
+from fairgraph_core._utils.words import join_words
 from fairgraph_core.bias.audit import Audit
-from fairgraph_core.errors import join_words
-from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.graph import AttributedGraph, interop
 from fairgraph_core.mitigation import differences
-from fairgraph_core.mitigation.settings import Method
+from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.task import Plan
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
-
-MADE_UP = (
-    "The debiased graph is training data, not a record of these people: repaired values and added "
-    "edges are made up, and they depend on each person's group. Using the group in this way is "
-    "restricted by law in some fields."
-)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

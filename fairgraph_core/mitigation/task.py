@@ -8,8 +8,8 @@ import pandas as pd
 
 from fairgraph_core.bias.audit import Audit
 from fairgraph_core.bias.groups import MeasuredGroups
-from fairgraph_core.encoding import pool_rare_levels
 from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.graph.encoding import pool_rare_levels
 
 
 @dataclass(frozen=True)

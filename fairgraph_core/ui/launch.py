@@ -4,7 +4,7 @@ import os
 
 from streamlit.web import cli
 
-from fairgraph_core.resources import APP_FOLDER
+from fairgraph_core._utils.resources import APP_FOLDER
 from fairgraph_core.ui import modes
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from fairgraph_core.resources import APP_FOLDER
+from fairgraph_core._utils.resources import APP_FOLDER
 
 ICONS = {
     "home": ":material/home:",

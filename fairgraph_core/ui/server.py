@@ -15,8 +15,9 @@ from starlette.websockets import WebSocketClose
 from streamlit import config
 
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.ui import jobs, modes, visitors
-from fairgraph_core.ui.text import plain
+from fairgraph_core.ui import modes
+from fairgraph_core.ui.state import jobs, visitors
+from fairgraph_core.ui.widgets.text import plain
 
 SHELL = Path(__file__).with_name("shell.py")
 

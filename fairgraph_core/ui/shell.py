@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from fairgraph_core.ui import activity, layout, navigation
-from fairgraph_core.ui.layout import ASSETS
-from fairgraph_core.ui.text import plain
-from fairgraph_core.ui.visitors import current_workspace
+from fairgraph_core.ui import navigation
+from fairgraph_core.ui.state.visitors import current_workspace
+from fairgraph_core.ui.widgets import activity, layout
+from fairgraph_core.ui.widgets.layout import ASSETS
+from fairgraph_core.ui.widgets.text import plain
 
 st.set_page_config(page_icon=ASSETS / "mark.svg", layout="wide", initial_sidebar_state=240)
 st.logo(ASSETS / "logo.svg", icon_image=ASSETS / "mark.svg", size="large")

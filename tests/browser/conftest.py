@@ -12,7 +12,7 @@ from urllib.request import ProxyHandler, build_opener
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from fairgraph_core.resources import APP_FOLDER
+from fairgraph_core._utils.resources import APP_FOLDER
 
 PATIENCE_SECONDS = 120
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]

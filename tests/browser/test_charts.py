@@ -5,7 +5,7 @@ from dataclasses import replace
 from plotly.offline import get_plotlyjs
 
 import fairgraph_core as fg
-from fairgraph_core import charts
+from fairgraph_core.reporting import charts
 
 NAMES = ["<b>1</b></script>%{x}", "<a href='/x'>a</a>", "a very long name, " * 5]
 CLIPPED = """plot => {

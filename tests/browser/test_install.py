@@ -57,7 +57,7 @@ def test_the_wheel_adds_one_typed_package(wheel):
 
 
 def test_the_installed_command_debiases(scripts, debiased, tmp_path):
-    where = "from fairgraph_core.resources import APP_FOLDER; print(APP_FOLDER)"
+    where = "from fairgraph_core._utils.resources import APP_FOLDER; print(APP_FOLDER)"
     assert run(scripts / "python", "-c", where, cwd=tmp_path).startswith(str(scripts.parent))
     assert "district" in fg.Run.open(debiased / "run.fairgraph").result.masked
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from fairgraph_core.review.run import Run
+from fairgraph_core.run import Run
 
 # A signed run whose column names, group names and notes are HTML, Markdown and formulas.
 SAVED_RUN = Path(__file__).parents[1] / "review" / "version-1.fairgraph"

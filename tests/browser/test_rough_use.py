@@ -12,7 +12,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 import fairgraph_core as fg
-from fairgraph_core.ui import modes, navigation, visitors
+from fairgraph_core.ui import modes, navigation
+from fairgraph_core.ui.state import visitors
 
 PATIENCE_SECONDS = 300
 

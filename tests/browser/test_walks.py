@@ -8,7 +8,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import GCN
 
 import fairgraph_core as fg
-from fairgraph_core.evaluation.wording import points
+from fairgraph_core.wording.figures import points
 
 MARKUP = "![x](/pixel.png) <b>:smile:</b> $a$ www.example.test"
 

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 import fairgraph_core as fg
-from fairgraph_core.review.command import reproducing_command
-from fairgraph_core.review.run import Run
+from fairgraph_core.reporting.command import reproducing_command
+from fairgraph_core.run import Run
 
 EDITS = [
     *("--masked", 2, "--epochs", 5, "--hops", 1, "--audit-beta", "0.7,0.3", "--seed", 3),

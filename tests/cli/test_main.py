@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from fairgraph_core.review.run import Run
+from fairgraph_core.run import Run
 
 
 def imported(stderr):
@@ -126,7 +126,7 @@ def test_no_failure_reads_as_too_biased(fairgraph, monkeypatch, error, status, m
     def fail(*_, **__):
         raise error
 
-    monkeypatch.setattr("fairgraph_core.data.loading.load", fail)
+    monkeypatch.setattr("fairgraph_core.datasets.loading.load", fail)
     outcome = fairgraph("audit", "lending", "--fail-above", "0.1")
     assert outcome.status == status
     assert message in outcome.err

@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 import torch
 
-from fairgraph_core.data.synthetic import social_graph
-from fairgraph_core.encoding import encode_for_training
+from fairgraph_core.datasets.synthetic import social_graph
 from fairgraph_core.evaluation.folds import make_folds
+from fairgraph_core.evaluation.models.training import Task
 from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.evaluation.training import Task
+from fairgraph_core.graph.encoding import encode_for_training
 
 
 @pytest.fixture(scope="package")

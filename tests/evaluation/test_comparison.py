@@ -8,7 +8,7 @@ import pytest
 import torch
 from scipy import sparse
 
-from fairgraph_core.data.synthetic import social_graph
+from fairgraph_core.datasets.synthetic import social_graph
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation import runs
 from fairgraph_core.evaluation.comparison import compare, extend

@@ -9,7 +9,7 @@ import pytest
 import torch
 
 import fairgraph_core as fg
-from fairgraph_core.mitigation.settings import METHODS
+from fairgraph_core.mitigation.methods import METHODS
 from tests.graphs import awkward_graph, block_edges, make_graph
 
 pytestmark = pytest.mark.parametrize("method", METHODS)

@@ -5,7 +5,7 @@ from scipy.optimize import minimize_scalar
 
 import fairgraph_core as fg
 from fairgraph_core.bias.groups import measured_groups
-from fairgraph_core.encoding import encode
+from fairgraph_core.graph.encoding import encode
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.debias import is_instant, revise
 from fairgraph_core.mitigation.edits import soft_graph, training

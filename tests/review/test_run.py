@@ -6,7 +6,7 @@ import pytest
 import fairgraph_core as fg
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.review.history import Decision, with_states
-from fairgraph_core.review.run import Run
+from fairgraph_core.run import Run
 
 
 def test_rerun_honours_decisions_and_keeps_the_record(run, proxy):

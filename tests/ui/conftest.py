@@ -3,8 +3,9 @@ import threading
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from fairgraph_core.progress import report
-from fairgraph_core.ui import modes, navigation, server, visitors
+from fairgraph_core._utils.progress import report
+from fairgraph_core.ui import modes, navigation, server
+from fairgraph_core.ui.state import visitors
 
 PATIENCE_SECONDS = 120
 

@@ -1,9 +1,9 @@
 import pytest
 
+from fairgraph_core._utils.progress import report
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.progress import report
-from fairgraph_core.ui import jobs
-from fairgraph_core.ui.jobs import Job, Lane
+from fairgraph_core.ui.state import jobs
+from fairgraph_core.ui.state.jobs import Job, Lane
 
 
 def submitted(lane, work):

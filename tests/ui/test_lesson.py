@@ -1,10 +1,10 @@
 import pytest
 
-from fairgraph_core.experiments import lesson as computations
-from fairgraph_core.experiments.lesson_dials import Dials
-from fairgraph_core.progress import report
-from fairgraph_core.ui import lesson
-from fairgraph_core.ui.jobs import Cancelled
+from fairgraph_core._utils.progress import report
+from fairgraph_core.lesson import steps as computations
+from fairgraph_core.lesson.dials import Dials
+from fairgraph_core.ui.learn import state as lesson
+from fairgraph_core.ui.state.jobs import Cancelled
 
 
 @pytest.fixture

@@ -7,12 +7,13 @@ from dataclasses import replace
 import pytest
 
 import fairgraph_core as fg
-from fairgraph_core.charts import style
 from fairgraph_core.evaluation.protocol import TrainingProtocol
-from fairgraph_core.evaluation.wording import points
-from fairgraph_core.review.run import Run
-from fairgraph_core.review.store import RunStore
-from fairgraph_core.ui import modes, tasks
+from fairgraph_core.reporting.charts import style
+from fairgraph_core.review.saving.store import RunStore
+from fairgraph_core.run import Run
+from fairgraph_core.ui import modes
+from fairgraph_core.ui.state import tasks
+from fairgraph_core.wording.figures import points
 
 
 @pytest.fixture(scope="module")

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import fairgraph_core as fg
-from fairgraph_core.data.options import LoadOptions
-from fairgraph_core.ui.draft import LABELS
+from fairgraph_core.io.options import LoadOptions
+from fairgraph_core.ui.state.draft import LABELS
 
 
 @pytest.fixture

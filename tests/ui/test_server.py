@@ -8,7 +8,8 @@ import pytest
 import streamlit as st
 from starlette.responses import HTMLResponse
 
-from fairgraph_core.ui import launch, modes, server, visitors
+from fairgraph_core.ui import launch, modes, server
+from fairgraph_core.ui.state import visitors
 
 
 @pytest.fixture

@@ -4,10 +4,10 @@ import weakref
 import pytest
 
 import fairgraph_core as fg
-from fairgraph_core.review.store import RunStore
-from fairgraph_core.ui import tasks
-from fairgraph_core.ui.visitors import Visitors
-from fairgraph_core.ui.workspace import Workspace
+from fairgraph_core.review.saving.store import RunStore
+from fairgraph_core.ui.state import tasks
+from fairgraph_core.ui.state.visitors import Visitors
+from fairgraph_core.ui.state.workspace import Workspace
 
 
 def small_graph(seed=0):

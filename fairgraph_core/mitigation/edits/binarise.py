@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.distance import pairwise_wasserstein
 from fairgraph_core.graph import adjacency_from_edges
+from fairgraph_core.graph.propagation import blend, propagate, propagation_operator
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.task import Task
-from fairgraph_core.propagation import blend, propagate, propagation_operator
-from fairgraph_core.threads import map_threads
 
 _SHARES_OF_BUDGET = (0.0, 0.125, 0.25, 0.5, 1.0)
 _GOOD_ENOUGH = 0.98

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
+from fairgraph_core._utils.settings import AUTO
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.mitigation.settings import Edits
+from fairgraph_core.mitigation.methods import Edits
 from fairgraph_core.mitigation.task import Task
-from fairgraph_core.settings import AUTO
 
 STRONG_PROXY = 0.4
 """How far above its noise floor an attribute's bias must be for "auto" to count it."""

@@ -8,11 +8,11 @@ from torch import Tensor
 from torch.nn.functional import embedding
 
 from fairgraph_core.bias.groups import MeasuredGroups
-from fairgraph_core.encoding import Channels
+from fairgraph_core.graph.encoding import Channels
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.edits.critic import Critics
 from fairgraph_core.mitigation.edits.soft_graph import SoftGraph
-from fairgraph_core.mitigation.settings import Edits
+from fairgraph_core.mitigation.methods import Edits
 
 _MOST_BATCHES = 8
 

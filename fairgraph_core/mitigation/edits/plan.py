@@ -5,14 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.encoding import Channels, encode
+from fairgraph_core._utils.progress import Progress, portion, report
+from fairgraph_core._utils.settings import AUTO
+from fairgraph_core.graph.encoding import Channels, encode
 from fairgraph_core.mitigation.candidates import Pairs, counterparts
 from fairgraph_core.mitigation.edits import masking
 from fairgraph_core.mitigation.edits.binarise import Ranking, best_count
-from fairgraph_core.mitigation.settings import Edits
+from fairgraph_core.mitigation.methods import Edits
 from fairgraph_core.mitigation.task import Changes, Task
-from fairgraph_core.progress import Progress, portion, report
-from fairgraph_core.settings import AUTO
 
 MOST_STEERING_CHANNELS = 32
 

@@ -10,8 +10,8 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from fairgraph_core._utils.sparse_products import pair_products, side_by_side
 from fairgraph_core.mitigation.candidates import Pairs
-from fairgraph_core.sparse_products import pair_products, side_by_side
 
 
 class SoftGraph:

@@ -7,13 +7,13 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from fairgraph_core.devices import resolve_device
-from fairgraph_core.encoding import Channels
+from fairgraph_core._utils.devices import resolve_device
+from fairgraph_core._utils.progress import Progress, report
+from fairgraph_core.graph.encoding import Channels
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.edits.objective import Objective
-from fairgraph_core.mitigation.settings import Edits
+from fairgraph_core.mitigation.methods import Edits
 from fairgraph_core.mitigation.task import Task
-from fairgraph_core.progress import Progress, report
 
 _LONGEST_ROUND = 3  # At 5 the steps overshoot, and Credit's ΔSP is five points higher.
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from fairgraph_core._utils.sparse_products import multiply, pair_products, side_by_side
 from fairgraph_core.mitigation.candidates import Pairs
-from fairgraph_core.sparse_products import multiply, pair_products, side_by_side
 
 
 class GcnView:

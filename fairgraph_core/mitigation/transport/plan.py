@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.encoding import encode, has_indicators
+from fairgraph_core._utils.progress import Progress, portion, report
+from fairgraph_core.graph.encoding import encode, has_indicators
+from fairgraph_core.graph.propagation import propagate, propagation_operator
 from fairgraph_core.mitigation.candidates import Pairs, counterparts
 from fairgraph_core.mitigation.linear_algebra import principal_axes
-from fairgraph_core.mitigation.settings import Transport
+from fairgraph_core.mitigation.methods import Transport
 from fairgraph_core.mitigation.task import Changes, Task
 from fairgraph_core.mitigation.transport.repair import repair
 from fairgraph_core.mitigation.transport.rewiring import Flips, rewire
-from fairgraph_core.progress import Progress, portion, report
-from fairgraph_core.propagation import propagate, propagation_operator
 
 MOST_CHANNELS = 32
 _REPAIRED = "Its values were shifted until the groups' distributions match."

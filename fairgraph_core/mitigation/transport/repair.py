@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from fairgraph_core._utils.progress import Progress, report
+from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.equalise import equalise, matching_quantiles
-from fairgraph_core.encoding import encode, has_indicators, rare_levels
+from fairgraph_core.graph.encoding import encode, has_indicators, rare_levels
 from fairgraph_core.mitigation.linear_algebra import matrix_power
-from fairgraph_core.progress import Progress, report
-from fairgraph_core.threads import map_threads
 
 _DIRECTIONS_PER_ROUND = 32
 _STEP = 0.5

@@ -6,15 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from fairgraph_core._utils.progress import Progress, report
+from fairgraph_core._utils.threads import kernel
 from fairgraph_core.graph import adjacency_from_edges
 from fairgraph_core.mitigation.candidates import Pairs
-from fairgraph_core.mitigation.settings import Transport
+from fairgraph_core.mitigation.methods import Transport
 from fairgraph_core.mitigation.task import Task
 from fairgraph_core.mitigation.transport.gcn_view import GcnView
 from fairgraph_core.mitigation.transport.slices import MOST_PEOPLE, sliced_loss
 from fairgraph_core.mitigation.transport.views import choose_views
-from fairgraph_core.progress import Progress, report
-from fairgraph_core.threads import kernel
 
 # A round's size never depends on the budget, so a smaller budget is a prefix of a larger one.
 _ROUND_SHARE_OF_EDGES = 0.005

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairgraph_core._utils.threads import kernel, split_range
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.mitigation.transport.views import Views
-from fairgraph_core.threads import kernel, split_range
 
 MOST_PEOPLE = 50_000
 """Chance is taken for at most this many: under half a point of parity, not worth more rounds."""

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of fairness: settings, progress, threads, kernels and files."""

@@ -1,1 +1,0 @@
-"""Graphs in and out: readers, column roles, datasets, the generator and export."""

@@ -1,0 +1,1 @@
+"""The built-in graphs: their registry, downloads and recipes, and the synthetic ones."""

@@ -1,0 +1,126 @@
+"""The files of the built-in datasets: found on disk, or downloaded once, checked and cached."""
+
+import hashlib
+import io
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import platformdirs
+
+from fairgraph_core._utils.files import write_atomically
+from fairgraph_core._utils.progress import Progress, report
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.io import limits
+from fairgraph_core.io.raw import Upload
+from fairgraph_core.io.readers.archives import read_path
+
+HOST = "https://raw.githubusercontent.com"
+_BLOB_ID_LENGTH = 40
+_TIMEOUT_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    """A file of a dataset. `path` follows `HOST`; `digest` is a SHA-256 or a git blob id."""
+
+    dataset: str
+    path: str
+    digest: str
+
+    @property
+    def name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    @property
+    def url(self) -> str:
+        return f"{HOST}/{self.path}"
+
+    @property
+    def place(self) -> Path:
+        """Where it is kept: under FAIRGRAPH_DATA if that is set, and otherwise in the cache."""
+        return (_own_folder() or cache_folder()) / self.dataset / self.name
+
+    def matches(self, content: bytes) -> bool:
+        if len(self.digest) == _BLOB_ID_LENGTH:
+            return hashlib.sha1(b"blob %d\0" % len(content) + content).hexdigest() == self.digest
+        return hashlib.sha256(content).hexdigest() == self.digest
+
+
+def cache_folder() -> Path:
+    return platformdirs.user_cache_path("fairgraph")
+
+
+def save_in_cache(path: Path, content: bytes) -> None:
+    """A cache that cannot be written only costs time."""
+    with suppress(FairGraphError), write_atomically(path) as stream:
+        stream.write(content)
+
+
+def fetch(file: RemoteFile, progress: Progress | None = None) -> Upload:
+    """The file's content. One in the user's own folder is taken as it is; others are checked."""
+    if os.path.isfile(file.place):  # noqa: PTH113 (Path's own raises for an unreadable folder)
+        found = read_path(file.place)[0]
+        if _own_folder() or file.matches(found.content):
+            return found
+    if _own_folder():
+        raise FairGraphError(
+            f"FAIRGRAPH_DATA is set, so nothing is downloaded, but it lacks '{file.name}'. "
+            f"Save {file.url} as '{file.place}', or unset FAIRGRAPH_DATA."
+        )
+    content = _download(file, progress)
+    if not file.matches(content):
+        raise FairGraphError(
+            f"The download of '{file.name}' is not the published file: its checksum differs. "
+            f"Try again, or save {file.url} as '{file.place}' yourself."
+        )
+    save_in_cache(file.place, content)
+    return Upload(file.name, content)
+
+
+def _own_folder() -> Path | None:
+    folder = os.environ.get("FAIRGRAPH_DATA")
+    return Path(folder).expanduser() if folder else None
+
+
+@dataclass
+class _Meter:
+    """The progress bar that pooch expects."""
+
+    name: str
+    progress: Progress | None
+    total: int = 0
+    done: int = 0
+
+    def update(self, size: int) -> None:
+        self.done += size
+        limits.check_bytes(self.done, self.name)
+        fraction = min(self.done / self.total, 1) if self.total else 0
+        report(self.progress, fraction, f"Downloading {self.name}")
+
+    def reset(self) -> None:
+        self.done = 0
+
+    def close(self) -> None:
+        pass
+
+
+def _download(file: RemoteFile, progress: Progress | None) -> bytes:
+    import pooch  # It brings in an HTTP stack that nothing else needs.
+
+    content = io.BytesIO()
+    download = pooch.HTTPDownloader(
+        progressbar=_Meter(file.name, progress), chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS
+    )
+    report(progress, 0, f"Downloading {file.name}")
+    try:
+        download(file.url, content, None)
+    except OSError as error:
+        status = getattr(getattr(error, "response", None), "status_code", None)
+        cause = f"the server answered {status}" if status else "this computer may be offline"
+        raise FairGraphError(
+            f"Could not download '{file.name}': {cause}. Try again, or get {file.url} another "
+            f"way and save it as '{file.place}'."
+        ) from error
+    return content.getvalue()

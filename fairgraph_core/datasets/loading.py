@@ -1,0 +1,75 @@
+"""Loading a graph by name or from files: in one step, or in two with a look at the roles between.
+
+The two steps are `read_source`, then `suggesting.suggest_roles` and `building.build_graph`.
+"""
+
+import os
+from collections.abc import Sequence
+from typing import Any
+
+from fairgraph_core._utils.progress import Progress, portion
+from fairgraph_core.datasets.recipes import read_dataset
+from fairgraph_core.datasets.registry import DATASETS
+from fairgraph_core.errors import FairGraphError, unknown_name
+from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.io.building import build_graph
+from fairgraph_core.io.options import LoadOptions
+from fairgraph_core.io.raw import RawGraph
+from fairgraph_core.io.reading import File, read_files
+
+
+def load(
+    source: File | Sequence[File],
+    edges: File | None = None,
+    *,
+    progress: Progress | None = None,
+    **options: Any,
+) -> AttributedGraph:
+    """Load a built-in graph by name, or your own from files.
+
+    Only the id column is guessed. Whatever is merged, dropped, filled in or guessed is listed in
+    the graph's `notices`.
+
+    Args:
+        source: A dataset's name, a graph file, a node table, or a workbook, archive, folder or
+            list of files that holds both tables.
+        edges: The edge list that goes with a node table.
+        progress: Called as the work goes on. It cancels the work by raising.
+        **options: The fields of `LoadOptions`, which override a dataset's own. Above all:
+            `id`; `sensitive` (a column, a cut such as "age<25", or a list to cross); `label` and
+            `positive`; `ignore`; `missing`; `keep_sensitive`; and, for a table without edges,
+            `neighbours` or `similarity`.
+
+    >>> load("lending").group_sizes
+    {'Coast': 529, 'Hill': 1102, 'River': 769}
+    >>> load("lending", sensitive="age<30").group_names
+    ['under 30', '30 or over']
+    """
+    given = LoadOptions().updated(**options)
+    raw = read_source(source, edges, encoding=given.encoding, progress=portion(progress, 0, 0.6))
+    return build_graph(raw, given.over(raw.defaults), portion(progress, 0.6, 1))
+
+
+def read_source(
+    source: File | Sequence[File],
+    edges: File | None = None,
+    *,
+    encoding: str | None = None,
+    progress: Progress | None = None,
+) -> RawGraph:
+    """Read what `load` takes into a node table and an edge table, without giving roles.
+
+    A file is a path or an `Upload`. Several files may come in any order.
+    """
+    if isinstance(source, str) and source.lower() in DATASETS:
+        if edges is not None:
+            raise FairGraphError(f"'{source}' comes with its own edges. Leave out edges (--edges).")
+        return read_dataset(DATASETS[source.lower()], progress)
+    if isinstance(source, str) and not (set(source) & set("./\\") or os.path.lexists(source)):
+        raise unknown_name("dataset or file", source, DATASETS)
+    files = (
+        [source] if isinstance(source, str) or not isinstance(source, Sequence) else list(source)
+    )
+    if not files:
+        raise FairGraphError("There are no files. Give a node table or a graph file.")
+    return read_files(files, edges, encoding, progress)

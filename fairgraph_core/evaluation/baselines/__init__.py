@@ -1,0 +1,1 @@
+"""Other ways to a fairer model, which a comparison sets beside ours."""

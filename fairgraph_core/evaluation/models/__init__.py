@@ -1,0 +1,1 @@
+"""The backbones, and the loop that trains them."""

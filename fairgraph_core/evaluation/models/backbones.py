@@ -1,0 +1,127 @@
+"""GCN, GraphSAGE, GIN and an MLP, fused so that all folds train in one pass.
+
+They compute what the torch-geometric layers in `stock.py` do. Tensors are runs × channels × nodes.
+The first layer's aggregation of the constant input is done once, and the second one's after the
+projection to a single logit, so an epoch costs two sparse products of one column per run.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from zlib import crc32
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor, nn
+
+from fairgraph_core.evaluation.models.aggregation import (
+    Aggregation,
+    neighbour_mean,
+    normalised_sum,
+    scaled_sum,
+)
+from fairgraph_core.evaluation.protocol import TrainingProtocol
+
+# On a processor, hidden units are made this many nodes at a time. Blocks stay in the cache and
+# reuse their memory, where one large tensor would be paged in afresh at every step.
+_BLOCK_NODES = 4096
+
+
+@dataclass(frozen=True)
+class Architecture:
+    """How a backbone aggregates, whether a node has weights of its own, and its first layer."""
+
+    aggregation: Callable[[sparse.csr_array, torch.device], Aggregation] | None
+    root_weights: bool = False
+    inner_layer: bool = False
+
+
+ARCHITECTURES = {
+    "gcn": Architecture(normalised_sum),
+    "sage": Architecture(neighbour_mean, root_weights=True),
+    "gin": Architecture(scaled_sum, inner_layer=True),
+    "mlp": Architecture(None),
+}
+
+
+@dataclass(frozen=True)
+class View:
+    """A graph as a backbone sees it: the first layer's input, and the second one's aggregation."""
+
+    inputs: Tensor
+    aggregate: Aggregation | None
+
+
+class Linears(nn.Module):
+    """One linear layer for each run, with Glorot's initial weights.
+
+    Each input's weights are drawn from a stream of its own name, so a graph that has lost an
+    attribute starts from the same weights on the others.
+    """
+
+    def __init__(self, name: str, inputs: Sequence[object], outputs: int, runs: int, seed: int):
+        super().__init__()
+        streams = (
+            np.random.default_rng([seed, crc32(ascii((name, each)).encode())]) for each in inputs
+        )
+        weight = np.stack([stream.uniform(-1, 1, (runs, outputs)) for stream in streams], axis=2)
+        weight *= np.sqrt(6 / (len(inputs) + outputs))
+        self.weight = nn.Parameter(torch.tensor(weight, dtype=torch.float32))
+        self.bias = nn.Parameter(torch.zeros(runs, outputs, 1))
+
+    def forward(self, values: Tensor) -> Tensor:
+        return torch.baddbmm(self.bias, self.weight, values.expand(len(self.weight), -1, -1))
+
+
+class Head(Linears):
+    """The last layer: from the hidden units to one logit for each run and node."""
+
+    def __init__(self, name: str, root_weights: bool, protocol: TrainingProtocol, seed: int):
+        super().__init__(name, range(protocol.hidden), 1 + root_weights, protocol.folds, seed)
+        self.bias = nn.Parameter(torch.zeros(protocol.folds, 1))
+
+    def read(self, hidden: list[Tensor], view: View) -> Tensor:
+        projected, *own = torch.cat([torch.bmm(self.weight, each) for each in hidden], 2).unbind(1)
+        if view.aggregate is not None:
+            projected = view.aggregate(projected)
+        return sum(own, projected + self.bias)
+
+
+class Backbone(nn.Module):
+    """One backbone, with separate weights for each run."""
+
+    def __init__(self, name: str, channels: list[str], protocol: TrainingProtocol, seed: int):
+        super().__init__()
+        self.architecture = architecture = ARCHITECTURES[name]
+        self.two_hops = protocol.layers == 2
+        self.root_weights = architecture.root_weights and self.two_hops
+        own = [("own", channel) for channel in channels if architecture.root_weights]
+        shape = (protocol.hidden, protocol.folds, seed)
+        self.layers = nn.ModuleList([Linears("first", [*channels, *own], *shape)])
+        if architecture.inner_layer:
+            self.layers.append(Linears("inner", range(protocol.hidden), *shape))
+        self.head = Head("head", self.root_weights, protocol, seed)
+
+    def view(self, values: Tensor, adjacency: sparse.csr_array) -> View:
+        """Prepare attributes, given as channels × nodes, and their graph."""
+        if self.architecture.aggregation is None:
+            return View(values, None)
+        aggregate = self.architecture.aggregation(adjacency, values.device)
+        inputs = aggregate(values)
+        if self.architecture.root_weights:
+            inputs = torch.cat([inputs, values])
+        return View(inputs, aggregate if self.two_hops else None)
+
+    def embed(self, inputs: Tensor) -> Tensor:
+        for layer in self.layers:
+            inputs = layer(inputs).relu_()
+        return inputs
+
+    def embed_in_blocks(self, view: View) -> list[Tensor]:
+        blocks = [view.inputs] if view.inputs.is_cuda else view.inputs.split(_BLOCK_NODES, dim=1)
+        return [self.embed(block) for block in blocks]
+
+    def forward(self, view: View) -> Tensor:
+        return self.head.read(self.embed_in_blocks(view), view)

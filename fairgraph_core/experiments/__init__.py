@@ -1,1 +1,0 @@
-"""Tuning and ablation, which both debias and train."""

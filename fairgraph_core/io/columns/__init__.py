@@ -1,0 +1,1 @@
+"""Giving each column its role and its type."""

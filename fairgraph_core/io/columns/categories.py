@@ -1,0 +1,108 @@
+"""Categories: one level for all spellings of a value, in an order that no format changes."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+import numpy as np
+import pandas as pd
+
+from fairgraph_core._utils.words import counted
+from fairgraph_core.graph import Notice
+from fairgraph_core.io.cells import as_text
+from fairgraph_core.io.notices import noted
+
+MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n", "?"})
+"""What programs write for a missing value."""
+LOOK_MISSING = MISSING_WORDS | {
+    *(
+        "none",
+        "nil",
+        "unknown",
+        "missing",
+        "not known",
+        "not available",
+        "n.a",
+        "-",
+        "--",
+        "–",
+        "—",
+    ),
+    *(".", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
+}
+"""What may mean missing too, but may also be an answer."""
+
+_SYNONYMS = (
+    {"y": "yes", "true": "yes", "1": "yes", "n": "no", "false": "no", "0": "no"},
+    {"m": "male", "f": "female"},
+)
+_PLAIN_PUNCTUATION = str.maketrans("’‘–—−", "''---")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?")
+
+
+def fold(value: str) -> str:
+    """What is left of a value without its case, spacing and typography.
+
+    >>> fold(" MALE."), fold("1.0")
+    ('male', '1')
+    """
+    text = " ".join(unicodedata.normalize("NFKC", value).casefold().split())
+    if _NUMBER.fullmatch(text):
+        return re.sub(r"\.0+$", "", text)
+    if re.search(r"\w", text):
+        return text.translate(_PLAIN_PUNCTUATION).removesuffix(".")
+    return text
+
+
+def in_order(levels: Iterable[str]) -> list[str]:
+    """Numbers by size, then text alphabetically with the numbers in it by size.
+
+    >>> in_order(["b10", "B9", "10", "-1", "2"])
+    ['-1', '2', '10', 'B9', 'b10']
+    """
+
+    def place(level: str) -> tuple[bool, float, str, str]:
+        if _NUMBER.fullmatch(level):
+            return False, float(level), "", level
+        return True, 0, re.sub(r"\d+", lambda digits: digits[0].zfill(20), level.casefold()), level
+
+    return sorted(levels, key=place)
+
+
+def read_category(column: pd.Series) -> tuple[pd.Series, list[Notice]]:
+    """Any column as a category. Each level has its most common spelling."""
+    codes, distinct = pd.factorize(as_text(column))
+    spellings = distinct.tolist()
+    counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
+    keys = _with_synonyms([fold(spelling) for spelling in spellings])
+    chosen: dict[str, str] = {}
+    for _, spelling, key in sorted(zip(-counts, spellings, keys, strict=True)):
+        chosen.setdefault(key, unicodedata.normalize("NFC", spelling))
+    levels = pd.Index(in_order(chosen.values()), dtype="str")
+    merged = [chosen[key] for key in keys]
+    recoded = np.append(levels.get_indexer(merged), -1)[codes]
+
+    changed = [
+        place
+        for place, spelling in enumerate(spellings)
+        if unicodedata.normalize("NFC", spelling) != merged[place]
+    ]
+    count = counts[changed].sum()
+    text = f"In '{column.name}', merged {counted(count, 'value')} with a more common spelling."
+    shown = (f"{spellings[place]} → {merged[place]}" for place in changed)
+    values = pd.Series(pd.Categorical.from_codes(recoded, levels), column.index, name=column.name)
+    return values, noted("spellings", count, text, shown)
+
+
+def levels_among(category: pd.Series, words: Iterable[str]) -> list[str]:
+    """The levels that are one of `words`, however they are spelled."""
+    wanted = {fold(word) for word in words}
+    return [level for level in category.cat.categories if fold(level) in wanted]
+
+
+def _with_synonyms(keys: list[str]) -> list[str]:
+    """'Y' and 'true' join 'yes', in a column that holds nothing but such words."""
+    for synonyms in _SYNONYMS:
+        if set(keys) - LOOK_MISSING <= {*synonyms, *synonyms.values()}:
+            return [synonyms.get(key, key) for key in keys]
+    return keys

@@ -1,0 +1,1 @@
+"""Linking the nodes: by an edge table, or by similarity."""

@@ -1,0 +1,184 @@
+"""From the two tables to one row for each node and the adjacency between those rows."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from fairgraph_core._utils.threads import map_threads
+from fairgraph_core._utils.words import counted, quote_all
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph import Notice, adjacency_from_edges
+from fairgraph_core.io import limits, names
+from fairgraph_core.io.cells import as_text
+from fairgraph_core.io.columns.categories import LOOK_MISSING
+from fairgraph_core.io.edges.ids import NOT_FOUND, locate
+from fairgraph_core.io.edges.keys import Keys, key_values
+from fairgraph_core.io.notices import examples, noted
+from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions, how_to_set
+from fairgraph_core.io.raw import RawGraph
+from fairgraph_core.io.readers.delimited import COMMENT_MARKS
+
+
+@dataclass(frozen=True, eq=False)
+class Nodes:
+    """The node table with one row for each id. `keys` are what the edges call those rows."""
+
+    table: pd.DataFrame
+    ids: pd.Series
+    keys: pd.Series
+    notices: list[Notice]
+
+
+def identify_nodes(raw: RawGraph, keys: Keys, options: LoadOptions) -> Nodes:
+    table = raw.nodes
+    ids = as_text(key_values(table, keys.id))
+    # A declared number such as 0 is meant for amounts, and is an ordinary id.
+    ids = ids.mask(ids.isin([word for word in options.missing if not word[-1:].isdigit()]))
+    blank = ids.isna()
+    if blank.all():
+        raise FairGraphError(f"The id column '{keys.id}' is empty. Choose another.")
+    text = f"Dropped {counted(blank.sum(), 'row')} with nothing in the id column '{keys.id}'."
+    notices = noted("no-id", blank.sum(), text, warning=True)
+
+    repeated = ~blank & ids.duplicated(keep="last" if options.duplicate_ids == "last" else "first")
+    if repeated.any():
+        shown = examples(ids[repeated].unique())
+        if options.duplicate_ids == "error":
+            raise FairGraphError(
+                f"Duplicate ids in '{keys.id}': {counted(repeated.sum(), 'row')} with the id of an "
+                f"earlier row, such as {quote_all(shown)}. Remove them, choose another id column, "
+                f"or keep one row of each with {how_to_set('duplicate_ids', 'first')} or 'last'."
+            )
+        text = f"Dropped {counted(repeated.sum(), 'row')} with a duplicate id, keeping the "
+        text += f"{options.duplicate_ids} of each."
+        notices += noted("duplicate-ids", repeated.sum(), text, shown, warning=True)
+
+    doubtful = ids[~blank & ids.str.lower().isin(LOOK_MISSING)]
+    text = f"'{keys.id}' has values that may mean missing. They were kept as ids."
+    notices += noted("looks-missing", len(doubtful), text, doubtful)
+    referred = ids if keys.key == keys.id else key_values(table, keys.key)
+    kept = ~(blank | repeated)
+    if not kept.all():
+        table, ids, referred = (
+            part[kept].reset_index(drop=True) for part in (table, ids, referred)
+        )
+    if keys.key != keys.id and not referred.is_unique:
+        raise FairGraphError(
+            f"The edges refer to '{keys.key}', in which several nodes have the same value, such as "
+            f"{quote_all(examples(referred[referred.duplicated()]))}. Give each node its own."
+        )
+    return Nodes(table, ids, referred, notices)
+
+
+def link_nodes(
+    nodes: Nodes, edges: pd.DataFrame, keys: Keys, options: LoadOptions, directed: bool
+) -> tuple[Nodes, sparse.csr_array]:
+    """The adjacency, and the nodes with any that were added and with the edges' notices."""
+    limits.check_limit(len(edges), limits.MOST_EDGES, "edges", "Use a sample of the graph.")
+    ends = [edges[column] for column in keys.ends]
+    pairs = np.column_stack(map_threads(lambda end: locate(end, nodes.keys), ends))
+    notices: list[Notice] = []
+    if (pairs == NOT_FOUND).any():
+        nodes, pairs, notices = _settle_unknown(nodes, ends, pairs, keys, options)
+    adjacency = adjacency_from_edges(pairs, len(nodes.ids))
+    notices += _merging_notices(pairs, adjacency, directed or _says_directed(edges), nodes.ids)
+    extras = [name for name in edges if name not in keys.ends and edges[name].notna().any()]
+    text = (
+        f"Edges have no weights or other values here: dropped {quote_all(extras)} from "
+        f"{counted(len(edges), 'edge')}."
+    )
+    notices += noted("edge-columns", len(edges) if extras else 0, text)
+    return replace(nodes, notices=nodes.notices + notices), adjacency
+
+
+def _settle_unknown(
+    nodes: Nodes, ends: list[pd.Series], pairs: np.ndarray, keys: Keys, options: LoadOptions
+) -> tuple[Nodes, np.ndarray, list[Notice]]:
+    rows = np.flatnonzero((pairs == NOT_FOUND).any(axis=1))
+    first, second = (as_text(end.iloc[rows]) for end in ends)
+    blank = (first.isna() | second.isna()).to_numpy()
+    is_header = (first == ends[0].name) & (second == ends[1].name)
+    comment = (first.str.startswith(COMMENT_MARKS) | is_header).to_numpy() & ~blank
+    comment &= (pairs[rows] == NOT_FOUND).all(axis=1)
+    text = f"Dropped {counted(blank.sum(), 'edge')} with a blank end."
+    notices = noted("blank-ends", blank.sum(), text, warning=True)
+    text = f"Skipped {counted(comment.sum(), 'comment line')} among the edges."
+    notices += noted("comments", comment.sum(), text, first[comment])
+
+    real = ~(blank | comment)
+    rows, lost = rows[real], pairs[rows[real]] == NOT_FOUND
+    strangers = pd.concat([first[real][lost[:, 0]], second[real][lost[:, 1]]], ignore_index=True)
+    codes, unknown = pd.factorize(strangers)
+    found = f"{counted(len(rows), 'edge')} to {counted(len(unknown), 'unknown id')}"
+    if len(rows) and options.unknown_ids == "error":
+        raise FairGraphError(
+            f"Found {found}, such as {quote_all(examples(unknown))}, that the nodes' "
+            f"{'row numbers' if keys.key in ROW_NUMBERS else repr(keys.key)} lack. "
+            f"{_likely_cause(pd.Series(unknown), nodes.keys, pairs)}Drop those edges with "
+            f"{how_to_set('unknown_ids', 'drop')}, or add the nodes, with no attributes or group, "
+            f"with {how_to_set('unknown_ids', 'add')}."
+        )
+    if options.unknown_ids == "add":
+        places = len(nodes.ids) + codes
+        pairs[rows[lost[:, 0]], 0], pairs[rows[lost[:, 1]], 1] = np.split(
+            places, [lost[:, 0].sum()]
+        )
+        ids = pd.concat([nodes.ids, pd.Series(unknown, name=nodes.ids.name)], ignore_index=True)
+        nodes = replace(nodes, ids=ids, table=nodes.table.reindex(ids.index))
+        text = f"Kept {found}, each as a node with no attributes or group."
+    else:
+        text = f"Dropped {found}."
+    notices += noted("unknown-ids", len(rows), text, unknown, warning=True)
+    return nodes, pairs[(pairs != NOT_FOUND).all(axis=1)], notices
+
+
+def _likely_cause(unknown: pd.Series, ids: pd.Series, pairs: np.ndarray) -> str:
+    def loosely(text: pd.Series) -> pd.Series:
+        return text.str.lower().str.lstrip("0")
+
+    known = (pairs != NOT_FOUND).mean(axis=0)
+    if loosely(unknown).isin(loosely(as_text(ids))).mean() > 0.5:
+        return "They differ from node ids only in leading zeros or letter case, which count. "
+    if unknown.str.fullmatch(r"\d[.,]\d+[eE]\+?(1\d|2\d)|\d{16,}").mean() > 0.5:
+        return "A spreadsheet or a column of floats may have rounded them: save ids as text. "
+    if known.min() < 0.05 and known.max() > 0.5:
+        return (
+            "One end is almost never a node, so the graph may have two kinds of node, such as "
+            "customers and shops. "
+        )
+    return ""
+
+
+def _says_directed(edges: pd.DataFrame) -> bool:
+    """Gephi has a column that says so, and Neo4j's relationships always are."""
+    column = names.match_column("type", edges)
+    if column is not None and as_text(edges[column].head(1000)).str.lower().eq("directed").any():
+        return True
+    return names.match_column("start id", edges) is not None
+
+
+def _merging_notices(
+    pairs: np.ndarray, adjacency: sparse.csr_array, directed: bool, ids: pd.Series
+) -> list[Notice]:
+    loops = pairs[:, 0] == pairs[:, 1]
+    listed, kept = len(pairs) - loops.sum(), adjacency.nnz // 2
+    arcs = kept
+    if listed > kept:
+        rows, columns = pairs[~loops].T
+        arcs = sparse.csr_array((np.ones(listed, bool), (rows, columns)), adjacency.shape).nnz
+    repeats, mutual = listed - arcs, arcs - kept
+    one_way = kept - mutual if directed or mutual else 0
+    direction = (
+        f"Direction was dropped: {counted(mutual, 'edge')} listed both ways and {one_way:,} listed "
+        "one way each became one undirected edge."
+    )
+    if not one_way:
+        direction = f"Merged the two directions of {counted(mutual, 'edge')} listed both ways."
+    text = f"Dropped {counted(loops.sum(), 'self-loop')}."
+    return [
+        *noted("self-loops", loops.sum(), text, ids.iloc[pairs[loops, 0][:5]]),
+        *noted("repeats", repeats, f"Dropped {counted(repeats, 'repeated edge')}."),
+        *noted("direction", mutual + one_way, direction),
+    ]

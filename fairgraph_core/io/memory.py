@@ -1,0 +1,185 @@
+"""Graphs that are already in memory. They take the same path as files, and are never changed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from fairgraph_core._utils.progress import Progress
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph import UNKNOWN, AttributedGraph
+from fairgraph_core.io.building import build_graph
+from fairgraph_core.io.cells import cell_text, tidy_frame
+from fairgraph_core.io.limits import check_table
+from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions
+from fairgraph_core.io.raw import RawGraph
+from fairgraph_core.io.readers.records import graph_from_records
+
+if TYPE_CHECKING:
+    import networkx as nx
+    from torch_geometric.data import Data
+
+
+def from_pandas(
+    nodes: pd.DataFrame, edges: Any = None, *, progress: Progress | None = None, **options: Any
+) -> AttributedGraph:
+    """Make a graph from a DataFrame of nodes, and a DataFrame or list of pairs of ids.
+
+    The ids may be a column or the index. `options` are those of `load`.
+
+    >>> people = pd.DataFrame({"id": list("abcd"), "sex": list("ffmm"), "age": [31, 45, 27, 60]})
+    >>> from_pandas(people, [("a", "b"), ("b", "c")], sensitive="sex")
+    <AttributedGraph 'graph': 4 nodes, 2 edges, 1 attributes, 2 groups>
+    """
+    if not isinstance(nodes, pd.DataFrame) or nodes.empty:
+        raise FairGraphError("'nodes' must be a DataFrame with one row for each node.")
+    check_table(len(nodes), nodes.shape[1], "nodes")
+    index = nodes.index
+    if any(index.names) or not index.equals(pd.RangeIndex(len(nodes))):
+        levels = [
+            pd.Series(index.get_level_values(level), name=name or "index")
+            for level, name in enumerate(index.names)
+            if name not in nodes
+        ]
+        nodes = pd.concat([nodes.reset_index(drop=True), *levels], axis="columns")
+    raw = RawGraph(nodes=tidy_frame(nodes), edges=None if edges is None else _edge_table(edges))
+    return _build(raw, options, progress)
+
+
+def from_networkx(
+    network: nx.Graph, *, progress: Progress | None = None, **options: Any
+) -> AttributedGraph:
+    """Make a graph from any kind of networkx graph, with its node attributes as the columns.
+
+    An attribute that is a vector becomes one column for each entry. `options` are those of `load`.
+    """
+    import networkx as nx
+
+    if not isinstance(network, nx.Graph):
+        raise FairGraphError(f"Expected a networkx graph, not a {type(network).__name__}.")
+    raw = graph_from_records(
+        "the networkx graph",
+        [(node, _flattened(values)) for node, values in network.nodes(data=True)],
+        list(network.edges(data=True)),
+        directed=network.is_directed(),
+    )
+    return _build(replace(raw, name=str(network.name or raw.name)), options, progress)
+
+
+def from_pyg(
+    data: Data,
+    *,
+    sensitive: Any = None,
+    label: Any = None,
+    names: list[str] | None = None,
+    progress: Progress | None = None,
+    **options: Any,
+) -> AttributedGraph:
+    """Make a graph from a torch-geometric `Data`.
+
+    Args:
+        data: With `x` and `edge_index`.
+        sensitive: A key of `data`, a column of `x` by index or name, or an array with one value
+            for each node. By default `data.sens`, in which −1 is unknown.
+        label: Likewise. By default `data.y` if there is one; "" for none.
+        names: The names of the columns of `x`. By default x0, x1 and so on.
+        progress: As for `load`.
+        **options: Those of `load`.
+    """
+    if hasattr(data, "node_types"):
+        raise FairGraphError(
+            "This graph has several kinds of node. Pass the people and the edges between them as "
+            "one Data."
+        )
+    x, edge_index = getattr(data, "x", None), getattr(data, "edge_index", None)
+    if x is None or edge_index is None:
+        raise FairGraphError("Expected a torch-geometric Data with both 'x' and 'edge_index'.")
+    features = _as_array(x).reshape(len(x), -1)
+    if names is not None and len(names) != features.shape[1]:
+        raise FairGraphError(f"'x' has {features.shape[1]} columns, so give as many names.")
+    nodes = tidy_frame(pd.DataFrame(features, columns=names).add_prefix("" if names else "x"))
+    columns = list(nodes)
+    if sensitive is None and "sens" in data:
+        codes = _one_per_node(data.sens, len(nodes), "sens")
+        nodes["sens"], sensitive = codes.mask(codes == UNKNOWN), "sens"
+    if label is None and "y" in data and len(np.unique(_as_array(data.y))) > 1:
+        label = "y"
+    several = isinstance(sensitive, list | tuple) and len(sensitive) != len(nodes)
+    rules = [] if sensitive is None else sensitive if several else [sensitive]
+    options["sensitive"] = [_add_role(nodes, columns, data, rule, "group") for rule in rules]
+    options["label"] = None if label is None else _add_role(nodes, columns, data, label, "label")
+    edges = _edge_table(_as_array(edge_index).T)
+    for key in ("edge_weight", "edge_attr"):
+        if key in data:
+            edges[key] = True
+    # A model's inputs are numbers whatever they are called, and to_pyg must give them back.
+    defaults = LoadOptions(number=tuple(columns))
+    raw = RawGraph(nodes=nodes, edges=edges, key=ROW_NUMBERS[0], defaults=defaults)
+    return _build(raw, options, progress)
+
+
+def _build(raw: RawGraph, options: dict[str, Any], progress: Progress | None) -> AttributedGraph:
+    return build_graph(raw, LoadOptions().updated(**options).over(raw.defaults), progress)
+
+
+def _edge_table(edges: Any) -> pd.DataFrame:
+    try:
+        if not isinstance(edges, pd.DataFrame | np.ndarray):
+            edges = pd.DataFrame(list(edges) or np.empty((0, 2)), dtype=object)
+        table = pd.DataFrame(edges)
+    except (TypeError, ValueError):
+        table = pd.DataFrame()
+    if table.shape[1] < 2 or (len(table) == 2 and table.shape[1] > 8):
+        raise FairGraphError(
+            "Give the edges as one row for each edge, with the ids of its two ends."
+        )
+    if table.columns.equals(pd.RangeIndex(table.shape[1])):
+        table = table.rename(columns={0: "source", 1: "target", 2: "weight"})
+    return tidy_frame(table)
+
+
+def _flattened(values: dict[Any, Any]) -> dict[Any, Any]:
+    flat: dict[Any, Any] = {}
+    for name, value in values.items():
+        if isinstance(value, list | tuple) or np.ndim(value) == 1:
+            entries = value.tolist() if hasattr(value, "tolist") else value
+            flat |= {f"{cell_text(name)} {place}": entry for place, entry in enumerate(entries)}
+        else:
+            flat[name] = value
+    return flat
+
+
+def _as_array(values: Any) -> np.ndarray:
+    if not hasattr(values, "detach"):
+        return np.asarray(values)
+    tensor = values.detach().cpu().to_dense()
+    return (tensor.double() if tensor.is_floating_point() else tensor).numpy()
+
+
+def _one_per_node(values: Any, node_count: int, name: str) -> pd.Series:
+    array = _as_array(values)
+    if array.size != node_count:
+        raise FairGraphError(
+            f"'{name}' has {array.size:,} values, but there are {node_count:,} nodes. "
+            "Give one value for each node."
+        )
+    return tidy_frame(pd.DataFrame(array.reshape(-1))).iloc[:, 0]
+
+
+def _add_role(nodes: pd.DataFrame, columns: list[str], data: Data, role: Any, name: str) -> str:
+    """The column that a role refers to, which is added to `nodes` unless it is part of x."""
+    if isinstance(role, int | np.integer):
+        if not -len(columns) <= role < len(columns):
+            raise FairGraphError(f"'x' has no column {role}. Choose from 0 to {len(columns) - 1}.")
+        return columns[role]
+    if isinstance(role, str):
+        if role not in nodes and role in data:
+            nodes[role] = _one_per_node(data[role], len(nodes), role)
+        return role
+    while name in nodes:
+        name += "'"
+    nodes[name] = _one_per_node(role, len(nodes), name)
+    return name

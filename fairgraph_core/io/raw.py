@@ -1,0 +1,72 @@
+"""What a source holds before any column has a role."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from fairgraph_core.graph import Notice
+from fairgraph_core.io.options import LoadOptions
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that is held in memory."""
+
+    name: str
+    content: bytes = field(repr=False)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Table:
+    """A file or sheet that is not yet known to hold nodes or edges.
+
+    Attributes:
+        name: The file or sheet.
+        frame: The rows, with the columns named after `first_row`.
+        first_row: The cells taken as the header, where they might be data.
+        commented_header: A comment above the first row that has one word for each column.
+        decimal: The decimal mark that is usual in such a file.
+        short_lines: The lines with fewer fields than the first row.
+        long_lines: The lines with more. An edge list may have both; a node table may not.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    first_row: tuple[str, ...] = ()
+    commented_header: tuple[str, ...] = ()
+    decimal: str = "."
+    short_lines: tuple[int, ...] = ()
+    long_lines: tuple[int, ...] = ()
+    notices: tuple[Notice, ...] = ()
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class RawGraph:
+    """A node table and an edge table, as read. `build_graph` makes a graph of them.
+
+    Attributes:
+        nodes: One row for each node. Cells are text unless the format has types.
+        edges: One row for each edge, or None if the source has only nodes.
+        key: The column of `nodes` that the edges refer to, where the format says so.
+        directed: Whether the source says that its edges have a direction.
+        decimal: The decimal mark that is usual in such a file.
+        defaults: The roles that come with a built-in dataset or an export.
+        group_names: What to call the groups that `defaults` gives, in order.
+        class_names: What to call the negative and positive class that `defaults` gives.
+        notices: What reading skipped or guessed.
+        source: The command-line arguments that name the files.
+    """
+
+    nodes: pd.DataFrame
+    edges: pd.DataFrame | None = None
+    key: str | None = None
+    directed: bool = False
+    decimal: str = "."
+    defaults: LoadOptions = field(default_factory=LoadOptions)
+    group_names: Mapping[str, str] = field(default_factory=dict)
+    class_names: tuple[str, ...] = ()
+    notices: tuple[Notice, ...] = ()
+    name: str = "graph"
+    description: str = ""
+    source: tuple[str, ...] = ()

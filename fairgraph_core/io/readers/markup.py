@@ -1,0 +1,102 @@
+"""GraphML and GEXF, parsed without entities and one element at a time."""
+
+import io
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Any
+from xml.etree.ElementTree import Element
+
+from defusedxml import DefusedXmlException, ElementTree
+
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.io.manifest import GRAPHML_KEY, with_manifest
+from fairgraph_core.io.raw import RawGraph
+from fairgraph_core.io.readers.records import graph_from_records
+
+_DECLARATION = re.compile(rb"\A\s*<\?xml[^>]*\?>")
+
+
+@dataclass
+class _Declared:
+    """The names and defaults of the values that nodes, edges or the graph may have."""
+
+    names: dict[str, str] = field(default_factory=dict)
+    defaults: dict[str, Any] = field(default_factory=dict)
+
+    def add(self, element: Element, name: str | None) -> None:
+        key = element.get("id", "")
+        self.names[key] = name = name or key
+        self.defaults[name] = next((c.text for c in element if _tag(c) == "default"), None)
+
+    def values(self, element: Element) -> dict[str, Any]:
+        values = dict(self.defaults)
+        if "label" in element.attrib and "label" not in values:
+            values["label"] = element.get("label")
+        for child in element:
+            if _tag(child) == "data" and not len(child):
+                key = child.get("key", "")
+                values[self.names.get(key, key)] = child.text
+            elif _tag(child) == "attvalues":
+                for each in child:
+                    key = each.get("for") or each.get("id", "")
+                    values[self.names.get(key, key)] = each.get("value")
+        return values
+
+
+def read_markup(name: str, content: bytes) -> RawGraph:
+    """The graph in GraphML or GEXF that has been recoded as UTF-8."""
+    declared: dict[str, _Declared] = defaultdict(_Declared)
+    nodes, edges, manifest, directed = [], [], None, False
+    for element in _elements(name, content):
+        tag, get = _tag(element), element.get
+        if tag == "node":
+            nodes.append((get("id"), declared["node"].values(element)))
+            element.clear()
+        elif tag == "edge":
+            values = declared["edge"].values(element)
+            if get("weight"):
+                values["weight"] = get("weight")
+            directed |= get("directed") == "true" or get("type") == "directed"
+            edges.append((get("source"), get("target"), values))
+            element.clear()
+        elif tag == "key" and not get("yfiles.type"):
+            owner = get("for", "all")
+            for each in ("node", "edge") if owner == "all" else (owner,):
+                declared[each].add(element, get("attr.name"))
+        elif tag == "attributes":
+            for child in element:
+                declared[get("class", "node")].add(child, child.get("title"))
+        elif tag == "graph":
+            directed |= "directed" in (get("edgedefault"), get("defaultedgetype"))
+            manifest = declared["graph"].values(element).get(GRAPHML_KEY)
+        elif tag == "hyperedge":
+            raise FairGraphError(f"'{name}' has hyperedges. Export it with two ends to each edge.")
+    raw = graph_from_records(name, nodes, edges, directed=directed)
+    return with_manifest(raw, manifest, name) if manifest else raw
+
+
+def _tag(element: Element) -> str:
+    return element.tag.rpartition("}")[2]
+
+
+def _elements(name: str, content: bytes) -> Iterator[Element]:
+    """Each element once it is complete."""
+    try:
+        events = ElementTree.iterparse(
+            io.BytesIO(_DECLARATION.sub(b"", content)), events=("start", "end")
+        )
+        if _tag(next(events)[1]) not in ("graphml", "gexf"):
+            raise FairGraphError(
+                f"'{name}' is XML or a web page, but neither GraphML nor GEXF. "
+                "Export the graph in one of those formats, or as CSV."
+            )
+        yield from (element for event, element in events if event == "end")
+    except DefusedXmlException:
+        raise FairGraphError(
+            f"'{name}' declares XML entities, which are not read because they can be unsafe. "
+            "Export it again without its DOCTYPE."
+        ) from None
+    except ElementTree.ParseError as error:
+        raise FairGraphError(f"'{name}' is not valid XML ({error}). Export it again.") from None

@@ -1,0 +1,49 @@
+"""Excel workbooks. openpyxl parses their XML through defusedxml, so without entities."""
+
+import io
+import warnings
+from contextlib import closing
+from itertools import zip_longest
+from typing import Any
+
+from fairgraph_core.io.cells import BLANKS, cell_text, column_from_cells
+from fairgraph_core.io.limits import check_table
+from fairgraph_core.io.raw import Table
+from fairgraph_core.io.readers import layout
+
+
+def read_workbook(name: str, content: bytes) -> list[Table]:
+    """One table for each visible sheet that holds anything."""
+    import openpyxl  # It takes a third of a second, and most graphs do not need it.
+
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="openpyxl")  # They concern styles, not values.
+        book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
+        with closing(book):
+            visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            sheets = {f"{name}: {sheet.title}": _filled_rows(sheet, name) for sheet in visible}
+    return [_as_table(title, rows) for title, rows in sheets.items() if rows]
+
+
+def _filled_rows(sheet: Any, name: str) -> list[tuple[Any, ...]]:
+    sheet.reset_dimensions()  # Programs often record the wrong size.
+    rows, width = [], 0
+    for count, row in enumerate(sheet.iter_rows(values_only=True), start=1):
+        filled = [k for k, cell in enumerate(row) if cell is not None and str(cell).strip(BLANKS)]
+        if filled:
+            rows.append(row[: filled[-1] + 1])  # Formatting can stretch a row to the last column.
+            width = max(width, len(rows[-1]))
+        check_table(count, width, name)
+    return rows
+
+
+def _as_table(name: str, rows: list[tuple[Any, ...]]) -> Table:
+    sample = [[cell_text(cell).strip(BLANKS) for cell in row] for row in rows[: layout.SAMPLE_ROWS]]
+    titles = layout.count_title_rows(sample)
+    columns = list(zip_longest(*rows[titles:]))
+    first_row, frame = layout.without_empty_parts(
+        [cell_text(cells[0]).strip(BLANKS) for cells in columns],
+        [column_from_cells(cells[1:]) for cells in columns],
+    )
+    notices = layout.title_notices(name, sample[:titles])
+    return Table(name=name, frame=frame, first_row=first_row, notices=tuple(notices))

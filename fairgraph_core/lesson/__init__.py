@@ -1,0 +1,1 @@
+"""The lesson on the two kinds of bias: its dials, figures, charts and words."""

@@ -1,0 +1,220 @@
+"""What each step of the lesson computes. Only step 4 needs torch."""
+
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import pandas as pd
+from scipy.special import ndtri
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import KFold, cross_val_predict
+
+from fairgraph_core._utils.progress import Progress, portion
+from fairgraph_core.bias.distance import wasserstein
+from fairgraph_core.bias.noise import Readings, Shuffles
+from fairgraph_core.bias.settings import AuditSettings
+from fairgraph_core.evaluation.protocol import ORIGINAL
+from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.graph.encoding import encode
+from fairgraph_core.graph.propagation import propagate, propagation_operator
+from fairgraph_core.lesson.dials import Case
+from fairgraph_core.metrics.bootstrap import Bootstrap
+from fairgraph_core.metrics.measures import Measures, measure
+from fairgraph_core.mitigation.debias import debias
+from fairgraph_core.selection.ablation import ablate
+
+GROUPS = ("women", "men")
+TRAITS = ["trait 1", "trait 2"]
+_BELL_POINTS = 2000
+_DIAL_STOPS = np.linspace(0, 1, 21)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure, the ends of its 95% interval, and whether that lies above what chance gives."""
+
+    value: float
+    low: float
+    high: float
+    above_chance: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Traits:
+    """Everyone's two traits, the groups' mean W₁ in them, and whether that is above chance."""
+
+    values: np.ndarray
+    gap: float
+    above_chance: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Spreading:
+    """Step 1: the traits as people have them, and after some hops."""
+
+    case: Case
+    hops: int
+    graph: AttributedGraph
+    own: Traits
+    spread: Traits
+
+
+@dataclass(frozen=True, eq=False)
+class Bells:
+    """Step 2: two bell curves, with W₁ between them and the gap between their means."""
+
+    samples: dict[str, np.ndarray]
+    area: float
+    mean_gap: float
+
+
+@dataclass(frozen=True)
+class Deletion:
+    """Step 3: ΔSP with and without the gender column, and how well gender is guessed without."""
+
+    case: Case
+    hops: int
+    given: Estimate
+    deleted: Estimate
+    guessed: Estimate
+
+
+@dataclass(frozen=True, eq=False)
+class Cures:
+    """Step 4: `Ablation.table` by variant, with what was changed and which figures are flagged."""
+
+    case: Case
+    table: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Decisions:
+    """Step 5: one model's accuracy, ΔSP and ΔEO as it says yes to more people, or is pushed.
+
+    `by_share` has one threshold for everyone, and `by_push` has the dial's share. Each is indexed
+    by its dial's value. ΔEO is missing if nobody in a group is truly selected.
+    """
+
+    share: float
+    push: float
+    true_gap: float
+    by_share: pd.DataFrame
+    by_push: pd.DataFrame
+
+
+def spreading(case: Case, hops: int) -> Spreading:
+    graph = case.graph()
+    members = [np.flatnonzero(graph.groups == name) for name in GROUPS]
+    rng = np.random.default_rng(case.seed)
+    shuffles = Shuffles.draw(members[0], members[1], AuditSettings().shuffles, rng)
+
+    def measured(values: np.ndarray) -> Traits:
+        gap = wasserstein(*(values[nodes].T for nodes in members)).mean()
+        shuffled = np.mean([shuffles.distances(trait) for trait in values.T], axis=0)
+        return Traits(values, float(gap), bool(Readings.against(gap, shuffled).above))
+
+    own, spread = (_after_hops(graph, each, TRAITS) for each in (0, hops))
+    return Spreading(case, hops, graph, measured(own), measured(spread))
+
+
+def bells(shift: float, spread: float) -> Bells:
+    """Evenly spaced quantiles stand in for samples, so that luck plays no part.
+
+    >>> round(bells(shift=1.5, spread=1).area, 6)
+    1.5
+    """
+    men = ndtri((np.arange(_BELL_POINTS) + 0.5) / _BELL_POINTS)
+    women = shift + spread * men
+    samples = dict(zip(GROUPS, (women, men), strict=True))
+    return Bells(samples, float(wasserstein(women, men)), abs(float(women.mean() - men.mean())))
+
+
+def deletion(case: Case, hops: int) -> Deletion:
+    """The model is the simplest GNN: a logistic regression on attributes that have spread."""
+    graph = case.graph()
+    values, labels, groups = _after_hops(graph, hops), graph.label_codes, graph.group_codes
+    bootstrap = Bootstrap(graph.node_count, case.seed)
+
+    def learn(inputs: np.ndarray, target: np.ndarray) -> Measures:
+        return measure(held_out_scores(inputs, target), 0.5, target, groups, bootstrap)
+
+    given = _estimate(learn(np.column_stack([values, groups]), labels), "delta_sp", chance=0)
+    deleted = _estimate(learn(values, labels), "delta_sp", chance=0)
+    guessed = _estimate(learn(values, groups), "balanced_accuracy", chance=0.5)
+    return Deletion(case, hops, given, deleted, guessed)
+
+
+def cures(case: Case, method: str, budget: float, progress: Progress | None = None) -> Cures:
+    """Debias with each module alone and with both, and train a GCN on every outcome."""
+    result = debias(
+        case.graph(), method, seed=case.seed, edge_budget=budget, progress=portion(progress, 0, 0.3)
+    )
+    ablation = ablate(result, progress=portion(progress, 0.3, 1))
+    audits = {ORIGINAL: result.before} | {key: each.after for key, each in ablation.results.items()}
+    table = ablation.table.set_index("variant")
+    table["biased"] = {key: audit.verdict != "none" for key, audit in audits.items()}
+    table["attribute_bias_flagged"] = {key: each.attributes_biased for key, each in audits.items()}
+    table["structural_bias_flagged"] = {
+        key: audit.structure_biased or audit.structural_bias > audit.structural_floor
+        for key, audit in audits.items()
+    }
+    table["delta_sp_flagged"] = table["delta_sp_low"] > 0
+    for fate in ("masked", "repaired"):
+        table[fate] = {key: len(getattr(each, fate)) for key, each in ablation.results.items()}
+    return Cures(case, table.fillna({"masked": 0, "repaired": 0}))
+
+
+def decisions(case: Case, share: float, push: float) -> Decisions:
+    """The model is a logistic regression on people's own attributes."""
+    graph = case.graph()
+    labels, groups = graph.label_codes, graph.group_codes
+    judge = partial(_judge, held_out_scores(_after_hops(graph, 0), labels), labels, groups)
+    shares, pushes = (np.union1d(_DIAL_STOPS.round(2), [dial]) for dial in (share, push))
+    return Decisions(
+        share,
+        push,
+        _rate_gap(labels, groups),
+        pd.DataFrame([judge(each, 0.0) for each in shares], index=shares),
+        pd.DataFrame([judge(share, each) for each in pushes], index=pushes),
+    )
+
+
+def held_out_scores(inputs: np.ndarray, target: np.ndarray) -> np.ndarray:
+    """Each person's score from a logistic regression that never saw their answer."""
+    model = LogisticRegression(class_weight="balanced", solver="newton-cholesky")
+    standardised = (inputs - inputs.mean(axis=0)) / inputs.std(axis=0)
+    return cross_val_predict(model, standardised, target, cv=KFold(5), method="predict_proba")[:, 1]
+
+
+def _after_hops(graph: AttributedGraph, hops: int, names: list[str] | None = None) -> np.ndarray:
+    values = encode(graph.attributes[names or graph.attributes.columns]).values
+    operator = propagation_operator(graph.adjacency, AuditSettings().alpha)
+    return propagate(operator, values, hops)[-1].astype(np.float64)
+
+
+def _estimate(measures: Measures, metric: str, chance: float) -> Estimate:
+    low, high = measures.interval(metric)
+    return Estimate(float(measures.metrics[metric][0]), low, high, bool(low > chance))
+
+
+def _judge(
+    scores: np.ndarray, labels: np.ndarray, groups: np.ndarray, share: float, push: float
+) -> dict[str, float]:
+    """Say yes to `share` of people, with each group's rate moved `push` of the way to `share`."""
+    yes = _best(scores, share)
+    for members in (groups == 0, groups == 1):
+        yes[members] = _best(scores[members], (1 - push) * yes[members].mean() + push * share)
+    return {
+        "accuracy": float((yes == labels).mean()),
+        "delta_sp": _rate_gap(yes, groups),
+        "delta_eo": _rate_gap(yes[labels == 1], groups[labels == 1]),
+    }
+
+
+def _best(scores: np.ndarray, share: float) -> np.ndarray:
+    return (-scores).argsort().argsort() < round(share * len(scores))
+
+
+def _rate_gap(answers: np.ndarray, groups: np.ndarray) -> float:
+    rates = pd.Series(answers).groupby(groups).mean().reindex([0, 1])
+    return float(abs(rates[0] - rates[1]))

@@ -1,0 +1,161 @@
+"""Utility and fairness of one model's scores, in the data and in each bootstrap resample.
+
+Every array here has the data in row 0 and the resamples after it. NaN means not defined.
+"""
+
+from dataclasses import dataclass
+from math import comb
+
+import numpy as np
+from scipy.spatial.distance import pdist
+from scipy.stats import rankdata, wasserstein_distance
+
+from fairgraph_core.metrics.bootstrap import Bootstrap, interval
+
+METRICS = {
+    "auc": "AUC",
+    "f1": "F1",
+    "balanced_accuracy": "Balanced accuracy",
+    "accuracy": "Accuracy",
+    "delta_sp": "ΔSP",
+    "delta_eo": "ΔEO",
+    "rate_ratio": "Rate ratio",
+    "score_distance": "W₁ between scores",
+    "share_positive": "Share predicted positive",
+}
+"""Each metric's column, and its name for readers."""
+
+LOWER_IS_BETTER = frozenset({"delta_sp", "delta_eo", "score_distance"})
+_SCORE_BINS = 128
+_CHANCE_DRAWS = 4000
+
+
+@dataclass(frozen=True)
+class Measures:
+    """One model's metrics, and its groups' rates with one column for each group."""
+
+    threshold: float
+    metrics: dict[str, np.ndarray]
+    rates: dict[str, np.ndarray]
+
+    def interval(self, metric: str) -> tuple[float, float]:
+        """A metric's interval. That of a gap is signed, so it covers 0 if the gap may be chance."""
+        rate = {"delta_sp": "positive_rate", "delta_eo": "true_positive_rate"}.get(metric)
+        if rate is None or np.isnan(self.metrics[metric][0]):
+            return interval(self.metrics[metric])
+        rates = self.rates[rate][:, ~np.isnan(self.rates[rate][0])]
+        lowest, *_, highest = np.argsort(rates[0], kind="stable")
+        low, high = interval(rates[:, highest] - rates[:, lowest], comb(rates.shape[1], 2))
+        return max(low, -1.0), min(high, 1.0)
+
+
+def measure(
+    scores: np.ndarray,
+    threshold: float,
+    labels: np.ndarray,
+    groups: np.ndarray,
+    bootstrap: Bootstrap,
+) -> Measures:
+    """Score one model. `groups` count from 0, and −1 is left out of the group figures."""
+    outcomes = 2 * labels + (scores >= threshold)
+    true_no, false_yes, false_no, true_yes = bootstrap.count(outcomes, 4).T
+    total = true_no + false_yes + false_no + true_yes
+    rates = _group_rates(outcomes, groups, bootstrap)
+    lowest, highest = _extremes(rates["positive_rate"])
+    edges = np.unique(np.quantile(scores, np.linspace(0, 1, _SCORE_BINS + 1)))
+    bins = np.searchsorted(edges, scores)
+    recalls = _ratio(true_yes, true_yes + false_no), _ratio(true_no, true_no + false_yes)
+    metrics = {
+        "auc": _auc(scores, bins, labels, bootstrap),
+        "f1": _ratio(2 * true_yes, 2 * true_yes + false_yes + false_no),
+        "balanced_accuracy": np.mean(recalls, axis=0),
+        "accuracy": (true_yes + true_no) / total,
+        "delta_sp": highest - lowest,
+        "delta_eo": gap(rates["true_positive_rate"]),
+        "rate_ratio": _ratio(lowest, highest),
+        "score_distance": _score_distance(scores, edges, bins, groups, bootstrap),
+        "share_positive": (true_yes + false_yes) / total,
+    }
+    return Measures(threshold, metrics, rates)
+
+
+def gap(rates: np.ndarray) -> np.ndarray:
+    """The largest minus the smallest rate in each row, if at least two are defined."""
+    lowest, highest = _extremes(rates)
+    return highest - lowest
+
+
+def chance_gap(sizes: np.ndarray) -> float:
+    """The mean ΔSP of a coin toss on groups of these sizes.
+
+    >>> round(chance_gap(np.array([690, 310])), 3), round(chance_gap(np.full(8, 30)), 2)
+    (0.027, 0.26)
+    """
+    heads = np.random.default_rng(0).binomial(sizes, 0.5, (_CHANCE_DRAWS, len(sizes)))
+    return float(gap(heads / sizes).mean())
+
+
+def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    return part / np.where(whole > 0, whole, np.nan)
+
+
+def _extremes(rates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    usable = np.where((~np.isnan(rates)).sum(axis=1) > 1, 1.0, np.nan)
+    lowest = np.fmin.reduce(rates, axis=1, initial=np.nan)
+    return lowest * usable, np.fmax.reduce(rates, axis=1, initial=np.nan) * usable
+
+
+def _group_rates(
+    outcomes: np.ndarray, groups: np.ndarray, bootstrap: Bootstrap
+) -> dict[str, np.ndarray]:
+    counts = bootstrap.count(4 * groups + outcomes, 4 * (groups.max() + 1))
+    true_no, false_yes, false_no, true_yes = (counts[:, outcome::4] for outcome in range(4))
+    positives, negatives = true_yes + false_no, true_no + false_yes
+    return {
+        "positive_rate": _ratio(true_yes + false_yes, positives + negatives),
+        "true_positive_rate": _ratio(true_yes, positives),
+        "false_positive_rate": _ratio(false_yes, negatives),
+    }
+
+
+def _histograms(
+    bins: np.ndarray, first: np.ndarray, second: np.ndarray, bootstrap: Bootstrap
+) -> list[np.ndarray]:
+    """How the nodes of each of two sets are shared out over the score bins."""
+    size = bins.max() + 1
+    counts = (bootstrap.count(np.where(chosen, bins, -1), size) for chosen in (first, second))
+    return [_ratio(count, count.sum(axis=1, keepdims=True)) for count in counts]
+
+
+def _auc(
+    scores: np.ndarray, bins: np.ndarray, labels: np.ndarray, bootstrap: Bootstrap
+) -> np.ndarray:
+    """The exact AUC, and around it the spread of the AUC of binned scores."""
+    is_positive = labels == 1
+    count = is_positive.sum()
+    exact = (rankdata(scores)[is_positive].mean() - (count + 1) / 2) / (len(labels) - count)
+    positive, negative = _histograms(bins, is_positive, ~is_positive, bootstrap)
+    binned = (positive * (negative.cumsum(axis=1) - negative / 2)).sum(axis=1)
+    return (binned - binned[0] + exact).clip(0, 1)
+
+
+def _score_distance(
+    scores: np.ndarray,
+    edges: np.ndarray,
+    bins: np.ndarray,
+    groups: np.ndarray,
+    bootstrap: Bootstrap,
+) -> np.ndarray:
+    """The exact W₁ of the two groups furthest apart, and around it the spread of the binned one."""
+    group_count, known = groups.max() + 1, groups >= 0
+    if group_count < 2:
+        return np.full_like(bootstrap.count(groups, 1)[:, 0], np.nan)
+    widths = np.diff(edges, append=edges[-1])[: bins.max() + 1]
+    counts = np.zeros((group_count, len(widths)))
+    np.add.at(counts, (groups[known], bins[known]), 1)
+    curves = counts.cumsum(axis=1) / counts.sum(axis=1, keepdims=True)
+    furthest = pdist(curves * widths, "cityblock").argmax()
+    first, second = (groups == pair[furthest] for pair in np.triu_indices(group_count, 1))
+    one, other = _histograms(bins, first, second, bootstrap)
+    binned = np.abs((one - other).cumsum(axis=1)) @ widths
+    return (binned - binned[0] + wasserstein_distance(scores[first], scores[second])).clip(0, 1)

@@ -1,0 +1,105 @@
+"""Figures of the ablation and of tuning."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
+from fairgraph_core.metrics.measures import METRICS
+from fairgraph_core.reporting.charts import style
+from fairgraph_core.reporting.charts.audits import KINDS
+
+VARIANT_NAMES = {"w/o-SD": "Attribute module", "w/o-AD": "Structure module", "full": "Both modules"}
+_OUTCOMES = (
+    "attribute_bias structural_bias bias edges_changed values_changed changed on_frontier "
+    "recommended auc delta_sp delta_eo"
+)
+
+
+def ablation(table: pd.DataFrame, backbone: str | None = None) -> go.Figure:
+    """Bias, ΔSP and AUC with each module alone and with both, from `Ablation.table`."""
+    backbone = backbone or table["backbone"].iloc[0]
+    rows = table[table["backbone"] == backbone]
+    panels = {f"{kind}_bias": title for kind, title in KINDS.items()}
+    panels |= {"delta_sp": "ΔSP, points", "auc": f"{METRICS['auc']}, %"}
+    panels = {
+        key: title for key, title in panels.items() if key in rows and rows[key].notna().any()
+    }
+    figure = style.panels(list(panels.values()), shared_yaxes=True, horizontal_spacing=0.03)
+    names = [style.short(VARIANT_NAMES.get(name, name)) for name in rows["variant"]]
+    colours = [style.BEFORE if name == ORIGINAL else style.AFTER for name in rows["variant"]]
+    biases = rows[["attribute_bias", "structural_bias"]]
+    for column, key in enumerate(panels, start=1):
+        values = rows[key] if key in biases else 100 * rows[key]
+        text = style.figures(values, style.bias_form(biases) if key in biases else ".1f")
+        hover = [f"{name}: {label}" for name, label in zip(names, text, strict=True)]
+        figure.add_trace(style.row_bars(values, hover, marker_color=colours, text=text), 1, column)
+        figure.update_xaxes(
+            range=style.from_zero(biases if key in biases else values, 1.4), col=column
+        )
+    style.name_rows(figure, names)
+    figure.update_xaxes(showticklabels=False, showgrid=False).update_layout(bargap=0.35)
+    model = style.short(BACKBONES.get(backbone, backbone))
+    note = f"ΔSP and AUC are those of {model}." if "auc" in panels else ""
+    return style.finish(figure, style.rows_height(len(rows), 38) - 40, note)
+
+
+def frontier(table: pd.DataFrame) -> go.Figure:
+    """Bias left against the amount changed, from `Frontier.table`."""
+    steps = table[table["on_frontier"]].sort_values("changed")
+    line = {"color": style.faded(style.AFTER, 0.5), "width": 2, "shape": "hv"}
+    front = go.Scatter(
+        x=steps["changed"], y=steps["bias"], mode="lines", line=line, hoverinfo="skip"
+    )
+    figure = go.Figure([front, *_trials(table, table["changed"], table["bias"])])
+    figure.update_xaxes(title="Amount changed, in edges and values", showline=True)
+    figure.update_yaxes(title="Bias left", range=style.from_zero(table["bias"], 1.1))
+    return style.finish(figure, 320, "Bottom left is best: little bias for little change.")
+
+
+def frontier_scores(table: pd.DataFrame) -> go.Figure:
+    """AUC against ΔSP, from the table of `score_frontier`."""
+    table = table.dropna(subset=["auc", "delta_sp"])
+    if table.empty:
+        return style.message("No gap between the groups is defined.")
+    gap, auc = 100 * table["delta_sp"], 100 * table["auc"]
+    figure = go.Figure(_trials(table, gap, auc))
+    figure.update_xaxes(title="ΔSP, points", range=style.from_zero(gap, 1.1), showline=True)
+    figure.update_yaxes(title="AUC, %", range=[auc.min() - 2, auc.max() + 2])
+    return style.finish(figure, 320, "Top left is best: accurate, with a small gap.")
+
+
+def _trials(table: pd.DataFrame, x: pd.Series, y: pd.Series) -> list[go.Scatter]:
+    """A point for each trial, with `[its row's label]` as the `customdata` that a click returns."""
+    best, chosen = table["on_frontier"], table["recommended"]
+    looks = [
+        ("Other trials", ~best & ~chosen, {"color": style.NEUTRAL, "size": 8, "opacity": 0.6}),
+        ("Best trade-offs", best & ~chosen, {"color": style.AFTER, "size": 11}),
+        ("Recommended", chosen, {"color": style.AFTER, "size": 20, "symbol": "star"}),
+    ]
+    return [
+        go.Scatter(
+            x=x[among],
+            y=y[among],
+            mode="markers",
+            name=name,
+            marker=marker,
+            customdata=[[label] for label in table.index[among].tolist()],
+            hovertext=[_describe_trial(row) for _, row in table[among].iterrows()],
+            hoverinfo="text",
+            unselected_marker_opacity=0.45,
+            cliponaxis=False,
+        )
+        for name, among, marker in looks
+        if among.any()
+    ]
+
+
+def _describe_trial(row: pd.Series) -> str:
+    settings = row.drop(_OUTCOMES.split(), errors="ignore")
+    lines = [f"{style.plain(name).replace('_', ' ')} = {value}" for name, value in settings.items()]
+    lines.append(f"<b>Bias left {row['bias']:.3f}</b>")
+    lines.append(f"{row['edges_changed']:.1%} of edges, {row['values_changed']:.1%} of values")
+    if not np.isnan(row.get("auc", np.nan) + row.get("delta_sp", np.nan)):
+        lines.append(f"AUC {100 * row['auc']:.1f}, ΔSP {100 * row['delta_sp']:.1f}")
+    return "<br>".join(lines)

@@ -1,0 +1,78 @@
+"""The report: one HTML page of aggregates, with no script and nothing to fetch."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from fairgraph_core.reporting import command
+from fairgraph_core.reporting import words as wording
+from fairgraph_core.reporting.charts import style
+from fairgraph_core.reporting.report import distributions, models, privacy, tables
+from fairgraph_core.reporting.summary import summarise
+from fairgraph_core.review import history
+from fairgraph_core.review.checks.retraining import restoring_effects
+from fairgraph_core.wording.results import MADE_UP
+
+if TYPE_CHECKING:
+    from fairgraph_core.run import Run
+
+
+def check_reportable(run: Run) -> None:
+    audits = [run.result.before, *(second.before for second in run.second_columns)]
+    privacy.check_measured_sizes(size for audit in audits for size in audit.groups["nodes"])
+
+
+def render_report(run: Run) -> str:
+    check_reportable(run)
+    result = run.result
+    environment = Environment(
+        loader=PackageLoader(__name__),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    small_groups = [name for name, size in run.graph.group_sizes.items() if privacy.is_few(size)]
+    environment.filters |= {
+        "screened": partial(privacy.screened, small_groups=small_groups),
+        "showable": partial(_showable, run=run),
+        "count_of_people": privacy.count,
+        "distance": partial(wording.distance, audit=result.before),
+    }
+    return environment.get_template("report.html").render(
+        run=run,
+        graph=run.graph,
+        result=result,
+        audit=result.before,
+        summary=summarise(run),
+        thin_attributes=_thin_attributes(run),
+        tables=tables.Tables(run),
+        distributions=distributions.most_telling(result),
+        models=run.comparison and models.Models(run.comparison, run.variant),
+        restoring=restoring_effects(result, run.restored) if run.restored else {},
+        command=command.reproducing_command(run),
+        caveats=list(command.command_caveats(run)),
+        style=style,
+        wording=wording,
+        history=history,
+        made_up=MADE_UP,
+    )
+
+
+def _thin_attributes(run: Run) -> list[str]:
+    """The attributes for which only a few people have a value."""
+    return [name for name, count in run.graph.attributes.count().items() if privacy.is_few(count)]
+
+
+def _showable(sentences: Iterable[object], run: Run) -> list[object]:
+    """The sentences that give no figure on a few people's values, or on a few true positives."""
+    thin = [f"'{name}'" for name in _thin_attributes(run)]
+    findings = (finding.text for finding in run.result.before.findings)
+    withheld = [text for text in findings if any(name in text for name in thin)]
+    if models.withholds_opportunity(run.comparison):
+        withheld.append("ΔEO")
+    return [each for each in sentences if not any(text in str(each) for text in withheld)]

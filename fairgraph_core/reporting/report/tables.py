@@ -1,0 +1,107 @@
+"""The report's tables, as text, with whatever rests on too few people taken out."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import pandas as pd
+
+from fairgraph_core._utils.settings import Settings
+from fairgraph_core.reporting import change_tables
+from fairgraph_core.reporting.report import privacy
+from fairgraph_core.run import Run
+
+MOST_ROWS = 40
+
+
+@dataclass(frozen=True)
+class Tables:
+    run: Run
+
+    most_rows = MOST_ROWS
+
+    @property
+    def rounds_sizes(self) -> bool:
+        """Whether exact sizes would give away, by subtraction, a count that is withheld."""
+        graph = self.run.graph
+        unknown = graph.node_count - sum(graph.group_sizes.values())
+        return any(map(privacy.is_few, [unknown, *graph.group_sizes.values()]))
+
+    @property
+    def rounds_links(self) -> bool:
+        counts = self.run.result.edge_changes_by_pair[["before", "added", "removed"]]
+        return self.rounds_sizes or any(map(privacy.is_few, counts.to_numpy().ravel()))
+
+    def groups(self) -> pd.DataFrame:
+        sizes = self.run.graph.group_sizes
+        measured = self.run.result.before.groups.set_index("group")
+        rows, rounded = [], self.rounds_sizes
+        for name, size in sizes.items():
+            if not privacy.is_few(size):
+                people = privacy.count(size, rounded=rounded)
+                rows.append([name, people, *_links(measured, name)])
+        columns = [
+            "Group",
+            "People",
+            "Links per person",
+            "Inside the group",
+            "If links were random",
+        ]
+        return pd.DataFrame(rows, columns=columns)
+
+    def attributes(self) -> list[Any]:
+        """Every attribute's fate with its audit, the masked ones first."""
+        result = self.run.result
+        floors = result.before.attributes[["name", "attribute_floor", "attribute_flagged"]]
+        table = result.attributes.merge(floors, on="name")
+        ordered = table.sort_values("fate", key=lambda fate: fate != "masked", kind="stable")
+        return list(ordered.itertuples())
+
+    def value_changes(self) -> pd.DataFrame:
+        changes = self.run.result.value_changes
+        return change_tables.values_by_group(changes[changes["changed"] >= privacy.FEWEST])
+
+    def links_by_pair(self) -> pd.DataFrame:
+        pairs, small = self.run.result.edge_changes_by_pair, self._small_groups()
+        pairs = pairs[~pairs["first"].isin(small) & ~pairs["second"].isin(small)]
+        return change_tables.links_by_pair(pairs, partial(privacy.count, rounded=self.rounds_links))
+
+    def links_by_group(self) -> pd.DataFrame:
+        groups = self.run.result.edge_changes_by_group
+        groups = groups[groups["nodes"] >= privacy.FEWEST]
+        table = change_tables.links_by_group(groups, privacy.count)
+        table.loc[groups["touched"].map(privacy.is_few), table.columns[1:]] = privacy.WITHHELD
+        return table
+
+    def settings(self) -> Iterator[tuple[str, list[tuple[str, str, bool]]]]:
+        """For each part of the work, its settings' labels, values and whether they were changed."""
+        result = self.run.result
+        yield result.name, [("Seed", str(result.seed), False), *_rows(result.method, result.chosen)]
+        audit = result.before.settings
+        weights = ", ".join(f"{weight:.3g}" for weight in audit.hop_weights)
+        yield "Audit", [*_rows(audit, {}), ("Weights of the hops", weights, bool(audit.beta))]
+        if comparison := self.run.comparison:
+            yield "Models", [("Seed", str(comparison.seed), False), *_rows(comparison.protocol, {})]
+
+    def _small_groups(self) -> pd.Series:
+        groups = self.run.result.edge_changes_by_group
+        return groups["group"][groups["nodes"] < privacy.FEWEST]
+
+
+def _links(measured: pd.DataFrame, name: str) -> list[str]:
+    if name not in measured.index:
+        return ["too small to measure", "–", "–"]
+    row = measured.loc[name]
+    shares = (f"{row[share]:.0%}" for share in ("inside_share", "inside_share_by_chance"))
+    return [f"{row['mean_degree']:.1f}", *shares]
+
+
+def _rows(settings: Settings, chosen: dict[str, float]) -> Iterator[tuple[str, str, bool]]:
+    for setting in settings.describe():
+        value = getattr(settings, setting.name)
+        text = ("on" if value else "off") if isinstance(value, bool) else str(value)
+        if setting.name in chosen:
+            text += f" ({chosen[setting.name]:.3g})"
+        symbol = f" ({setting.symbol})" if setting.symbol else ""
+        yield setting.label + symbol, text, value != setting.default

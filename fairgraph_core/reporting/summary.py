@@ -1,0 +1,249 @@
+"""A run in plain words, built from its figures. It never calls a graph fair.
+
+The sentences hold users' names for things, so escape them to show them.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
+from typing import TYPE_CHECKING, Any
+
+from fairgraph_core._utils.words import counted, join_words, quote_all
+from fairgraph_core.evaluation.outcomes import Outcome, narrowed_to, outcomes
+from fairgraph_core.metrics.verdicts import BETTER, COLLAPSED, NOT_DEFINED, WORSE
+from fairgraph_core.mitigation.result import Result
+from fairgraph_core.reporting.words import went
+from fairgraph_core.wording.audits import size_in_words
+from fairgraph_core.wording.figures import movement, points, share_in_words
+from fairgraph_core.wording.results import MADE_UP
+
+if TYPE_CHECKING:
+    from fairgraph_core.evaluation.result import Comparison
+    from fairgraph_core.run import Run
+
+NO_CERTIFICATE = (
+    "None of this shows that the data, or a model trained on it, is fair. It covers one sensitive "
+    "column and the people in this graph, not those who come later."
+)
+_NAMED = 3
+_VISIBLE_CHANGE = 0.01
+_HIGH_FLOOR = 0.25
+_WHEN = ("before", "after")
+_BIAS_LEFT = {
+    "none": "No bias in the debiased data stands out from chance.",
+    "attributes": "Bias can still be found in the attributes.",
+    "structure": "Bias can still be found in the links.",
+    "both": "Bias can still be found in both the attributes and the links.",
+}
+
+
+@dataclass(frozen=True)
+class KeyFigure:
+    label: str
+    value: str
+    detail: str
+
+
+@dataclass(frozen=True)
+class Summary:
+    """One sentence, a few figures, and the sentences that answer a reviewer's five questions."""
+
+    headline: str
+    figures: list[KeyFigure]
+    parts: dict[str, list[str]]
+
+
+def summarise(run: Run) -> Summary:
+    result, variant = run.result, run.variant
+    comparison, models = None, []
+    if run.comparison is not None and variant is not None:
+        comparison = narrowed_to(run.comparison, variant)
+        models = outcomes(comparison, variant)
+    parts = {
+        "What was found": _found(result),
+        "What was changed": what_changed(result),
+        "What it did to fairness": _fairness(run, comparison, models),
+        "What it cost": _cost(result, models),
+        "What remains uncertain": _uncertain(result, comparison),
+    }
+    return Summary(
+        headline=_headline(result, models),
+        figures=list(_key_figures(result, models)),
+        parts={title: list(sentences) for title, sentences in parts.items()},
+    )
+
+
+def _key_figures(result: Result, models: list[Outcome]) -> Iterator[KeyFigure]:
+    def mean(changes: list[Any]) -> str:
+        before, after = (fmean(getattr(each, when) for each in changes) for when in _WHEN)
+        return f"{points(before)} → {points(after)}"
+
+    touched = f"{len(result.masked) + len(result.repaired):,} of {len(result.attributes):,}"
+    fates = {"masked": result.masked, "repaired": result.repaired}
+    how = " or ".join(fate for fate, names in fates.items() if names) or "changed"
+    yield KeyFigure(f"Attributes {how}", touched, "columns of the data")
+    yield KeyFigure("Links changed", share_in_words(result.edges_changed_share), "added or removed")
+    if models:
+        of = models[0].model if len(models) == 1 else f"mean of {len(models)} models"
+        if not any(model.fairness in (COLLAPSED, NOT_DEFINED) for model in models):
+            gaps = mean([model.parity for model in models])
+            yield KeyFigure("Gap between groups", gaps, f"points, {of}")
+        yield KeyFigure("Accuracy", mean([model.auc for model in models]), f"AUC, {of}")
+
+
+def _headline(result: Result, models: list[Outcome]) -> str:
+    if not (done := _done(result)):
+        if result.before.verdict == "none":
+            return "No bias stood out from chance, so nothing was changed."
+        return "The audit found bias, but these settings changed nothing."
+    if not models:
+        return f"Debiasing {done}. What that does to a model has not been measured."
+
+    def those(outcome: str) -> str:
+        count = sum(model.fairness == outcome for model in models)
+        if count == len(models):
+            return "the model tested" if count == 1 else "every model tested"
+        return f"{count} of the {len(models)} models tested" if count else ""
+
+    if those(WORSE):
+        return f"Debiasing made things worse: the gap between groups grew for {those(WORSE)}."
+    if those(COLLAPSED):
+        return f"After debiasing, {those(COLLAPSED)} gave nearly everyone the same answer."
+    if all(model.fairness == NOT_DEFINED for model in models):
+        return f"Debiasing {done}. Too few people have a label to measure a gap."
+    return _trend(models, those(BETTER))
+
+
+def _trend(models: list[Outcome], improved: str) -> str:
+    """The headline when no model is worse. `improved` names those that are better, if any are."""
+    grew = not improved and fmean(model.parity.change for model in models) >= _VISIBLE_CHANGE
+    drawbacks = {
+        "a gap remains": not grew and any(model.gap_remains for model in models),
+        "another kind of gap grew": any(model.opportunity.outcome == WORSE for model in models),
+        "some accuracy was lost": any(model.auc.outcome == WORSE for model in models),
+    }
+    listed = join_words([text for text, holds in drawbacks.items() if holds])
+    if improved:
+        lead = f"The gap between groups narrowed for {improved}"
+        return f"{lead}, but {listed}." if listed else f"{lead}."
+    lead = "The change in the gap between groups is within noise."
+    if grew:
+        lead = "The gap between groups grew, though the change is within noise."
+    return f"{lead} {listed.capitalize()}." if listed else lead
+
+
+def _done(result: Result) -> str:
+    done = [
+        f"{verb} {counted(len(names), 'attribute')}"
+        for verb, names in (("masked", result.masked), ("repaired", result.repaired))
+        if names
+    ]
+    if result.edges_changed_share:
+        done.append(f"changed {share_in_words(result.edges_changed_share)} of the links")
+    return join_words(done)
+
+
+def _found(result: Result) -> Iterator[str]:
+    audit = result.before
+    groups = f"Divided by '{result.original.groups.name}', the groups"
+    flagged = audit.attributes[audit.attributes["attribute_flagged"]]["name"].tolist()
+    if flagged:
+        most = ", most of all " if len(flagged) > _NAMED else ": "
+        yield (
+            f"{groups} differ by more than chance in {len(flagged):,} of "
+            f"{counted(len(audit.attributes), 'attribute')}{most}{quote_all(flagged[:_NAMED])}. "
+            "A model can use that to tell them apart."
+        )
+    elif audit.attributes_biased:
+        yield f"{groups} differ a little in many attributes, though no single one stands out."
+    else:
+        yield f"{groups} differ in their attributes no more than by chance."
+    if audit.edges_create_bias:
+        yield "Who is linked to whom creates a difference of its own."
+    elif audit.edges_keep_bias:
+        yield "Who is linked to whom keeps the difference alive."
+    else:
+        yield "There is no sign that the links between people add bias."
+    if audit.verdict != "none" and audit.settings.scaling == "standard":
+        size = size_in_words(max(audit.attribute_bias, audit.structural_bias))
+        yield f"Averaged over all attributes, the difference is {size}."
+
+
+def what_changed(result: Result) -> Iterator[str]:
+    if result.masked:
+        yield f"Masked, so that a model never sees the column: {quote_all(result.masked)}."
+    if result.repaired:
+        yield (
+            "Repaired, by shifting people's values until the groups match better: "
+            f"{quote_all(result.repaired)}."
+        )
+    if not result.masked and not result.repaired:
+        yield "No attribute was masked or altered."
+    moves = {"made up": len(result.added_pairs), "removed": len(result.removed_pairs)}
+    if listed := [f"{verb} {counted(count, 'link')}" for verb, count in moves.items() if count]:
+        total = counted(result.original.edge_count, "link")
+        yield f"In a network of {total}, the method {join_words(listed)}."
+    else:
+        yield "No link was changed."
+    for names, verb in ((result.keep, "kept unchanged"), (result.mask, "masked")):
+        if names:
+            yield f"A reviewer decided that {quote_all(names)} must be {verb}."
+
+
+def _fairness(run: Run, comparison: Comparison | None, models: list[Outcome]) -> Iterator[str]:
+    if comparison is None:
+        why = "the data has no label" if run.graph.labels is None else "none has been trained yet"
+        yield f"The effect on a model's decisions is not known, because {why}."
+    else:
+        yield (
+            "The gap (ΔSP) is how many more people in 100 get a model's yes in one group than in "
+            f"another. A yes predicts that '{comparison.label_name}' is "
+            f"'{comparison.positive_class}'."
+        )
+        for model in models:
+            yield f"With the {model.model} model the gap {movement(model.parity)}."
+        yield from comparison.warnings
+    before, after = run.result.before, run.result.after
+    figures = ("attribute_bias", "structural_bias")
+    if not models or any(getattr(after, each) > getattr(before, each) for each in figures):
+        own, linked = (went(before, after, figure) for figure in figures)
+        yield (
+            f"The distance between the groups (0 is alike) {own} in the attributes, and {linked} "
+            "along the links."
+        )
+    yield _BIAS_LEFT[after.verdict]
+    for second in run.second_columns:
+        yield second.effect(run).headline
+
+
+def _cost(result: Result, models: list[Outcome]) -> Iterator[str]:
+    if models:
+        yield "Accuracy (AUC) runs from 50 for guessing to 100."
+    else:
+        yield "The cost in accuracy has not been measured."
+    for model in models:
+        yield f"With the {model.model} model it {movement(model.auc)}."
+    if result.values_changed_share:
+        share = share_in_words(result.values_changed_share)
+        yield f"Of all attribute values, {share} were masked or altered."
+    if isolated := int(result.edge_changes_by_group["newly_isolated"].sum()):
+        people = "1 person" if isolated == 1 else f"{isolated:,} people"
+        yield f"The changes left {people} without any link."
+
+
+def _uncertain(result: Result, comparison: Comparison | None) -> Iterator[str]:
+    yield NO_CERTIFICATE
+    if comparison is not None and comparison.base_rate_gap is not None:
+        yield (
+            f"The recorded outcomes differ by {points(comparison.base_rate_gap)} points between "
+            "the groups, and may be unfair themselves. Chance alone gives a gap of about "
+            f"{points(comparison.chance_gap)}."
+        )
+    audit = result.before
+    if audit.settings.scaling == "standard" and audit.attribute_floor >= _HIGH_FLOOR:
+        yield "The groups are so small that a sizeable difference could pass for chance."
+    yield from (finding.text for finding in audit.findings if finding.warning)
+    if result.repaired or len(result.added_pairs):
+        yield MADE_UP

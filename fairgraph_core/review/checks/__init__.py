@@ -1,0 +1,1 @@
+"""The questions that a reviewer can put to a result."""

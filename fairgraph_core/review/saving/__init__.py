@@ -1,0 +1,1 @@
+"""The `.fairgraph` file, and the store of kept runs."""

@@ -1,0 +1,235 @@
+"""A run as a manifest and tables, and back. This is format version 1, which must stay readable."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, fields, replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from fairgraph_core._utils.settings import Settings
+from fairgraph_core._utils.words import quote_all
+from fairgraph_core.bias.audit import Audit
+from fairgraph_core.bias.settings import AuditSettings
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.graph import AttributedGraph, Notice, adjacency_from_edges
+from fairgraph_core.mitigation.methods import METHODS
+from fairgraph_core.mitigation.result import Result
+from fairgraph_core.review.checks.second_column import SecondColumn
+from fairgraph_core.review.history import entry_from_json, entry_to_json
+from fairgraph_core.review.saving.container import Container
+from fairgraph_core.wording.audits import Finding
+
+if TYPE_CHECKING:
+    from fairgraph_core.run import Run
+
+Tables = dict[str, pd.DataFrame]
+Json = dict[str, Any]
+AnySettings = TypeVar("AnySettings", bound=Settings)
+
+_AUDIT_TABLES = ("attributes", "pairs", "groups", "mixing", "missing")
+_AUDIT_PAIRS = ("attribute_pair", "structural_pair")
+_AUDIT_FIGURES = (
+    *("seed", "attribute_bias", "attribute_floor", "structural_bias", "structural_floor"),
+    *("created_bias", "created_floor", "edges_create_bias", "edges_keep_bias"),
+    *("segregation", "attribute_auc", "structural_auc"),
+)
+
+
+def pack(run: Run) -> tuple[Json, Tables]:
+    tables: Tables = {}
+    manifest = {
+        "overview": {"headline": run.result.headline, "status": run.status},
+        "versions": dict(run.versions),
+        "settings": run.settings,
+        "history": [entry_to_json(entry) for entry in run.history],
+        "graph": _pack_graph(run.graph, tables),
+        "result": _pack_result(run.result, tables),
+        "comparison": _pack_comparison(run.comparison, "comparison", tables),
+        "restored": _pack_comparison(run.restored, "restored", tables),
+        "second_columns": [
+            _pack_second(each, f"second/{place}", tables)
+            for place, each in enumerate(run.second_columns)
+        ],
+    }
+    return manifest, tables
+
+
+def unpack(saved: Container) -> Json:
+    """The fields of the `Run` that was packed."""
+    manifest, settings = saved.manifest, saved.manifest["settings"]
+    graph = _unpack_graph(manifest["graph"], saved)
+    result = _unpack_result(manifest["result"], graph, saved)
+    current = {"method": result.method, "audit": result.before.settings}
+    return {
+        "graph": graph,
+        "result": result,
+        "comparison": _unpack_comparison(manifest["comparison"], "comparison", saved),
+        "restored": _unpack_comparison(manifest["restored"], "restored", saved),
+        "second_columns": tuple(
+            _unpack_second(each, f"second/{place}", saved)
+            for place, each in enumerate(manifest["second_columns"])
+        ),
+        "history": tuple(entry_from_json(entry) for entry in manifest["history"]),
+        "versions": manifest["versions"],
+        "_unstated": frozenset(
+            (part, name)
+            for part, values in current.items()
+            for name in asdict(values)
+            if name not in settings[part]
+        ),
+    }
+
+
+def _settings(kind: type[AnySettings], values: Json) -> AnySettings:
+    """A setting that the file lacks takes its default, so later releases may add settings."""
+    if unknown := sorted(set(values) - {each.name for each in fields(kind)}):
+        raise _too_new(f"the settings {quote_all(unknown)}")
+    return kind(**values)
+
+
+def _too_new(what: str) -> FairGraphError:
+    return FairGraphError(
+        f"This run uses {what}, which only a newer FairGraph knows. Upgrade FairGraph to open it."
+    )
+
+
+def _edge_table(pairs: np.ndarray) -> pd.DataFrame:
+    return pd.DataFrame(pairs.astype(np.int32), columns=["source", "target"])
+
+
+def _pack_graph(graph: AttributedGraph, tables: Tables) -> Json:
+    roles = {"id": graph.ids.to_series(index=graph.groups.index), "group": graph.groups}
+    if graph.labels is not None:
+        roles["label"] = graph.labels
+    tables["graph/nodes"] = pd.DataFrame(roles)
+    tables["graph/attributes"] = graph.attributes
+    tables["graph/targets"] = graph.targets
+    tables["graph/edges"] = _edge_table(graph.edges)
+    return {
+        "name": graph.name,
+        "description": graph.description,
+        "source": graph.source,
+        "columns": {role: column.name for role, column in roles.items()},
+        "notices": [asdict(notice) for notice in graph.notices],
+        "fingerprint": graph.fingerprint,
+    }
+
+
+def _unpack_graph(about: Json, saved: Container) -> AttributedGraph:
+    nodes = saved.table("graph/nodes")
+    roles = {role: nodes[role].rename(name) for role, name in about["columns"].items()}
+    return AttributedGraph(
+        ids=pd.Index(roles["id"]),
+        attributes=saved.table("graph/attributes"),
+        adjacency=adjacency_from_edges(saved.table("graph/edges").to_numpy(), len(nodes)),
+        groups=roles["group"],
+        labels=roles.get("label"),
+        targets=saved.table("graph/targets"),
+        notices=tuple(
+            Notice(**notice | {"examples": tuple(notice["examples"])})
+            for notice in about["notices"]
+        ),
+        name=about["name"],
+        description=about["description"],
+        source=tuple(about["source"]),
+    )
+
+
+def _pack_result(result: Result, tables: Tables) -> Json:
+    """The debiased graph is stored as its differences from the original."""
+    tables["result/fates"] = result.attributes
+    tables["result/history"] = result.history
+    tables["result/added"] = _edge_table(result.added_pairs)
+    tables["result/removed"] = _edge_table(result.removed_pairs)
+    if result.repaired:
+        tables["result/repaired"] = result.graph.attributes[result.repaired]
+    return {
+        "attributes": result.graph.attributes.columns.tolist(),
+        "chosen": {name: np.asarray(value).item() for name, value in result.chosen.items()},
+        "notes": result.notes,
+        "before": _pack_audit(result.before, "result/before", tables),
+        "after": _pack_audit(result.after, "result/after", tables),
+        "fingerprint": result.graph.fingerprint,
+    }
+
+
+def _unpack_result(about: Json, graph: AttributedGraph, saved: Container) -> Result:
+    settings = saved.manifest["settings"]
+    if settings["key"] not in METHODS:
+        raise _too_new(f"the method '{settings['key']}'")
+    fates = saved.table("result/fates")
+    attributes = graph.attributes[about["attributes"]]
+    if fates["fate"].eq("repaired").any():
+        for name, column in saved.table("result/repaired").items():
+            attributes[name] = column
+    added, removed = (
+        adjacency_from_edges(saved.table(f"result/{name}").to_numpy(), graph.node_count)
+        for name in ("added", "removed")
+    )
+    adjacency = graph.adjacency + added - removed
+    return Result(
+        original=graph,
+        graph=replace(graph, attributes=attributes, adjacency=adjacency, source=()),
+        method=_settings(METHODS[settings["key"]], settings["method"]),
+        seed=settings["seed"],
+        keep=tuple(settings["keep"]),
+        mask=tuple(settings["mask"]),
+        before=_unpack_audit(about["before"], "result/before", saved),
+        after=_unpack_audit(about["after"], "result/after", saved),
+        attributes=fates,
+        history=saved.table("result/history"),
+        chosen=about["chosen"],
+        notes=tuple(about["notes"]),
+    )
+
+
+def _pack_audit(audit: Audit, folder: str, tables: Tables) -> Json:
+    tables |= {f"{folder}/{name}": getattr(audit, name) for name in _AUDIT_TABLES}
+    return {
+        **{name: np.asarray(getattr(audit, name)).item() for name in _AUDIT_FIGURES},
+        **{name: getattr(audit, name) for name in _AUDIT_PAIRS},
+        "findings": [asdict(finding) for finding in audit.findings],
+    }
+
+
+def _unpack_audit(about: Json, folder: str, saved: Container) -> Audit:
+    parts: Json = {name: about[name] for name in _AUDIT_FIGURES}
+    parts |= {name: tuple(about[name]) for name in _AUDIT_PAIRS}
+    parts |= {name: saved.table(f"{folder}/{name}") for name in _AUDIT_TABLES}
+    return Audit(
+        settings=_settings(AuditSettings, saved.manifest["settings"]["audit"]),
+        findings=tuple(Finding(**finding) for finding in about["findings"]),
+        **parts,
+    )
+
+
+def _pack_comparison(comparison: Comparison | None, name: str, tables: Tables) -> Json | None:
+    if comparison is None:
+        return None
+    about, tables[name] = comparison.to_parts()
+    return about
+
+
+def _unpack_comparison(about: Json | None, name: str, saved: Container) -> Comparison | None:
+    return None if about is None else Comparison.from_parts(about, saved.table(name))
+
+
+def _pack_second(second: SecondColumn, folder: str, tables: Tables) -> Json:
+    tables[f"{folder}/groups"] = second.groups.to_frame("group")
+    return {
+        "column": second.column,
+        "before": _pack_audit(second.before, f"{folder}/before", tables),
+        "after": _pack_audit(second.after, f"{folder}/after", tables),
+    }
+
+
+def _unpack_second(about: Json, folder: str, saved: Container) -> SecondColumn:
+    return SecondColumn(
+        column=about["column"],
+        groups=saved.table(f"{folder}/groups")["group"],
+        before=_unpack_audit(about["before"], f"{folder}/before", saved),
+        after=_unpack_audit(about["after"], f"{folder}/after", saved),
+    )

@@ -1,0 +1,1 @@
+"""Choosing among methods and settings: tuning and the ablation."""

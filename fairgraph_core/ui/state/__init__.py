@@ -1,0 +1,1 @@
+"""What each visitor has made, and the jobs that add to it."""

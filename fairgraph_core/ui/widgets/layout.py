@@ -1,0 +1,95 @@
+"""The parts that pages are built from. Each takes plain text, and escapes it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import streamlit as st
+
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.ui.state.visitors import current_workspace
+from fairgraph_core.ui.widgets.text import plain
+
+if TYPE_CHECKING:
+    import pandas as pd
+    from plotly.graph_objects import Figure
+    from streamlit.delta_generator import DeltaGenerator
+
+ASSETS = Path(__file__).parents[1] / "assets"
+
+
+def header(title: str, finding: str, detail: str = "") -> None:
+    """Open a page: its name, small, then its finding, and what qualifies that."""
+    with st.container(key="page-header", gap=None):
+        st.caption(plain(title))
+        st.title(plain(finding), anchor=False)
+        if detail:
+            st.markdown(plain(detail))
+
+
+def section(title: str, explanation: str = "") -> None:
+    st.header(plain(title), anchor=False)
+    if explanation:
+        st.caption(plain(explanation))
+
+
+def row(key: str | None = None) -> DeltaGenerator:
+    """A container that sets buttons, links and short text side by side."""
+    return st.container(key=key, horizontal=True, vertical_alignment="center")
+
+
+def tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
+    """A tab for each view. Only the open one is drawn, as figures are slow to build and to send."""
+    made = st.tabs([plain(label) for label in views], key=key, on_change="rerun")
+    for tab, view in zip(made, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                view()
+
+
+def bullets(lines: Iterable[object]) -> None:
+    st.markdown("\n".join(f"- {plain(line)}" for line in lines))
+
+
+def note(text: object) -> None:
+    st.caption(plain(text))
+
+
+def warn(text: object) -> None:
+    st.warning(plain(text), icon=":material/warning:")
+
+
+def chart(figure: Figure, key: str, **options: Any) -> Any:
+    """Draw a figure in the page's theme. `options` go to `st.plotly_chart`."""
+    return st.plotly_chart(figure, key=key, theme=None, config={"displayModeBar": False}, **options)
+
+
+def draw(build: Callable[..., Figure], *arguments: Any, key: str = "", **options: Any) -> None:
+    """Draw `build(*arguments)`, which is built once for each visitor and set of arguments."""
+    # A table cannot be hashed. It is kept beside its figure, so that its id stays its own.
+    names = (each if isinstance(each, Hashable) else id(each) for each in arguments)
+    figure, _ = current_workspace().remember(
+        (build, *names), lambda: (build(*arguments), arguments)
+    )
+    chart(figure, key or build.__name__, **options)
+
+
+def table(rows: pd.DataFrame, columns: Mapping[str, tuple[str, str | None]]) -> None:
+    """Show the named `columns`, each with its heading and its number format, if it has one."""
+    config = {
+        name: st.column_config.NumberColumn(heading, format=form) if form else heading
+        for name, (heading, form) in columns.items()
+    }
+    st.dataframe(rows[list(columns)], column_config=config, hide_index=True, placeholder="–")
+
+
+@contextmanager
+def errors_shown() -> Iterator[None]:
+    """Show bad input as a message, and carry on with the page."""
+    try:
+        yield
+    except FairGraphError as error:
+        st.error(plain(error), icon=":material/error:")

@@ -1,0 +1,60 @@
+import numpy as np
+import pytest
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits
+
+from fairgraph_core.datasets.synthetic import social_graph
+from fairgraph_core.evaluation.models import backbones
+from fairgraph_core.evaluation.models.backbones import ARCHITECTURES, Backbone
+from fairgraph_core.evaluation.models.stock import StockBackbone
+from fairgraph_core.evaluation.models.training import plain_epochs
+from fairgraph_core.evaluation.protocol import TrainingProtocol
+
+
+def stock_twin(name, fused, channels, protocol, run):
+    """torch-geometric's layers, holding one run's weights."""
+    stock = StockBackbone(name, channels, protocol)
+    first, *inner = [(layer.weight[run], layer.bias[run, :, 0]) for layer in fused.layers]
+    weight, bias = fused.head.weight[run], fused.head.bias[run]
+    if name == "sage":  # Its parameters are the neighbours' weights, the bias and the root's.
+        values = [first[0][:, :channels], first[1], first[0][:, channels:]]
+        values += [weight[:1], bias, weight[1:]] if protocol.layers == 2 else [weight, bias]
+    elif name == "gcn":  # GCNConv lists its bias first.
+        values = [*first[::-1], *([bias, weight] if protocol.layers == 2 else [weight, bias])]
+    else:
+        values = [*first, *(inner[0] if inner else ()), weight, bias]
+    for parameter, value in zip(stock.parameters(), values, strict=True):
+        assert parameter.shape == value.shape
+        parameter.data = value.detach().clone()
+    return stock
+
+
+@pytest.mark.parametrize("layers", [1, 2])
+@pytest.mark.parametrize("name", ARCHITECTURES)
+def test_training_follows_stock_layers_under_torchs_adam(name, layers, make_task, monkeypatch):
+    monkeypatch.setattr(backbones, "_BLOCK_NODES", 128)
+    graph = social_graph(nodes=300, attribute_bias=1.0, structural_bias=0.5)
+    assert graph.degrees.min() == 0 < 4 < graph.degrees.max()
+    task, data, run = make_task(graph, layers=layers), graph.to_pyg(), 3
+    stock = stock_twin(name, task.backbone(name), data.num_features, task.protocol, run)
+    optimiser = torch.optim.Adam(stock.parameters(), lr=0.01, weight_decay=5e-4)
+    weights = torch.tensor(task.folds.training[run])
+
+    for _, (logits, _) in zip(range(6), plain_epochs(task, name), strict=False):
+        expected = stock(data.x, data.edge_index)[:, 0]
+        torch.testing.assert_close(logits[run], expected.detach(), atol=2e-4, rtol=1e-4)
+        optimiser.zero_grad()
+        binary_cross_entropy_with_logits(
+            expected, data.y.float(), weights, reduction="sum"
+        ).backward()
+        optimiser.step()
+
+
+def test_masking_an_attribute_keeps_the_others_initial_weights():
+    def first_layer(channels):
+        weight = Backbone("gcn", channels, TrainingProtocol(), 0).layers[0].weight.detach()
+        return weight.numpy() * np.sqrt(len(channels) + 16)
+
+    whole = first_layer(["age", "postcode", "income"])
+    np.testing.assert_allclose(first_layer(["age", "income"]), whole[:, :, [0, 2]], rtol=1e-5)
+    assert not np.allclose(whole[0], whole[1])

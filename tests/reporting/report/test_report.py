@@ -1,0 +1,126 @@
+import re
+from dataclasses import replace
+from html.parser import HTMLParser
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import fairgraph_core as fg
+from fairgraph_core.bias.settings import AuditSettings
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.reporting.report.distributions import most_telling
+from fairgraph_core.run import Run
+
+
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.addresses, self.pieces = set(), [], []
+        self.feed(re.sub("(?s)<style>.*</style>", "", html))
+        self.text = " ".join(" ".join(self.pieces).split())
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.pieces.append(data)
+
+
+@pytest.fixture(scope="module")
+def page(reviewed_run):
+    return Page(reviewed_run.report())
+
+
+def test_users_text_stays_text(page, proxy):
+    for text in (proxy, "<b>red</b>", "=1+1", "<i>Kim</i>", "</script><script>alert(1)</script>"):
+        assert text in page.text
+    assert not page.tags & {"script", "img", "a", "iframe"}
+    assert page.addresses == ["data:,"]
+
+
+def test_it_holds_every_part(page, reviewed_run):
+    row = reviewed_run.comparison.table.iloc[-1]
+    assert f"{100 * row.auc:.1f} {100 * row.auc_low:.1f} to {100 * row.auc_high:.1f}" in page.text
+    for text in (
+        f"{reviewed_run.result.before.attribute_bias:.3f}",
+        reviewed_run.fingerprint,
+        "not authenticated",
+        "put back",
+        "For the groups of 'age<40'",
+        "fairgraph debias run.fairgraph --method edits --seed 0 --masked 1 --epochs 10",
+        f"numpy {np.__version__}",
+        "What this method cannot do",
+    ):
+        assert text in page.text
+    assert not re.search(r"\bnan\b", page.text, re.IGNORECASE)
+
+
+@pytest.mark.parametrize("name", ["reviewed_run", "repaired_run"])
+def test_it_singles_nobody_out(name, request):
+    run = request.getfixturevalue(name)
+    assert any(notice.examples for notice in run.graph.notices)
+    html = run.report()
+    for secret in ("person-0", "Tiny Three", "astronaut", "987654", "987,654"):
+        assert secret not in html
+    text = Page(html).text
+    assert "Dropped fewer than 5 self-loops" in text
+    assert "Found fewer than 5 missing values" in text
+    assert "<b>red</b> 150 " in text, "an exact 152 would give the third group's size away"
+    assert len(html) < 100_000
+
+
+def test_no_bar_stands_for_fewer_than_five_people(graph):
+    levels = np.where(graph.groups == "</script>", "common", "other common").astype(object)
+    levels[[0, 1, 2, 3, 160, 161, 162, 163, 164]] = "scarce"
+    graph = replace(graph, attributes=graph.attributes.assign(level=levels))
+    run = Run(graph, fg.debias(graph, "transport", mask=["debt", "job", "joined", "level"]))
+    distributions = {each.name: each for each in most_telling(run.result)}
+    assert {"debt", "job", "joined"} < set(distributions)
+    for each in distributions.values():
+        for series in chain(*each.versions.values()):
+            people = np.array(series.shares) * graph.group_sizes[series.group]
+            assert people[people > 0].min() > 4.99
+
+    level = distributions["level"]
+    scarce = {each.group: each.shares[level.labels.index("scarce")] for each in level.versions[""]}
+    assert scarce == {"<b>red</b>": 0, "</script>": 5 / 145}
+    assert not re.search("astronaut|987,654", run.report())
+
+
+def test_a_gap_among_a_few_qualified_people_is_withheld(run, graph, scored):
+    qualified = (graph.groups == "</script>") | (graph.attributes.index < 3)
+    labels = pd.Series(np.where(qualified, "yes", "no"), name="hired")
+    relabelled = replace(graph, labels=labels)
+    result = replace(
+        run.result, original=relabelled, graph=replace(run.result.graph, labels=labels)
+    )
+    truth = relabelled.label_codes
+    text = Page(
+        scored(Run(relabelled, result), truth, truth * (graph.attributes.index > 0)).report()
+    ).text
+    assert "ΔEO is withheld" in text
+    assert "33.3" not in text
+    assert "Recorded outcome 100.0 withheld" in text
+
+
+def test_an_attribute_that_only_a_few_people_have_gets_no_figure(graph):
+    rare = np.where(graph.attributes.index < 3, graph.attributes.index**3, np.nan)
+    graph = replace(graph, attributes=graph.attributes.assign(rare=rare))
+    run = Run(graph, fg.debias(graph, "transport", mask=["rare"]))
+    assert "must be masked. masked withheld" in Page(run.report()).text
+
+
+def test_an_audit_of_a_tiny_group_is_not_reported(graph, tmp_path):
+    result = fg.debias(graph, "transport", audit_settings=AuditSettings(min_group_size=2))
+    with pytest.raises(FairGraphError, match="min_group_size"):
+        Run(graph, result).report(tmp_path / "report.html")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_void_sign_off_is_shown_as_void(reviewed_run):
+    text = Page(reviewed_run.decide("job", "mask").report()).text
+    assert "The sign-off is void" in text
+    assert "not applied yet" in text

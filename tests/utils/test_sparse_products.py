@@ -1,0 +1,30 @@
+import numpy as np
+import pytest
+from scipy import sparse
+
+from fairgraph_core._utils.sparse_products import multiply, pair_products
+
+
+def random_matrix(nodes, rng):
+    """Rows of every length from 0 up, the first and the last empty."""
+    matrix = sparse.random_array((nodes, nodes), density=4 / nodes, dtype=np.float32, rng=rng)
+    matrix = sparse.diags_array(np.arange(nodes) % (nodes - 1) > 0, dtype=np.float32) @ matrix
+    return sparse.csr_array(matrix)
+
+
+@pytest.mark.parametrize("shape", [(30,), (30, 1), (30, 7), (30, 8), (30, 9), (5000, 33)])
+def test_the_product_is_scipys(shape):
+    rng = np.random.default_rng(0)
+    matrix, values = random_matrix(shape[0], rng), rng.normal(size=shape)
+    np.testing.assert_allclose(multiply(matrix, values), matrix @ values, atol=1e-5)
+
+
+@pytest.mark.parametrize("nodes", [30, 5000])
+def test_pair_products_are_the_entries_of_the_symmetric_product(nodes):
+    rng = np.random.default_rng(1)
+    pattern = sparse.triu(random_matrix(nodes, rng), format="csr")
+    left, right = rng.normal(size=(2, nodes, 15)).astype(np.float32)
+    first, second = pattern.tocoo().coords
+    expected = (left[first] * right[second] + right[first] * left[second]).sum(axis=1)
+    found = pair_products(pattern, np.hstack([left, right]))
+    np.testing.assert_allclose(found, expected, atol=1e-4)
