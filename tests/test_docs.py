@@ -62,8 +62,8 @@ def test_every_link_leads_to_a_file_and_a_heading():
 
 
 @pytest.mark.parametrize("kind", [fg.AuditSettings, fg.Edits, fg.Transport, fg.TrainingProtocol])
-def test_the_reference_gives_each_setting_with_its_default_and_help(kind):
-    rows = PAGES[ROOT / "docs" / "reference.md"].splitlines()
+def test_the_manual_gives_each_setting_with_its_default_and_help(kind):
+    rows = "\n".join(PAGES.values()).splitlines()
     for setting in kind.describe():
         default = ("off", "on")[setting.default] if setting.kind is bool else setting.default
         parts = (f"| `{setting.name}`", f" | {default} | ", setting.help)
