@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ContextDecorator
+from contextlib import ContextDecorator, suppress
 from itertools import pairwise
 from threading import Lock
 from typing import Any, TypeVar, cast
@@ -22,8 +22,6 @@ _LEAST_WORK = 200_000  # Below this many operations, starting threads costs more
 
 def map_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`[work(item) for item in items]`, side by side."""
-    if CORES == 1:
-        return [work(item) for item in items]
     with ThreadPoolExecutor(CORES) as pool:
         return list(pool.map(work, items))
 
@@ -44,7 +42,8 @@ class _SerialBlas(ContextDecorator):
     """Holds BLAS to one thread for as long as any caller is inside.
 
     Its idle threads spin after every product, which takes a core from our own threads. One thread
-    also makes its sums the same on any number of cores.
+    also makes its sums the same on any number of cores. threadpoolctl alone would lift the limit
+    when the first of two overlapping callers left.
     """
 
     def __init__(self) -> None:
@@ -71,8 +70,7 @@ def kernel(function: Function) -> Function:
     """Compile a loop with Numba, free of the GIL, and keep the machine code on disk."""
     from numba import njit
 
-    try:
-        compiled = njit(function, nogil=True, fastmath=True, cache=True)
-    except RuntimeError:  # Numba found no folder that it may write to.
-        compiled = njit(function, nogil=True, fastmath=True)
+    compiled = njit(function, nogil=True, fastmath=True)
+    with suppress(RuntimeError):  # Numba found no folder that it may write to.
+        compiled.enable_caching()
     return cast(Function, compiled)

@@ -1,6 +1,7 @@
 """The audit: both kinds of bias beside their noise floors, a verdict, and findings."""
 
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any, Literal
 
 import numpy as np
@@ -10,23 +11,15 @@ from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core._utils.threads import serial_blas
 from fairgraph_core.bias import column_checks, mixing
-from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.bias.measure import Measurements, Meter
 from fairgraph_core.bias.noise import Readings
 from fairgraph_core.bias.predictability import group_predictability
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.wording import audits as findings
-from fairgraph_core.wording.audits import Finding, size_in_words
+from fairgraph_core.wording.audits import Finding
 
 Verdict = Literal["none", "attributes", "structure", "both"]
-
-_HEADLINES: dict[Verdict, str] = {
-    "none": "No bias stands out from chance, in the attributes or in the network.",
-    "attributes": "The bias is in the attributes: the groups differ, and the edges add nothing.",
-    "structure": "The bias is in the network: the groups look alike until attributes spread.",
-    "both": "Both the attributes and the network are biased.",
-}
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -99,10 +92,8 @@ class Audit:
     @property
     def headline(self) -> str:
         """The verdict in plain words, with the size of the bias."""
-        if self.verdict == "none" or self.settings.scaling != "standard":
-            return _HEADLINES[self.verdict]
-        size = size_in_words(max(self.attribute_bias, self.structural_bias))
-        return f"{_HEADLINES[self.verdict]} Averaged over the attributes, the gap is {size}."
+        size = max(self.attribute_bias, self.structural_bias)
+        return findings.headline(self.verdict, size, self.settings.scaling)
 
     @property
     def by_hop(self) -> list[float]:
@@ -131,13 +122,14 @@ def audit(
     seed = checked_seed(seed)
     meter = Meter(graph, settings, seed)
     groups = meter.groups
+    pair_names = np.array(groups.names, dtype=object)[np.array(groups.pairs)]
     measured = meter.measure(portion(progress, 0.0, 0.35))
     attribute, structural = measured.attribute.overall, measured.structural.overall
     created = meter.edges_create_bias(portion(progress, 0.35, 0.6))
     kept = meter.edges_keep_bias(measured.structural, portion(progress, 0.6, 0.85))
 
     report(progress, 0.85, "Looking for proxies and traps")
-    attributes = _attribute_table(graph, measured, groups)
+    attributes = _attribute_table(graph, measured, pair_names)
     edge_counts = mixing.mixing_table(graph, groups)
     group_table = mixing.group_table(graph, groups, edge_counts)
     segregation = mixing.segregation(edge_counts)
@@ -147,13 +139,12 @@ def audit(
         *findings.proxies(attributes),
         *findings.predictability(*aucs),
         *findings.network(group_table, segregation),
-        *findings.small_groups(groups, settings.min_group_size),
-        *column_checks.uneven_gaps(missing, groups),
-        *column_checks.flattened_columns(graph, groups),
-        *column_checks.label_leaks(graph, seed),
+        *findings.small_groups(groups.too_small, settings.min_group_size),
+        *map(findings.uneven_gaps, column_checks.uneven_gaps(missing, groups)),
+        *starmap(findings.flattened, column_checks.flattened_columns(graph, groups)),
+        *starmap(findings.leak, column_checks.label_leaks(graph, seed)),
     )
     report(progress, 1.0, "Audit done")
-    pair_names = _pair_names(groups)
     return Audit(
         settings=settings,
         seed=seed,
@@ -179,10 +170,6 @@ def audit(
     )
 
 
-def _pair_names(groups: MeasuredGroups) -> np.ndarray:
-    return np.array(groups.names, dtype=object)[np.array(groups.pairs)]
-
-
 def _pair_table(pair_names: np.ndarray, **kinds: Readings) -> pd.DataFrame:
     table = pd.DataFrame(pair_names, columns=["first", "second"])
     for kind, readings in kinds.items():
@@ -193,7 +180,7 @@ def _pair_table(pair_names: np.ndarray, **kinds: Readings) -> pd.DataFrame:
 
 
 def _attribute_table(
-    graph: AttributedGraph, measured: Measurements, groups: MeasuredGroups
+    graph: AttributedGraph, measured: Measurements, pair_names: np.ndarray
 ) -> pd.DataFrame:
     attribute, structural = measured.attribute.by_attribute, measured.structural.by_attribute
     table = pd.DataFrame({"name": graph.attributes.columns})
@@ -201,7 +188,7 @@ def _attribute_table(
         table[f"{kind}_bias"] = readings.worst
         table[f"{kind}_floor"] = readings.of_worst_pair(readings.floor)
         table[f"{kind}_flagged"] = readings.of_worst_pair(readings.above)
-        table[f"{kind}_first"], table[f"{kind}_second"] = _pair_names(groups)[readings.worst_pair].T
+        table[f"{kind}_first"], table[f"{kind}_second"] = pair_names[readings.worst_pair].T
     table["hop_0"] = table["attribute_bias"]
     for hop, distances in enumerate(measured.by_hop, start=1):
         table[f"hop_{hop}"] = structural.of_worst_pair(distances)

@@ -10,7 +10,6 @@ from fairgraph_core.bias.distance import pairwise_wasserstein
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import as_numbers, has_indicators, is_category, scale
-from fairgraph_core.wording.audits import Finding
 
 _SIGNIFICANCE = 0.01
 _NOTABLE_MISSING_GAP = 0.02
@@ -29,24 +28,21 @@ def missing_by_group(graph: AttributedGraph, groups: MeasuredGroups) -> pd.DataF
     return pd.DataFrame(dict(zip(groups.names, shares, strict=True)), dtype=float)
 
 
-def uneven_gaps(missing: pd.DataFrame, groups: MeasuredGroups) -> Iterator[Finding]:
+def uneven_gaps(missing: pd.DataFrame, groups: MeasuredGroups) -> Iterator[pd.Series]:
+    """The rows of `missing` in which the groups differ by more than chance."""
     sizes = groups.sizes
-    for name, shares in missing.iterrows():
+    for _, shares in missing.iterrows():
         if shares.max() - shares.min() < _NOTABLE_MISSING_GAP:
             continue
         pooled = np.average(shares, weights=sizes)
         chi_squared = (sizes * (shares - pooled) ** 2).sum() / (pooled * (1 - pooled))
         if chdtrc(len(sizes) - 1, chi_squared) < _SIGNIFICANCE / len(missing):
-            yield Finding(
-                "missing",
-                f"'{name}' is missing more often in '{shares.idxmax()}' than in "
-                f"'{shares.idxmin()}', by {100 * (shares.max() - shares.min()):.0f} points. "
-                "The gaps themselves can reveal the group.",
-                warning=True,
-            )
+            yield shares
 
 
-def flattened_columns(graph: AttributedGraph, groups: MeasuredGroups) -> Iterator[Finding]:
+def flattened_columns(graph: AttributedGraph, groups: MeasuredGroups) -> Iterator[tuple]:
+    """Each attribute that a few extremes flatten, and its bias with and without them."""
+
     def bias(values: np.ndarray) -> float:
         return pairwise_wasserstein(scale(values)[None], groups.members, groups.pairs).max()
 
@@ -62,16 +58,10 @@ def flattened_columns(graph: AttributedGraph, groups: MeasuredGroups) -> Iterato
         if low == high or not extreme.any():
             continue
         if scale(values)[~extreme].std() < _FLATTENED_BELOW:
-            yield Finding(
-                "extreme",
-                f"A few extreme values flatten '{name}': its bias reads {bias(values):.2f} "
-                f"standard deviations with them and {bias(np.where(extreme, np.nan, values)):.2f} "
-                "without. If they are placeholders, declare them missing.",
-                warning=True,
-            )
+            yield name, bias(values), bias(np.where(extreme, np.nan, values))
 
 
-def label_leaks(graph: AttributedGraph, seed: int) -> Iterator[Finding]:
+def label_leaks(graph: AttributedGraph, seed: int) -> Iterator[tuple[str, float]]:
     labels = graph.label_codes
     rng = np.random.default_rng(seed)
     negative, positive = (
@@ -82,12 +72,7 @@ def label_leaks(graph: AttributedGraph, seed: int) -> Iterator[Finding]:
     for name, column in graph.attributes.items():
         accuracy = _accuracy_alone(column, negative, positive)
         if accuracy >= _LEAK_ACCURACY:
-            yield Finding(
-                "leak",
-                f"'{name}' all but gives the label away: alone, it reaches {accuracy:.0%} balanced "
-                "accuracy. If it is not known before the decision, leave it out.",
-                warning=True,
-            )
+            yield name, accuracy
 
 
 def _accuracy_alone(column: pd.Series, negative: np.ndarray, positive: np.ndarray) -> float:

@@ -31,9 +31,7 @@ def pairwise_wasserstein(
     channels: np.ndarray, members: list[np.ndarray], pairs: list[tuple[int, int]]
 ) -> np.ndarray:
     """W₁ for each pair of groups (rows) and each channel, from a channels × nodes matrix."""
-    samples = [channels.take(nodes, axis=1) for nodes in members]
-    for sample in samples:
-        sample.sort()
+    samples = [np.sort(channels.take(nodes, axis=1)) for nodes in members]
     return np.array([wasserstein_sorted(samples[a], samples[b]) for a, b in pairs])
 
 

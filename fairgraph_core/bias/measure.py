@@ -25,18 +25,17 @@ _KEPT_ALIVE_MARGIN = 0.1
 
 @dataclass(frozen=True)
 class Distances:
-    """W₁ by pair of groups and attribute, and on a last axis the same for each shuffle."""
+    """W₁ by pair of groups and attribute, on a last axis as observed and then shuffled."""
 
-    observed: np.ndarray
-    shuffled: np.ndarray
+    figures: np.ndarray
 
     @property
     def by_attribute(self) -> Readings:
-        return Readings.against(self.observed, self.shuffled)
+        return Readings.against(self.figures[..., 0], self.figures[..., 1:])
 
     @property
     def overall(self) -> Readings:
-        return Readings.against(self.observed.mean(axis=1), self.shuffled.mean(axis=1))
+        return Distances(self.figures.mean(axis=1)).by_attribute
 
 
 @dataclass(frozen=True)
@@ -67,7 +66,7 @@ class Meter:
         """Both kinds of bias, with their shuffles."""
         totals = self._total(self.graph.attributes, self._measure_block, progress)
         attribute, structural, *by_hop = totals
-        return Measurements(_split(attribute), _split(structural), np.array(by_hop))
+        return Measurements(Distances(attribute), Distances(structural), np.array(by_hop))
 
     def edges_create_bias(self, progress: Progress | None = None) -> Readings:
         """Structural bias once every attribute has been made equal across the groups."""
@@ -81,7 +80,7 @@ class Meter:
             lambda values: [self._with_shuffles(self._blend(self._hops(values)))],
             progress,
         )
-        return _split(distances).overall
+        return Distances(distances).overall
 
     def edges_keep_bias(self, distances: Distances, progress: Progress | None = None) -> bool:
         """Whether structural bias is clearly higher than with people seated at random."""
@@ -96,7 +95,7 @@ class Meter:
         )
         by_chance = np.mean(reseated, axis=(0, 2))
         # Where bias is slight, a tenth of it is less than its own noise.
-        noise = distances.shuffled.mean(axis=1).std(axis=-1)
+        noise = distances.figures[..., 1:].mean(axis=1).std(axis=-1)
         margin = np.maximum(_KEPT_ALIVE_MARGIN * by_chance, 2 * noise)
         return bool((structural.above & (structural.value > by_chance + margin)).any())
 
@@ -153,7 +152,3 @@ class Meter:
             return np.hstack([observed, [each.distances(channel) for each in self._shuffles]])
 
         return np.stack(map_threads(measure, np.ascontiguousarray(values.T)[:, None]), axis=1)
-
-
-def _split(distances: np.ndarray) -> Distances:
-    return Distances(distances[..., 0], distances[..., 1:])

@@ -6,8 +6,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 from fairgraph_core._utils.words import quote_all
-from fairgraph_core.bias.groups import MeasuredGroups
 
+_HEADLINES = {
+    "none": "No bias stands out from chance, in the attributes or in the network.",
+    "attributes": "The bias is in the attributes: the groups differ, and the edges add nothing.",
+    "structure": "The bias is in the network: the groups look alike until attributes spread.",
+    "both": "Both the attributes and the network are biased.",
+}
 _SIZE_WORDS = ((0.05, "negligible"), (0.2, "small"), (0.5, "moderate"))
 _NAMED_PROXIES = 3
 _PREDICTABLE_FROM = 0.6
@@ -36,14 +41,44 @@ def size_in_words(bias: float) -> str:
     return next((word for limit, word in _SIZE_WORDS if bias < limit), "large")
 
 
-def small_groups(groups: MeasuredGroups, min_size: int) -> Iterator[Finding]:
-    if groups.too_small:
-        yield Finding(
-            "small_group",
+def headline(verdict: str, size: float, scaling: str) -> str:
+    if verdict == "none" or scaling != "standard":
+        return _HEADLINES[verdict]
+    return f"{_HEADLINES[verdict]} Averaged over the attributes, the gap is {size_in_words(size)}."
+
+
+def small_groups(names: list[str], min_size: int) -> Iterator[Finding]:
+    if names:
+        text = (
             f"Too small to measure, with fewer than {min_size} nodes, and so counted as unknown: "
-            f"{quote_all(groups.too_small)}. Nothing here says how they fare.",
-            warning=True,
+            f"{quote_all(names)}. Nothing here says how they fare."
         )
+        yield Finding("small_group", text, warning=True)
+
+
+def uneven_gaps(shares: pd.Series) -> Finding:
+    text = (
+        f"'{shares.name}' is missing more often in '{shares.idxmax()}' than in "
+        f"'{shares.idxmin()}', by {100 * (shares.max() - shares.min()):.0f} points. "
+        "The gaps themselves can reveal the group."
+    )
+    return Finding("missing", text, warning=True)
+
+
+def flattened(name: str, bias: float, bias_without: float) -> Finding:
+    text = (
+        f"A few extreme values flatten '{name}': its bias reads {bias:.2f} standard deviations "
+        f"with them and {bias_without:.2f} without. If they are placeholders, declare them missing."
+    )
+    return Finding("extreme", text, warning=True)
+
+
+def leak(name: str, accuracy: float) -> Finding:
+    text = (
+        f"'{name}' all but gives the label away: alone, it reaches {accuracy:.0%} balanced "
+        "accuracy. If it is not known before the decision, leave it out."
+    )
+    return Finding("leak", text, warning=True)
 
 
 def proxies(attributes: pd.DataFrame) -> Iterator[Finding]:

@@ -1,6 +1,6 @@
 """The lesson's state: dials that live in the address, and results that all visitors share."""
 
-import threading
+from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from functools import lru_cache, partial
 from typing import Any
@@ -49,25 +49,21 @@ class Trained:
 
     def __init__(self, most: int = _MOST_KEPT) -> None:
         self._most = most
-        self._kept: dict[tuple[Case, str, float], Cures] = {}
-        self._lock = threading.Lock()
+        self._kept: OrderedDict[tuple[Case, str, float], Cures] = OrderedDict()
 
     def find(self, dials: Dials) -> list[Cures | None]:
         """What has been trained so far for each of the two graphs."""
-        with self._lock:
-            return [self._kept.get((case, dials.method, dials.budget)) for case in dials.cases]
+        return [self._kept.get((case, dials.method, dials.budget)) for case in dials.cases]
 
     def train(self, dials: Dials, progress: Progress | None = None) -> None:
         """Train what is missing. Jobs that train take turns, so none repeats another's work."""
         for place, (case, found) in enumerate(zip(dials.cases, self.find(dials), strict=True)):
             part = _named(portion(progress, place / 2, (place + 1) / 2), f"Graph {case.letter}")
-            cures = found or lesson.cures(case, dials.method, dials.budget, part)
             key = case, dials.method, dials.budget
-            with self._lock:
-                self._kept.pop(key, None)
-                self._kept[key] = cures
-                if len(self._kept) > self._most:
-                    del self._kept[next(iter(self._kept))]
+            self._kept[key] = found or lesson.cures(*key, part)
+            self._kept.move_to_end(key)
+            if len(self._kept) > self._most:
+                self._kept.popitem(last=False)
 
 
 TRAINED = Trained()
