@@ -25,15 +25,12 @@ class Pairs:
     @classmethod
     def of(cls, graph: AttributedGraph, candidates: np.ndarray) -> "Pairs":
         both = 2 * graph.adjacency + adjacency_from_edges(candidates, graph.node_count)
-        rows = np.repeat(np.arange(graph.node_count, dtype=np.int32), np.diff(both.indptr))
-        both.data[both.indices < rows] = 0
-        both.eliminate_zeros()
+        both = sparse.triu(both, format="csr")
         return cls(both, both.data >= 2)
 
     @cached_property
     def first(self) -> np.ndarray:
-        counts = np.diff(self.pattern.indptr)
-        return np.repeat(np.arange(len(counts), dtype=np.int32), counts)
+        return self.pattern.tocoo(copy=False).row
 
     @property
     def second(self) -> np.ndarray:

@@ -19,9 +19,7 @@ from fairgraph_core.mitigation.differences import changed_shares
 from fairgraph_core.mitigation.methods import Method, resolve_method
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.mitigation.task import Changes, Plan, Task
-
-_KEEP_REASON = "A reviewer's decision: it must be kept unchanged."
-_MASK_REASON = "A reviewer's decision: it must be masked."
+from fairgraph_core.wording.results import NOTES, REASONS
 
 
 def debias(
@@ -121,7 +119,7 @@ def solve(
         attributes=_fates(task, changes, after),
         history=changes.history,
         chosen=changes.chosen,
-        notes=changes.notes,
+        notes=tuple(NOTES[kind].format(*figures) for kind, figures in changes.remarks.items()),
         _plan=plan,
     )
 
@@ -152,12 +150,12 @@ def _fates(task: Task, changes: Changes, after: Audit) -> pd.DataFrame:
     names = before.index
     changed = changed_shares(task.graph.attributes, changes.attributes)[names]
     masked = ~names.isin(changes.attributes.columns)
-    decided = dict.fromkeys(task.keep, _KEEP_REASON) | dict.fromkeys(task.mask, _MASK_REASON)
+    decided = dict.fromkeys(task.keep, "must keep") | dict.fromkeys(task.mask, "must mask")
     table = pd.DataFrame(
         {
             "fate": changed.gt(0).map({True: "repaired", False: "kept"}).mask(masked, "masked"),
             "weight": [changes.weights.get(name, float(name not in task.mask)) for name in names],
-            "reason": names.map(changes.reasons | decided),
+            "reason": names.map(changes.causes | decided).map(REASONS),
             "changed_share": changed,
         },
         index=names,

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from fairgraph_core._utils.words import join_words
 from fairgraph_core.bias.audit import Audit
 from fairgraph_core.graph import AttributedGraph, interop
 from fairgraph_core.mitigation import differences
-from fairgraph_core.mitigation.methods import Method
+from fairgraph_core.mitigation.contract import Method
 from fairgraph_core.mitigation.task import Plan
+from fairgraph_core.wording.results import headline
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
@@ -118,14 +118,8 @@ class Result:
     @property
     def headline(self) -> str:
         """What was changed, in one sentence."""
-        counts = [
-            ("masked", len(self.masked), "attribute"),
-            ("repaired", len(self.repaired), "attribute"),
-            ("added", len(self.added_pairs), "edge"),
-            ("removed", len(self.removed_pairs), "edge"),
-        ]
-        done = [f"{verb} {n:,} {noun}{'s' * (n != 1)}" for verb, n, noun in counts if n]
-        return f"{self.name} {join_words(done) or 'changed nothing'}."
+        changed = (self.masked, self.repaired, self.added_pairs, self.removed_pairs)
+        return headline(self.name, *map(len, changed))
 
     def to_pyg(self, weighted: bool = False) -> Data:
         """The debiased graph for torch-geometric. `weighted` gives the paper's XΘ."""

@@ -11,6 +11,9 @@ from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import pool_rare_levels
 
+Remarks = dict[str, tuple[float, ...]]
+"""What was skipped, capped or approximated: each kind of `wording.results.NOTES`, with figures."""
+
 
 @dataclass(frozen=True)
 class Task:
@@ -42,13 +45,11 @@ class Task:
     def edges_allowed(self, budget: float) -> int:
         return int(budget * self.graph.edge_count)
 
-    def why_not_rewire(self, structure_module: bool, needs_bias: bool) -> str:
-        """The note for a run that leaves the edges alone, or nothing if it may rewire."""
+    def bar_to_rewiring(self, structure_module: bool, needs_bias: bool) -> Remarks:
+        """What keeps a run from changing edges, if anything does."""
         if not structure_module:
-            return "Structural debiasing is switched off, so no edge was changed."
-        if needs_bias and not self.audit.structure_biased:
-            return "The audit does not blame the edges, so none was changed."
-        return ""
+            return {"structure off": ()}
+        return {"edges unbiased": ()} if needs_bias and not self.audit.structure_biased else {}
 
     def pooled(self, attributes: pd.DataFrame) -> pd.DataFrame:
         """Attributes with few enough levels to train on, in which a proxy is still one."""
@@ -66,19 +67,18 @@ class Changes:
         attributes: The attributes to publish. Those left out are masked.
         edges: The edges to publish, as rows of node pairs.
         weights: Each attribute's weight, where the method learns one.
-        reasons: Why each attribute was masked, repaired or left alone.
+        causes: Why each attribute was masked, repaired or left alone, as keys of `REASONS`.
         history: One row per epoch or round: `step`, then the curves worth plotting.
         chosen: The values that settings left on "auto" came to.
-        notes: What was skipped, capped or approximated.
     """
 
     attributes: pd.DataFrame
     edges: np.ndarray
     weights: dict[str, float] = field(default_factory=dict)
-    reasons: dict[str, str]
+    causes: dict[str, str]
     history: pd.DataFrame
     chosen: dict[str, float] = field(default_factory=dict)
-    notes: tuple[str, ...] = ()
+    remarks: Remarks
 
 
 class Plan(Protocol):

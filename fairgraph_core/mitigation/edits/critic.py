@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch.optim.rmsprop import rmsprop
 
 
 class Critics:
@@ -48,11 +49,12 @@ class Critics:
 
     @torch.no_grad()
     def ascend(self, gradients: list[Tensor]) -> None:
-        """One RMSprop step uphill, then clipping. (torch.optim takes seconds to import.)"""
+        """One RMSprop step uphill, then clipping. (The class form imports a compiler: seconds.)"""
         self._steps += 1
-        for weights, gradient, mean_square in zip(
-            self.parameters, gradients, self._mean_squares, strict=True
-        ):
-            mean_square.lerp_(gradient.square(), max(1 / self._steps, 0.01))
-            weights.addcdiv_(gradient, mean_square.sqrt() + 1e-8, value=self.learning_rate)
+        rmsprop(
+            self.parameters, gradients, self._mean_squares, [], [], list(torch.zeros(3)),
+            maximize=True, lr=self.learning_rate, alpha=min(1 - 1 / self._steps, 0.99), eps=1e-8,
+            weight_decay=0, momentum=0, centered=False,
+        )  # fmt: skip
+        for weights in self.parameters:
             weights.clamp_(-self.clip, self.clip)

@@ -4,14 +4,14 @@ import pandas as pd
 
 from fairgraph_core._utils.settings import AUTO
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.mitigation.methods import Edits
+from fairgraph_core.mitigation.edits.settings import EditsSettings
 from fairgraph_core.mitigation.task import Task
 
 STRONG_PROXY = 0.4
 """How far above its noise floor an attribute's bias must be for "auto" to count it."""
 
 
-def check_count(task: Task, settings: Edits) -> None:
+def check_count(task: Task, settings: EditsSettings) -> None:
     total = task.graph.attributes.shape[1]
     most = task.most_masked
     if settings.masked != AUTO and settings.masked > most:
@@ -22,7 +22,7 @@ def check_count(task: Task, settings: Edits) -> None:
         )
 
 
-def choose_masked(task: Task, theta: pd.Series, settings: Edits) -> list[str]:
+def choose_masked(task: Task, theta: pd.Series, settings: EditsSettings) -> list[str]:
     """The lowest-weighted attributes. Those that a reviewer masked count towards z."""
     check_count(task, settings)
     if not settings.attribute_module:
@@ -44,23 +44,12 @@ def _strong_proxies(task: Task) -> pd.Index:
     return worst.index[: max((worst >= STRONG_PROXY).sum(), 1)]
 
 
-def explain(task: Task, masked: list[str], settings: Edits) -> dict[str, str]:
-    reasons = {}
-    for name, flagged in task.bias["attribute_flagged"].items():
-        if name in masked and flagged:
-            reasons[name] = "It is among the attributes that reveal the group most."
-        elif name in masked:
-            reasons[name] = (
-                "The groups differ in it no more than by chance, but it was next in line for the "
-                "number of attributes that was set to be masked."
-            )
-        elif not flagged:
-            reasons[name] = "The groups differ in it no more than by chance."
-        elif settings.attribute_module:
-            reasons[name] = "The groups differ in it, but it is not among the strongest proxies."
-        else:
-            reasons[name] = "The groups differ in it, but attribute debiasing was switched off."
-    return reasons
+def causes(task: Task, masked: list[str], settings: EditsSettings) -> dict[str, str]:
+    spared = "weaker" if settings.attribute_module else "masking off"
+    return {
+        name: (("unflagged", spared), ("next in line", "proxy"))[name in masked][flagged]
+        for name, flagged in task.bias["attribute_flagged"].items()
+    }
 
 
 def _excess(bias: pd.DataFrame) -> pd.Series:

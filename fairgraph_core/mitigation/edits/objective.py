@@ -11,8 +11,8 @@ from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph.encoding import Channels
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.edits.critic import Critics
+from fairgraph_core.mitigation.edits.settings import EditsSettings
 from fairgraph_core.mitigation.edits.soft_graph import SoftGraph
-from fairgraph_core.mitigation.methods import Edits
 
 _MOST_BATCHES = 8
 
@@ -33,7 +33,7 @@ class Objective:
         steering: np.ndarray,
         groups: MeasuredGroups,
         pairs: Pairs,
-        settings: Edits,
+        settings: EditsSettings,
         seed: int,
         device: torch.device,
     ) -> None:

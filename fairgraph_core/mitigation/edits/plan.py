@@ -11,8 +11,8 @@ from fairgraph_core.graph.encoding import Channels, encode
 from fairgraph_core.mitigation.candidates import Pairs, counterparts
 from fairgraph_core.mitigation.edits import masking
 from fairgraph_core.mitigation.edits.binarise import Ranking, best_count
-from fairgraph_core.mitigation.methods import Edits
-from fairgraph_core.mitigation.task import Changes, Task
+from fairgraph_core.mitigation.edits.settings import EditsSettings
+from fairgraph_core.mitigation.task import Changes, Remarks, Task
 
 MOST_STEERING_CHANNELS = 32
 
@@ -27,17 +27,16 @@ class EditsPlan:
     theta: pd.Series
     ranking: Ranking
     history: pd.DataFrame
-    notes: tuple[str, ...]
+    remarks: Remarks
 
-    def serves(self, method: Edits) -> bool:
+    def serves(self, method: EditsSettings) -> bool:
         return True
 
-    def changes(self, method: Edits) -> Changes:
+    def changes(self, method: EditsSettings) -> Changes:
         masked = masking.choose_masked(self.task, self.theta, method)
-        count, note = self._flip_count(method, masked)
-        notes = [*self.notes, note]
+        count, remarks = self._flip_count(method, masked)
         if not method.attribute_module and method.masked not in (AUTO, 0):
-            notes.append("Attribute debiasing is switched off, so z has no effect.")
+            remarks["z unused"] = ()
         chosen = {
             "masked": len(masked) + len(self.task.mask),
             "threshold": self.ranking.threshold_for(count),
@@ -46,28 +45,27 @@ class EditsPlan:
             attributes=self.task.attributes.drop(columns=masked),
             edges=self.pairs.edges_after(self.ranking.pairs[:count]),
             weights=self.theta.to_dict(),
-            reasons=masking.explain(self.task, masked, method),
+            causes=masking.causes(self.task, masked, method),
             history=self.history,
             chosen={name: value for name, value in chosen.items() if getattr(method, name) == AUTO},
-            notes=tuple(filter(None, notes)),
+            remarks=self.remarks | remarks,
         )
 
-    def _flip_count(self, method: Edits, masked: list[str]) -> tuple[int, str]:
-        """How many of the ranked pairs to flip, with a note if that needs explaining."""
-        if skipped := self.task.why_not_rewire(method.structure_module, method.threshold == AUTO):
-            return 0, skipped
+    def _flip_count(self, method: EditsSettings, masked: list[str]) -> tuple[int, Remarks]:
+        """How many of the ranked pairs to flip, with a remark if that needs explaining."""
+        if barred := self.task.bar_to_rewiring(method.structure_module, method.threshold == AUTO):
+            return 0, barred
         most = self.task.edges_allowed(method.edge_budget)
         if method.threshold != AUTO:
             wanted = self.ranking.count_above(method.threshold)
-            capped = f"This threshold would flip {wanted:,} edges; the edge budget allows {most:,}."
-            return (most, capped) if wanted > most else (wanted, "")
+            return (most, {"capped": (wanted, most)}) if wanted > most else (wanted, {})
         left = ~self.theta.index.isin(masked)[self.steering.owners]
         values = self.steering.values[:, left] if left.any() else self.steering.values
         count = best_count(self.task, np.ascontiguousarray(values), self.pairs, self.ranking, most)
-        return count, "" if count or not most else "No rewiring lowered the structural bias."
+        return count, {} if count or not most else {"no gain": ()}
 
 
-def learn_edits(task: Task, settings: Edits, progress: Progress | None) -> EditsPlan:
+def learn_edits(task: Task, settings: EditsSettings, progress: Progress | None) -> EditsPlan:
     masking.check_count(task, settings)
     report(progress, 0.0, "Finding candidate edges")
     from fairgraph_core.mitigation.edits.training import train  # Imports torch.
@@ -78,9 +76,7 @@ def learn_edits(task: Task, settings: Edits, progress: Progress | None) -> Edits
     candidates = counterparts(channels.values, task.groups, settings.candidates * adds_edges)
     pairs = Pairs.of(task.graph, candidates)
     learnt = train(task, channels, steering, pairs, settings, portion(progress, 0.1, 1.0))
-    narrowed = (
-        f"Rewiring was steered by the {steering.sum()} most biased of {len(steering)} channels."
-    )
+    narrowed = settings.structure_module and not steering.all()
     return EditsPlan(
         task=task,
         steering=channels.select(steering),
@@ -88,7 +84,7 @@ def learn_edits(task: Task, settings: Edits, progress: Progress | None) -> Edits
         theta=pd.Series(learnt.theta.astype(float).round(6), index=task.attributes.columns),
         ranking=Ranking.of(learnt.delta),
         history=learnt.history,
-        notes=(narrowed,) if settings.structure_module and not steering.all() else (),
+        remarks={"steered": (steering.sum(), len(steering))} if narrowed else {},
     )
 
 

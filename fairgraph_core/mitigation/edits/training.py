@@ -12,7 +12,7 @@ from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core.graph.encoding import Channels
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.edits.objective import Objective
-from fairgraph_core.mitigation.methods import Edits
+from fairgraph_core.mitigation.edits.settings import EditsSettings
 from fairgraph_core.mitigation.task import Task
 
 _LONGEST_ROUND = 3  # At 5 the steps overshoot, and Credit's ΔSP is five points higher.
@@ -33,7 +33,7 @@ def train(
     channels: Channels,
     steering: np.ndarray,
     pairs: Pairs,
-    settings: Edits,
+    settings: EditsSettings,
     progress: Progress | None,
 ) -> Learnt:
     """Alternate ascent for the critics with proximal descent for θ and Ã."""

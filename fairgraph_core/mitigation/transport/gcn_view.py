@@ -1,9 +1,12 @@
 """What a two-layer GCN sees of each node, and how that changes with each pair's weight."""
 
+from functools import partial
+
 import numpy as np
 from scipy import sparse
 
 from fairgraph_core._utils.sparse_products import multiply, pair_products, side_by_side
+from fairgraph_core.graph.propagation import propagation_operator
 from fairgraph_core.mitigation.candidates import Pairs
 
 
@@ -11,7 +14,7 @@ class GcnView:
     """The features [X, SX, S²X, log(1 + degree)], with S = (D + I)^-½ (A + I) (D + I)^-½."""
 
     def __init__(self, adjacency: sparse.csr_array, values: np.ndarray) -> None:
-        self._adjacency = adjacency
+        self._spread = partial(multiply, propagation_operator(adjacency, 1.0, self_loops=True))
         self._degrees = np.diff(adjacency.indptr).astype(np.float32)[:, None] + 1
         self._scale = self._degrees**-0.5
         once = self._spread(values)
@@ -35,13 +38,6 @@ class GcnView:
         halves = side_by_side(wanted + sent)
         halves *= self._scale
         return pair_products(pairs.pattern, halves)
-
-    def _spread(self, values: np.ndarray) -> np.ndarray:
-        scaled = self._scale * values
-        spread = multiply(self._adjacency, scaled)
-        spread += scaled
-        spread *= self._scale
-        return spread
 
 
 def _row_dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -10,13 +10,12 @@ from fairgraph_core.graph.encoding import encode, has_indicators
 from fairgraph_core.graph.propagation import propagate, propagation_operator
 from fairgraph_core.mitigation.candidates import Pairs, counterparts
 from fairgraph_core.mitigation.linear_algebra import principal_axes
-from fairgraph_core.mitigation.methods import Transport
-from fairgraph_core.mitigation.task import Changes, Task
+from fairgraph_core.mitigation.task import Changes, Remarks, Task
 from fairgraph_core.mitigation.transport.repair import repair
 from fairgraph_core.mitigation.transport.rewiring import Flips, rewire
+from fairgraph_core.mitigation.transport.settings import TransportSettings
 
 MOST_CHANNELS = 32
-_REPAIRED = "Its values were shifted until the groups' distributions match."
 
 
 @dataclass(frozen=True)
@@ -25,38 +24,40 @@ class TransportPlan:
 
     task: Task
     attributes: pd.DataFrame
-    reasons: dict[str, str]
+    causes: dict[str, str]
     rewired: tuple[Pairs, Flips] | None
-    notes: tuple[str, ...]
+    remarks: Remarks
 
-    def serves(self, method: Transport) -> bool:
+    def serves(self, method: TransportSettings) -> bool:
         if self.rewired is None:
-            return bool(_why_not_rewire(self.task, method))
+            return bool(_bar_to_rewiring(self.task, method))
         _, flips = self.rewired
-        return bool(flips.stopped) or self.task.edges_allowed(method.edge_budget) <= len(
-            flips.pairs
-        )
+        allowed = self.task.edges_allowed(method.edge_budget)
+        return bool(flips.stopped) or allowed <= len(flips.pairs)
 
-    def changes(self, method: Transport) -> Changes:
+    def changes(self, method: TransportSettings) -> Changes:
         edges, history = self.task.graph.edges, pd.DataFrame({"step": [], "distance": []})
-        notes = (skipped,) if (skipped := _why_not_rewire(self.task, method)) else self.notes
-        if self.rewired is not None and not skipped:
+        barred = _bar_to_rewiring(self.task, method)
+        remarks = barred or self.remarks
+        if self.rewired is not None and not barred:
             pairs, flips = self.rewired
             allowed = self.task.edges_allowed(method.edge_budget)
             edges = pairs.edges_after(flips.pairs[:allowed])
             history = flips.history[flips.history.index < allowed].reset_index(drop=True)
             if len(flips.pairs) < allowed:
-                notes += (f"Rewiring stopped short of its budget: {flips.stopped}.",)
+                remarks = remarks | flips.stopped
         return Changes(
             attributes=self.attributes,
             edges=edges,
-            reasons=self.reasons,
+            causes=self.causes,
             history=history,
-            notes=notes,
+            remarks=remarks,
         )
 
 
-def learn_transport(task: Task, settings: Transport, progress: Progress | None) -> TransportPlan:
+def learn_transport(
+    task: Task, settings: TransportSettings, progress: Progress | None
+) -> TransportPlan:
     repair_rng, rewire_rng = np.random.default_rng(task.seed).spawn(2)
     attributes = task.attributes
     left_alone = _left_alone(task, settings)
@@ -67,43 +68,41 @@ def learn_transport(task: Task, settings: Transport, progress: Progress | None) 
             repair_rng, portion(progress, 0.0, 0.25),
         )  # fmt: skip
         attributes = pd.concat([attributes[list(left_alone)], repaired], axis=1)[attributes.columns]
-    reasons = dict.fromkeys(names, _REPAIRED) | left_alone
-    if _why_not_rewire(task, settings):
-        return TransportPlan(task, attributes, reasons, None, ())
+    causes = dict.fromkeys(names, "repaired") | left_alone
+    if _bar_to_rewiring(task, settings):
+        return TransportPlan(task, attributes, causes, None, {})
 
     report(progress, 0.25, "Finding candidate edges")
     values = encode(task.pooled(attributes)).values
-    notes = []
+    remarks: Remarks = {}
     if values.shape[1] > MOST_CHANNELS:
-        notes.append(
-            f"Rewiring saw the {values.shape[1]} channels through {MOST_CHANNELS} components."
-        )
+        remarks["condensed"] = (values.shape[1], MOST_CHANNELS)
         values = _condensed(task, values)
     candidates = counterparts(values, task.groups, settings.candidates * (not settings.remove_only))
     pairs = Pairs.of(task.graph, candidates)
     flips = rewire(task, values, pairs, settings, rewire_rng, portion(progress, 0.3, 1.0))
-    return TransportPlan(task, attributes, reasons, (pairs, flips), tuple(notes))
+    return TransportPlan(task, attributes, causes, (pairs, flips), remarks)
 
 
-def _left_alone(task: Task, settings: Transport) -> dict[str, str]:
-    """The attributes that are not repaired, each with the reason."""
+def _left_alone(task: Task, settings: TransportSettings) -> dict[str, str]:
+    """The attributes that are not repaired, each with the cause."""
     attributes = task.attributes
     if not settings.attribute_module or settings.strength == 0:
-        return dict.fromkeys(attributes, "Attribute repair was switched off.")
+        return dict.fromkeys(attributes, "repair off")
     if settings.skip_unbiased and not task.audit.attributes_biased:
-        return dict.fromkeys(attributes, "The audit found no bias in the attributes.")
-    reasons = dict.fromkeys(task.keep, "")
+        return dict.fromkeys(attributes, "no bias")
+    causes = dict.fromkeys(task.keep, "must keep")
     for name, flagged in task.bias["attribute_flagged"].items():
         # Evening out chance differences between many levels would move many people for nothing.
         if settings.skip_unbiased and not flagged and has_indicators(attributes[name]):
-            reasons[name] = "The groups differ in it no more than by chance."
-    return reasons
+            causes[name] = "unflagged"
+    return causes
 
 
-def _why_not_rewire(task: Task, settings: Transport) -> str:
+def _bar_to_rewiring(task: Task, settings: TransportSettings) -> Remarks:
     if task.edges_allowed(settings.edge_budget) == 0:
-        return "The edge budget allows no change to the edges."
-    return task.why_not_rewire(settings.structure_module, settings.skip_unbiased)
+        return {"no budget": ()}
+    return task.bar_to_rewiring(settings.structure_module, settings.skip_unbiased)
 
 
 def _condensed(task: Task, values: np.ndarray) -> np.ndarray:

@@ -10,9 +10,9 @@ from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core._utils.threads import kernel
 from fairgraph_core.graph import adjacency_from_edges
 from fairgraph_core.mitigation.candidates import Pairs
-from fairgraph_core.mitigation.methods import Transport
-from fairgraph_core.mitigation.task import Task
+from fairgraph_core.mitigation.task import Remarks, Task
 from fairgraph_core.mitigation.transport.gcn_view import GcnView
+from fairgraph_core.mitigation.transport.settings import TransportSettings
 from fairgraph_core.mitigation.transport.slices import MOST_PEOPLE, sliced_loss
 from fairgraph_core.mitigation.transport.views import choose_views
 
@@ -36,14 +36,14 @@ class Flips:
 
     pairs: np.ndarray
     history: pd.DataFrame
-    stopped: str
+    stopped: Remarks
 
 
 def rewire(
     task: Task,
     values: np.ndarray,
     pairs: Pairs,
-    settings: Transport,
+    settings: TransportSettings,
     rng: np.random.Generator,
     progress: Progress | None,
 ) -> Flips:
@@ -56,7 +56,7 @@ def rewire(
     removes = np.where(pairs.linked, np.float32(1), np.float32(-1))  # 0 once a pair is flipped.
     flips = np.empty(0, dtype=np.int64)
     history: dict[int, dict[str, float]] = {}
-    stopped = ""
+    stopped: Remarks = {}
 
     while len(flips) < budget:
         view = GcnView(adjacency, values)
@@ -67,15 +67,14 @@ def rewire(
         history[len(flips)] = {"step": len(history) + 1} | curves
         report(progress, len(flips) / budget, f"Rewiring, round {len(history)}", **curves)
         if loss.value <= loss.chance:
-            stopped = "the groups differ no more than by chance"
-            stopped += f" among {MOST_PEOPLE:,} people" * bool(groups.sizes.sum() > MOST_PEOPLE)
+            stopped = {"at floor": (min(groups.sizes.sum(), MOST_PEOPLE),)}
             break
 
         gains = view.pair_gradient(pairs, loss.gradient) * removes
         quota = max(_ROUND_SHARE_OF_EDGES * graph.edge_count, _ROUND_SHARE_OF_FLIPS * len(flips), 1)
         chosen = _choose(pairs, gains, adjacency, int(quota), _ROUND_SHARE_OF_LOSS * loss.value)
         if not len(chosen) or _has_stalled([each["distance"] for each in history.values()]):
-            stopped = "further changes had stopped helping"
+            stopped = {"stalled": ()}
             break
         ends = np.column_stack([pairs.first[chosen], pairs.second[chosen]])
         adjacency = (adjacency != adjacency_from_edges(ends, graph.node_count)).astype(np.float32)
