@@ -3,10 +3,10 @@
 import streamlit as st
 
 from fairgraph_core.reporting import charts
-from fairgraph_core.ui import navigation
+from fairgraph_core.ui import navigation, steps
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.visitors import current_workspace
-from fairgraph_core.ui.widgets import activity, controls, layout, steps
+from fairgraph_core.ui.widgets import activity, controls, layout
 
 
 def measuring_controls() -> None:

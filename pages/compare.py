@@ -12,12 +12,12 @@ from fairgraph_core.metrics.measures import METRICS
 from fairgraph_core.metrics.verdicts import COLLAPSED
 from fairgraph_core.reporting import charts
 from fairgraph_core.reporting import leads as wording
-from fairgraph_core.ui import navigation
+from fairgraph_core.ui import navigation, steps
 from fairgraph_core.ui.compare.cut_off import choose_cut_off, offer_cut_off
 from fairgraph_core.ui.compare.side_by_side import show_models
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.visitors import current_workspace
-from fairgraph_core.ui.widgets import activity, controls, layout, steps
+from fairgraph_core.ui.widgets import activity, controls, layout
 from fairgraph_core.ui.widgets.text import plain
 from fairgraph_core.wording.figures import points
 

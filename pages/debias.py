@@ -7,13 +7,13 @@ from fairgraph_core.mitigation.methods import METHODS
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.reporting import charts
 from fairgraph_core.reporting import leads as wording
-from fairgraph_core.ui import navigation
+from fairgraph_core.ui import navigation, steps
 from fairgraph_core.ui.compare.side_by_side import show_runs
 from fairgraph_core.ui.debias.tuning_panel import show_tuning, tuning_of_method
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.jobs import Job
 from fairgraph_core.ui.state.visitors import current_workspace
-from fairgraph_core.ui.widgets import activity, controls, layout, steps
+from fairgraph_core.ui.widgets import activity, controls, layout
 from fairgraph_core.ui.widgets.downloads import offer_downloads
 
 FATES = {

@@ -7,14 +7,14 @@ import streamlit as st
 from fairgraph_core.reporting import change_tables, charts
 from fairgraph_core.reporting.summary import Summary, summarise
 from fairgraph_core.run import Run
-from fairgraph_core.ui import navigation
+from fairgraph_core.ui import navigation, steps
 from fairgraph_core.ui.review import checks as review_checks
 from fairgraph_core.ui.review import sign_off as review_sign_off
 from fairgraph_core.ui.review.attributes import show_attributes
 from fairgraph_core.ui.review.saved_runs import open_run_file
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.visitors import current_workspace
-from fairgraph_core.ui.widgets import activity, layout, steps
+from fairgraph_core.ui.widgets import activity, layout
 from fairgraph_core.ui.widgets.text import plain
 
 

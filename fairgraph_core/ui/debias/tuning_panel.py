@@ -11,9 +11,10 @@ from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.reporting import charts
 from fairgraph_core.reporting import leads as wording
 from fairgraph_core.selection.tuning import OPTIMISM
+from fairgraph_core.ui import steps
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.workspace import Tuning, Workspace
-from fairgraph_core.ui.widgets import activity, layout, steps
+from fairgraph_core.ui.widgets import activity, layout
 
 
 def tuning_of_method(workspace: Workspace) -> Tuning | None:
