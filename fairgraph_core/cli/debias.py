@@ -1,6 +1,5 @@
 """`fairgraph debias`."""
 
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -14,24 +13,9 @@ from fairgraph_core.cli import flags, shared, terminal
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation import variants
 from fairgraph_core.evaluation.folds import check_labels
-from fairgraph_core.evaluation.protocol import (
-    BACKBONES,
-    BASELINES,
-    PRESETS,
-    TrainingProtocol,
-    resolve_protocol,
-)
+from fairgraph_core.evaluation.protocol import BACKBONES, BASELINES, PRESETS, resolve_protocol
 from fairgraph_core.reporting.command import AUDIT_PREFIX
 from fairgraph_core.reporting.output.formats import FORMATS
-
-
-@dataclass(frozen=True)
-class _Models:
-    """What --compare and its companions ask for."""
-
-    backbones: list[str]
-    baselines: list[str]
-    protocol: TrainingProtocol
 
 
 def _names_option(what: str, names: Any) -> Any:
@@ -66,7 +50,6 @@ def command(
 ) -> None:
     from fairgraph_core.cli import run_output
     from fairgraph_core.reporting.output import bundle
-    from fairgraph_core.run import Run
 
     chosen, seed = flags.chosen_method(method, given), checked_seed(seed)
     audit_settings = flags.audit_settings(given, AUDIT_PREFIX)
@@ -78,7 +61,7 @@ def command(
     with terminal.progress_bar() as progress:
         graph = shared.load_source(source, edges, given, portion(progress, 0.0, 0.1))
         if models:
-            check_labels(graph, models.protocol.folds)
+            check_labels(graph, models["protocol"].folds)
         halfway = 0.55 if models else 0.95
         result = fg.debias(
             graph, chosen, seed=seed, keep=flags.typed_text(keep or []),
@@ -88,10 +71,10 @@ def command(
         comparison = None
         if models:
             comparison = fg.compare(
-                graph, result, **vars(models), seed=seed, device=device,
+                graph, result, **models, seed=seed, device=device,
                 progress=portion(progress, halfway, 0.95),
             )  # fmt: skip
-        run = Run(graph, result, comparison)
+        run = fg.Run(graph, result, comparison)
         written = bundle.write_bundle(run, out, format, inputs)
     if as_json:
         terminal.print_json(
@@ -108,7 +91,9 @@ def _models(
     baselines: list[str] | None,
     protocol: str | None,
     changes: dict[str, Any],
-) -> _Models | None:
+) -> dict[str, Any] | None:
+    """The arguments of `compare` that --compare and its companions ask for."""
+
     def split(values: list[str] | None) -> list[str]:
         return [name for value in values or [] for name in value.split(",") if name.strip()]
 
@@ -119,8 +104,8 @@ def _models(
                 "Add --compare gcn, or leave them out."
             )
         return None
-    return _Models(
-        backbones=list(variants.named_backbones(split(compare), (), ())),
-        baselines=variants.baseline_keys(split(baselines)),
-        protocol=resolve_protocol(protocol or "default").updated(**changes),
-    )
+    return {
+        "backbones": list(variants.named_backbones(split(compare), (), ())),
+        "baselines": variants.baseline_keys(split(baselines)),
+        "protocol": resolve_protocol(protocol or "default").updated(**changes),
+    }

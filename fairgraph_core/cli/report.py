@@ -7,6 +7,7 @@ import typer
 
 from fairgraph_core.cli import terminal
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.run import Run
 
 
 def command(
@@ -17,8 +18,6 @@ def command(
         "report.html"
     ),
 ) -> None:
-    from fairgraph_core.run import Run
-
     run = Run.open(run_file)
     if out.is_dir():
         raise FairGraphError(f"'{out}' is a folder. Name a file, such as '{out / 'report.html'}'.")

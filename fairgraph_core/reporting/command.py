@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from fairgraph_core.bias.settings import AuditSettings
     from fairgraph_core.evaluation.result import Comparison
     from fairgraph_core.mitigation.methods import Method
-    from fairgraph_core.run import Run
+    from fairgraph_core.review.record import Record
 
 # EDITS, the audit and the models all have hops or epochs, so the last two take a prefix.
 AUDIT_PREFIX, TRAINING_PREFIX = "audit_", "train_"
@@ -44,7 +44,7 @@ def debias_command(
     return shlex.join(["fairgraph", "debias", *arguments, "--out", "debiased"])
 
 
-def reproducing_command(run: Run) -> str:
+def reproducing_command(run: Record) -> str:
     result = run.result
     return debias_command(
         run.graph.source or [RUN_FILE],
@@ -57,7 +57,7 @@ def reproducing_command(run: Run) -> str:
     )
 
 
-def command_caveats(run: Run) -> Iterator[str]:
+def command_caveats(run: Record) -> Iterator[str]:
     """Where the command needs something, or falls short of the run."""
     from fairgraph_core.datasets.registry import DATASETS
 

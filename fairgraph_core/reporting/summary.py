@@ -3,25 +3,22 @@
 The sentences hold users' names for things, so escape them to show them.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from fairgraph_core._utils.words import counted, join_words, quote_all
 from fairgraph_core.evaluation.outcomes import Outcome, narrowed_to, outcomes
+from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.metrics.verdicts import BETTER, COLLAPSED, NOT_DEFINED, WORSE
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.reporting.checks import second_column_effect
 from fairgraph_core.reporting.words import went
+from fairgraph_core.review.record import Record
 from fairgraph_core.wording.audits import size_in_words
 from fairgraph_core.wording.figures import movement, points, share_in_words
 from fairgraph_core.wording.results import MADE_UP
-
-if TYPE_CHECKING:
-    from fairgraph_core.evaluation.result import Comparison
-    from fairgraph_core.run import Run
 
 NO_CERTIFICATE = (
     "None of this shows that the data, or a model trained on it, is fair. It covers one sensitive "
@@ -55,7 +52,7 @@ class Summary:
     parts: dict[str, list[str]]
 
 
-def summarise(run: Run) -> Summary:
+def summarise(run: Record) -> Summary:
     result, variant = run.result, run.variant
     comparison, models = None, []
     if run.comparison is not None and variant is not None:
@@ -192,7 +189,7 @@ def what_changed(result: Result) -> Iterator[str]:
             yield f"A reviewer decided that {quote_all(names)} must be {verb}."
 
 
-def _fairness(run: Run, comparison: Comparison | None, models: list[Outcome]) -> Iterator[str]:
+def _fairness(run: Record, comparison: Comparison | None, models: list[Outcome]) -> Iterator[str]:
     if comparison is None:
         why = "the data has no label" if run.graph.labels is None else "none has been trained yet"
         yield f"The effect on a model's decisions is not known, because {why}."
@@ -215,7 +212,7 @@ def _fairness(run: Run, comparison: Comparison | None, models: list[Outcome]) ->
         )
     yield _BIAS_LEFT[after.verdict]
     for second in run.second_columns:
-        yield second.effect(run).headline
+        yield second_column_effect(run, second).headline
 
 
 def _cost(result: Result, models: list[Outcome]) -> Iterator[str]:

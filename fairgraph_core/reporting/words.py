@@ -1,14 +1,10 @@
 """Words and number formats that the page, the report and the command line share."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from fairgraph_core.bias.audit import Audit
-    from fairgraph_core.mitigation.result import Result
-    from fairgraph_core.run import Run
+from fairgraph_core.bias.audit import Audit
+from fairgraph_core.mitigation.result import Result
+from fairgraph_core.review.record import Record
 
 FATES_EXPLAINED = (
     "Masked means that the column is left out. Repaired means that values in it were shifted."
@@ -46,7 +42,7 @@ def went(before: Audit, after: Audit, figure: str) -> str:
     return f"stayed at {new}" if old == new else f"{verb} from {old} to {new}"
 
 
-def status_in_words(run: Run) -> str:
+def status_in_words(run: Record) -> str:
     if run.sign_off is None:
         return "Nobody has signed this run off."
     if run.status == "void":

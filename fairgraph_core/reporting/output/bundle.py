@@ -11,20 +11,20 @@ from fairgraph_core.reporting.output import folder
 from fairgraph_core.reporting.output.formats import FORMATS, README, README_TITLE, file_names
 from fairgraph_core.reporting.output.outputs import output_files
 from fairgraph_core.review.history import SignOff
+from fairgraph_core.review.record import Record
 from fairgraph_core.review.saving import container
 from fairgraph_core.review.saving.container import RUN_FILE
-from fairgraph_core.run import Run
 
 AnyPath = str | os.PathLike[str]
 
 
-def bundle_zip(run: Run, format: str = "csv") -> bytes:
+def bundle_zip(run: Record, format: str = "csv") -> bytes:
     """The files that `fairgraph debias` writes, as one zip to download."""
     return zip_bytes(output_files(run, format))
 
 
 def write_bundle(
-    run: Run, path: AnyPath, format: str = "csv", inputs: Iterable[AnyPath] = ()
+    run: Record, path: AnyPath, format: str = "csv", inputs: Iterable[AnyPath] = ()
 ) -> list[str]:
     """Write the files into a folder, all or nothing, and give their names."""
     files = output_files(run, format)

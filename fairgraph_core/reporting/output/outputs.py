@@ -1,9 +1,6 @@
 """The content of each file that debiasing hands over."""
 
-from __future__ import annotations
-
 import textwrap
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -18,11 +15,10 @@ from fairgraph_core.reporting.output.formats import (
     table_format,
 )
 from fairgraph_core.reporting.summary import NO_CERTIFICATE, what_changed
+from fairgraph_core.review.record import Record
+from fairgraph_core.review.saving import packing
 from fairgraph_core.review.saving.container import RUN_FILE
 from fairgraph_core.wording.results import MADE_UP
-
-if TYPE_CHECKING:
-    from fairgraph_core.run import Run
 
 _CONTENTS = {
     "nodes": "The id, then the attributes that were not masked, in your names, units and order.",
@@ -46,13 +42,13 @@ _ESCAPING = (
 )
 
 
-def output_files(run: Run, format: str) -> dict[str, bytes]:
+def output_files(run: Record, format: str) -> dict[str, bytes]:
     """Each of the `file_names` with its content."""
     names, result, suffix = file_names(format), run.result, table_format(format)
     files = _graph_files(result, format) | {
         f"attributes.{suffix}": export.table_bytes(result.attributes, suffix),
         f"edge_changes.{suffix}": export.table_bytes(_edge_changes(result), suffix),
-        RUN_FILE: run.to_bytes(),
+        RUN_FILE: packing.to_bytes(run),
         README: _readme(run, names).encode(errors="replace"),
     }
     return {name: files[name] for name in names}
@@ -71,7 +67,7 @@ def _edge_changes(result: Result) -> pd.DataFrame:
     return pd.concat([added.assign(change="added"), removed.assign(change="removed")])
 
 
-def _readme(run: Run, names: list[str]) -> str:
+def _readme(run: Record, names: list[str]) -> str:
     def paragraph(text: str, indent: str = "") -> str:
         printable = "".join(each if each.isprintable() else " " for each in text)
         return textwrap.fill(printable, 88, initial_indent=indent, subsequent_indent=indent)

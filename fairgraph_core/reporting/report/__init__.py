@@ -1,32 +1,28 @@
 """The report: one HTML page of aggregates, with no script and nothing to fetch."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fairgraph_core.reporting import command
 from fairgraph_core.reporting import words as wording
 from fairgraph_core.reporting.charts import style
+from fairgraph_core.reporting.checks import second_column_effect
 from fairgraph_core.reporting.report import distributions, models, privacy, tables
 from fairgraph_core.reporting.summary import summarise
 from fairgraph_core.review import history
 from fairgraph_core.review.checks.retraining import restoring_effects
+from fairgraph_core.review.record import Record
 from fairgraph_core.wording.results import MADE_UP
 
-if TYPE_CHECKING:
-    from fairgraph_core.run import Run
 
-
-def check_reportable(run: Run) -> None:
+def check_reportable(run: Record) -> None:
     audits = [run.result.before, *(second.before for second in run.second_columns)]
     privacy.check_measured_sizes(size for audit in audits for size in audit.groups["nodes"])
 
 
-def render_report(run: Run) -> str:
+def render_report(run: Record) -> str:
     check_reportable(run)
     result = run.result
     environment = Environment(
@@ -54,6 +50,7 @@ def render_report(run: Run) -> str:
         distributions=distributions.most_telling(result),
         models=run.comparison and models.Models(run.comparison, run.variant),
         restoring=restoring_effects(result, run.restored) if run.restored else {},
+        second_columns=[second_column_effect(run, each) for each in run.second_columns],
         command=command.reproducing_command(run),
         caveats=list(command.command_caveats(run)),
         style=style,
@@ -63,12 +60,12 @@ def render_report(run: Run) -> str:
     )
 
 
-def _thin_attributes(run: Run) -> list[str]:
+def _thin_attributes(run: Record) -> list[str]:
     """The attributes for which only a few people have a value."""
     return [name for name, count in run.graph.attributes.count().items() if privacy.is_few(count)]
 
 
-def _showable(sentences: Iterable[object], run: Run) -> list[object]:
+def _showable(sentences: Iterable[object], run: Record) -> list[object]:
     """The sentences that give no figure on a few people's values, or on a few true positives."""
     thin = [f"'{name}'" for name in _thin_attributes(run)]
     findings = (finding.text for finding in run.result.before.findings)

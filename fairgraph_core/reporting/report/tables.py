@@ -10,14 +10,14 @@ import pandas as pd
 from fairgraph_core._utils.settings import Settings
 from fairgraph_core.reporting import change_tables
 from fairgraph_core.reporting.report import privacy
-from fairgraph_core.run import Run
+from fairgraph_core.review.record import Record
 
 MOST_ROWS = 40
 
 
 @dataclass(frozen=True)
 class Tables:
-    run: Run
+    run: Record
 
     most_rows = MOST_ROWS
 

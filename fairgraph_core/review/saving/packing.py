@@ -1,9 +1,8 @@
 """A run as a manifest and tables, and back. This is format version 1, which must stay readable."""
 
-from __future__ import annotations
-
+import io
 from dataclasses import asdict, fields, replace
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -19,11 +18,9 @@ from fairgraph_core.mitigation.methods import METHODS
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.review.checks.second_column import SecondColumn
 from fairgraph_core.review.history import entry_from_json, entry_to_json
-from fairgraph_core.review.saving.container import Container
+from fairgraph_core.review.record import Record
+from fairgraph_core.review.saving.container import Container, write_container
 from fairgraph_core.wording.audits import Finding
-
-if TYPE_CHECKING:
-    from fairgraph_core.run import Run
 
 Tables = dict[str, pd.DataFrame]
 Json = dict[str, Any]
@@ -38,7 +35,13 @@ _AUDIT_FIGURES = (
 )
 
 
-def pack(run: Run) -> tuple[Json, Tables]:
+def to_bytes(run: Record) -> bytes:
+    stream = io.BytesIO()
+    write_container(stream, *pack(run))
+    return stream.getvalue()
+
+
+def pack(run: Record) -> tuple[Json, Tables]:
     tables: Tables = {}
     manifest = {
         "overview": {"headline": run.result.headline, "status": run.status},

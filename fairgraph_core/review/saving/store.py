@@ -5,6 +5,7 @@ import os
 import re
 from dataclasses import dataclass
 from datetime import datetime
+from importlib import import_module
 from itertools import count
 from pathlib import Path
 from threading import Lock
@@ -12,11 +13,11 @@ from typing import Any
 
 import platformdirs
 
-from fairgraph_core._utils.files import cannot_write
+from fairgraph_core._utils.files import cannot_write, write_atomically
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.review.record import Record
 from fairgraph_core.review.saving import container, packing
 from fairgraph_core.review.saving.container import SUFFIX
-from fairgraph_core.run import Run
 
 _KEEPING = Lock()
 
@@ -42,7 +43,7 @@ class RunStore:
         home = os.environ.get("FAIRGRAPH_HOME") or platformdirs.user_data_path("fairgraph")
         self.folder = folder or Path(home).expanduser() / "runs"
 
-    def keep(self, run: Run) -> str:
+    def keep(self, run: Record) -> str:
         """Save a run, and give its key.
 
         It takes the place of a kept run only if it holds all of that one's record and models,
@@ -60,7 +61,8 @@ class RunStore:
             earlier = (key for key, each in readable.items() if each <= contents)
             free = (key for number in count(1) if (key := f"{stem}-{number}") not in kept)
             key = next(earlier, None) or next(free)
-            run.save(self._path(key))
+            with write_atomically(self.path(key)) as stream:
+                stream.write(packing.to_bytes(run))
         return key
 
     def list_runs(self) -> list[KeptRun]:
@@ -68,28 +70,28 @@ class RunStore:
         found = filter(None, map(self._describe, self._keys("*")))
         return sorted(found, key=lambda each: each.saved, reverse=True)
 
-    def open(self, key: str) -> Run:
-        return Run.open(self._path(key))
+    def open(self, key: str) -> Any:
+        return import_module("fairgraph_core").Run.open(self.path(key))
 
     def delete(self, key: str) -> None:
         try:
-            self._path(key).unlink(missing_ok=True)
+            self.path(key).unlink(missing_ok=True)
         except OSError as error:
             raise FairGraphError(
-                f"Could not delete '{self._path(key)}': {error.strerror or error}."
+                f"Could not delete '{self.path(key)}': {error.strerror or error}."
             ) from error
 
     def _keys(self, pattern: str) -> list[str]:
         return sorted(path.stem for path in self.folder.glob(pattern + SUFFIX))
 
-    def _path(self, key: str) -> Path:
+    def path(self, key: str) -> Path:
         if re.search(r"[/\\:]", key):
             raise FairGraphError(f"There is no kept run '{key}'.")
         return self.folder / (key + SUFFIX)
 
     def _contents(self, key: str) -> set[str] | None:
         try:
-            with container.open_container(self._path(key)) as saved:
+            with container.open_container(self.path(key)) as saved:
                 return _contents(saved.manifest)
         except FairGraphError:
             return None
@@ -101,7 +103,7 @@ class RunStore:
             return None
         saved_at = datetime.fromtimestamp(about.st_mtime).astimezone()
         try:
-            with container.open_container(self._path(key)) as saved:
+            with container.open_container(self.path(key)) as saved:
                 manifest, overview = saved.manifest, saved.manifest["overview"]
                 return KeptRun(
                     key, saved_at, about.st_size, manifest["graph"]["name"], overview["headline"],

@@ -5,6 +5,7 @@ import pytest
 from fairlearn.metrics import demographic_parity_difference
 
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.reporting.checks import second_column_effect
 from fairgraph_core.run import Run
 
 
@@ -12,7 +13,7 @@ def test_a_model_that_turns_on_the_second_groups_is_caught(run, graph, scored):
     age, truth = graph.attributes["age"].to_numpy(), graph.label_codes
     harsh = truth * (age >= 40)
     checked = scored(run, truth, harsh).check_second_column("age<40")
-    effect = checked.second_columns[0].effect(checked)
+    effect = second_column_effect(checked, checked.second_columns[0])
     known = ~np.isnan(age)
     gap = demographic_parity_difference(
         truth[known], harsh[known], sensitive_features=age[known] < 40
@@ -26,7 +27,10 @@ def test_values_moved_along_the_second_column_are_caught(repaired_run, graph):
     moved = graph.attributes.assign(**{"=1+1": graph.attributes["age"]})
     result = replace(repaired_run.result, graph=replace(graph, attributes=moved))
     checked = Run(graph, result).check_second_column("age<40")
-    assert "bias in the attributes" in checked.second_columns[0].effect(checked).headline
+    assert (
+        "bias in the attributes"
+        in second_column_effect(checked, checked.second_columns[0]).headline
+    )
 
 
 def test_masking_alone_is_no_worsening(run, graph):
@@ -34,7 +38,7 @@ def test_masking_alone_is_no_worsening(run, graph):
     checked = Run(graph, replace(run.result, graph=masked_only)).check_second_column("job")
     (second,) = checked.check_second_column("job").second_columns
     assert second.before.attribute_bias == second.after.attribute_bias
-    assert not second.effect(checked).worse
+    assert not second_column_effect(checked, second).worse
 
 
 def test_people_are_grouped_by_their_original_values(repaired_run, graph, proxy):

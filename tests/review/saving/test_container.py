@@ -92,17 +92,11 @@ def test_a_file_that_unpacks_past_the_limit_is_refused(content, monkeypatch):
 
 DYING_SAVE = """
 import os, sys
-from fairgraph_core.review import container
 from fairgraph_core.run import Run
-
-def write_half(stream, *_):
-    stream.write(b"PK half a file")
-    stream.flush()
-    os._exit(9)
 
 run = Run.open(sys.argv[1])
 assert "torch" not in sys.modules
-container.write_container = write_half
+os.fsync = lambda _: os._exit(9)
 run.decide("job", "accept").save(sys.argv[1])
 """
 

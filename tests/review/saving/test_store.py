@@ -5,6 +5,7 @@ import pytest
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.review.saving.container import Container
 from fairgraph_core.review.saving.store import RunStore
+from fairgraph_core.run import Run
 
 
 @pytest.fixture
@@ -28,14 +29,14 @@ def test_runs_are_listed_newest_first_from_their_manifests(store, run, repaired_
 def test_a_run_that_has_moved_on_replaces_its_earlier_self(store, run):
     steps = [run.with_comparison(None), run, run.decide("age", "keep").sign("Kim")]
     (key,) = {store.keep(each) for each in steps}
-    assert store.open(key).status == "approved"
+    assert Run.open(store.path(key)).status == "approved"
 
 
 def test_the_same_work_done_again_never_overwrites_a_review(store, run):
     signed = store.keep(run.sign("Kim"))
     others = {store.keep(run.with_comparison(None)), store.keep(run.sign("Lee", approve=False))}
     assert signed not in others
-    assert store.open(signed).sign_off.name == "Kim"
+    assert Run.open(store.path(signed)).sign_off.name == "Kim"
 
 
 def test_a_damaged_file_is_listed_left_alone_and_can_be_deleted(store, run):

@@ -1,0 +1,248 @@
+"""What a run holds: a graph, its debiased form, the comparison, and what reviewers made of them."""
+
+import hashlib
+import platform
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, asdict, dataclass, field, replace
+from datetime import UTC, datetime
+from functools import cached_property
+from importlib import metadata
+from typing import Any, Literal, Self
+
+from fairgraph_core._utils.progress import Progress, portion
+from fairgraph_core._utils.words import quote_all
+from fairgraph_core.errors import FairGraphError, unknown_name
+from fairgraph_core.evaluation.protocol import ORIGINAL
+from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.mitigation.debias import debias
+from fairgraph_core.mitigation.result import Result
+from fairgraph_core.review.checks import retraining
+from fairgraph_core.review.checks.second_column import SecondColumn
+from fairgraph_core.review.history import Change, Choice, Decision, Entry, SignOff, latest_decisions
+from fairgraph_core.review.saving import container
+
+Status = Literal["unsigned", "approved", "rejected", "void"]
+
+_PACKAGES = ("fairgraph-core", "numpy", "pandas", "scipy", "torch", "torch-geometric")
+
+
+def installed_versions() -> dict[str, str]:
+    """The versions that a result depends on, found without importing the packages."""
+    found = {name: next(iter(metadata.distributions(name=name)), None) for name in _PACKAGES}
+    versions = {name: each.version for name, each in found.items() if each is not None}
+    return {"python": platform.python_version(), **versions}
+
+
+def variant_of(comparison: Comparison, result: Result) -> str | None:
+    """The name that a result has in a comparison, or None if it is not in it."""
+    if comparison.fingerprints.get(ORIGINAL) != result.original.fingerprint:
+        return None
+    names = [
+        name
+        for name, fingerprint in comparison.fingerprints.items()
+        if name != ORIGINAL and fingerprint == result.graph.fingerprint
+    ]
+    return result.name if result.name in names else next(iter(names), None)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Record:
+    """A run's state and decisions. It never changes: a method that alters it returns a new one.
+
+    Attributes:
+        graph: The original graph.
+        result: What debiasing made of it.
+        comparison: Models trained on both, if any were.
+        history: Decisions, sign-offs and changes, oldest first.
+        restored: The models with each masked attribute put back, after `check_restoring`.
+        second_columns: What `check_second_column` found.
+        versions: The packages that made the result.
+    """
+
+    graph: AttributedGraph
+    result: Result
+    comparison: Comparison | None = None
+    _: KW_ONLY
+    history: tuple[Entry, ...] = ()
+    restored: Comparison | None = None
+    second_columns: tuple[SecondColumn, ...] = ()
+    versions: Mapping[str, str] = field(default_factory=installed_versions)
+    # Settings that are newer than the opened file. Leaving them out keeps its sign-off whole.
+    _unstated: frozenset[tuple[str, str]] = frozenset()
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.graph, AttributedGraph) or not isinstance(self.result, Result):
+            raise FairGraphError("A run is made of a graph and the result of debiasing it.")
+        original = self.result.original
+        if original is not self.graph and original.fingerprint != self.graph.fingerprint:
+            raise FairGraphError(
+                "The result was made from another graph. Give the graph that was debiased."
+            )
+        if self.comparison is not None and variant_of(self.comparison, self.result) is None:
+            raise FairGraphError(
+                "The comparison does not include this result. Make one with compare(graph, result)."
+            )
+        if not self.history:
+            object.__setattr__(self, "history", _decisions_of(self.result))
+
+    def __repr__(self) -> str:
+        return f"<Run on {self.graph.name!r}, {self.status}: {self.result.headline}>"
+
+    @property
+    def variant(self) -> str | None:
+        """The result's name in the comparison."""
+        return None if self.comparison is None else variant_of(self.comparison, self.result)
+
+    @property
+    def decisions(self) -> dict[str, Decision]:
+        """The decision in force for each attribute that has one."""
+        return latest_decisions(self.history)
+
+    @property
+    def keep(self) -> tuple[str, ...]:
+        """The attributes that must be kept unchanged."""
+        return self._decided("keep")
+
+    @property
+    def mask(self) -> tuple[str, ...]:
+        """The attributes that must be masked."""
+        return self._decided("mask")
+
+    @property
+    def pending(self) -> list[str]:
+        """The attributes whose decision takes effect only once the run is re-run."""
+        result = self.result
+        unmet = {
+            "keep": {*result.masked, *result.repaired},
+            "mask": set(result.graph.attributes.columns),
+            "accept": {*result.keep, *result.mask},
+        }
+        return [name for name, decision in self.decisions.items() if name in unmet[decision.choice]]
+
+    @property
+    def sign_off(self) -> SignOff | None:
+        """The latest sign-off. `status` says whether it still holds."""
+        return next((each for each in reversed(self.history) if isinstance(each, SignOff)), None)
+
+    @property
+    def status(self) -> Status:
+        """The sign-off's verdict, or "void" if anything has changed since, or "unsigned"."""
+        signed = self.sign_off
+        if signed is None:
+            return "unsigned"
+        if signed is not self.history[-1] or signed.fingerprint != self.fingerprint:
+            return "void"
+        return "approved" if signed.approved else "rejected"
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """What the result was made with: the method's key, the seed, and every setting."""
+        result = self.result
+        given = {"method": asdict(result.method), "audit": asdict(result.before.settings)}
+        for part, name in self._unstated:
+            given[part].pop(name, None)
+        decided = {"keep": result.keep, "mask": result.mask}
+        return {"key": result.method.key, "seed": result.seed, **decided, **given}
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """A SHA-256 of both graphs, the settings, the decisions and the comparison's scores."""
+        decisions = [[each.attribute, each.choice, each.note] for each in self.decisions.values()]
+        graphs = [self.graph.fingerprint, self.result.graph.fingerprint]
+        return container.hash_json([graphs, self.settings, decisions, _scores(self.comparison)])
+
+    def decide(self, attribute: str, choice: Choice, note: str = "") -> Self:
+        """Record a decision: "accept", "keep" (values unchanged) or "mask". `rerun` applies it."""
+        names = self.graph.attributes.columns
+        if attribute not in names:
+            raise unknown_name("attribute", attribute, names)
+        decision = Decision(attribute, choice, note)
+        if self.decisions.get(attribute) == decision:
+            return self
+        if choice == "mask" and len({*self.mask, attribute}) == len(names):
+            raise FairGraphError("Masking every attribute leaves nothing to train on. Keep one.")
+        return self._after(decision)
+
+    def sign(self, name: str, *, approve: bool = True, note: str = "") -> Self:
+        """Approve or reject the run as it is now. The name is recorded, not authenticated."""
+        if approve and self.pending:
+            raise FairGraphError(
+                f"The result does not yet follow the decision on {quote_all(self.pending)}. "
+                "Re-run before approving it."
+            )
+        now = datetime.now(UTC).isoformat(timespec="seconds")
+        return self._after(SignOff(name, bool(approve), now, self.fingerprint, note))
+
+    def rerun(self, *, device: str = "auto", progress: Progress | None = None) -> Self:
+        """Debias again with the same settings and seed, honouring the decisions.
+
+        The comparison and the second columns are brought up to date too.
+        """
+        old = self.result
+        share = 1.0 if self.comparison is None else 0.5
+        result = debias(
+            self.graph, old.method, seed=old.seed, keep=self.keep, mask=self.mask,
+            audit_settings=old.before.settings, device=device, progress=portion(progress, 0, share),
+        )  # fmt: skip
+        comparison = self.comparison and retraining.compare_again(
+            self.comparison, result, device, portion(progress, share, 1.0)
+        )
+        run = self.with_result(result, comparison)
+        for second in self.second_columns:
+            run = run.check_second_column(second.column, progress=portion(progress, 1.0, 1.0))
+        return run
+
+    def with_result(self, result: Result, comparison: Comparison | None = None) -> Self:
+        """The same review, carried over to another result for the same graph."""
+        if result is self.result:
+            return self.with_comparison(comparison)
+        decided = {(each.attribute, each.choice) for each in self.decisions.values()}
+        new = [
+            each for each in _decisions_of(result) if (each.attribute, each.choice) not in decided
+        ]
+        history = (*self.history, *new)
+        if self.history:
+            history += (Change(f"Run again: {result.headline}"),)
+        return type(self)(self.graph, result, comparison, history=history)
+
+    def with_comparison(self, comparison: Comparison | None) -> Self:
+        """The run with another comparison. That voids a sign-off."""
+        if _scores(comparison) == _scores(self.comparison):
+            return self
+        run = replace(self, comparison=comparison)
+        signed = self.status in ("approved", "rejected")
+        return run._after(Change("The comparison of models changed.")) if signed else run
+
+    def check_restoring(self, *, device: str = "auto", progress: Progress | None = None) -> Self:
+        """Train with each masked attribute put back in turn. The models go in `restored`."""
+        restored = retraining.restore_each(self.result, self.comparison, device, progress)
+        return replace(self, restored=restored)
+
+    def check_second_column(self, column: str, *, progress: Progress | None = None) -> Self:
+        """Measure what debiasing did to the groups of another column, such as "age<25"."""
+        second = SecondColumn.measure(self.result, column, progress)
+        others = (each for each in self.second_columns if each.column != column)
+        return replace(self, second_columns=(*others, second))
+
+    def _decided(self, choice: Choice) -> tuple[str, ...]:
+        return tuple(name for name, each in self.decisions.items() if each.choice == choice)
+
+    def _after(self, entry: Entry) -> Self:
+        return replace(self, history=(*self.history, entry))
+
+
+def _decisions_of(result: Result) -> tuple[Decision, ...]:
+    kept = (Decision(name, "keep") for name in result.keep)
+    return (*kept, *(Decision(name, "mask") for name in result.mask))
+
+
+def _scores(comparison: Comparison | None) -> list[Any]:
+    """What a comparison's figures follow from, in a form that can be hashed."""
+    if comparison is None:
+        return []
+    hashes = [
+        [*model, hashlib.sha256(scores.astype("<f8").tobytes()).hexdigest()]
+        for model, scores in comparison.scores.items()
+    ]
+    return [hashes, comparison.threshold, comparison.share]
