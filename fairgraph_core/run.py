@@ -6,7 +6,6 @@ from typing import Self
 
 from fairgraph_core._utils.files import write_atomically
 from fairgraph_core.review.record import Record
-from fairgraph_core.review.record import variant_of as variant_of
 from fairgraph_core.review.saving import container, packing
 
 

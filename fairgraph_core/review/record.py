@@ -1,6 +1,5 @@
 """What a run holds: a graph, its debiased form, the comparison, and what reviewers made of them."""
 
-import hashlib
 import platform
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, asdict, dataclass, field, replace
@@ -19,8 +18,8 @@ from fairgraph_core.mitigation.debias import debias
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.review.checks import retraining
 from fairgraph_core.review.checks.second_column import SecondColumn
+from fairgraph_core.review.hashing import hash_json, sha256
 from fairgraph_core.review.history import Change, Choice, Decision, Entry, SignOff, latest_decisions
-from fairgraph_core.review.saving import container
 
 Status = Literal["unsigned", "approved", "rejected", "void"]
 
@@ -150,7 +149,7 @@ class Record:
         """A SHA-256 of both graphs, the settings, the decisions and the comparison's scores."""
         decisions = [[each.attribute, each.choice, each.note] for each in self.decisions.values()]
         graphs = [self.graph.fingerprint, self.result.graph.fingerprint]
-        return container.hash_json([graphs, self.settings, decisions, _scores(self.comparison)])
+        return hash_json([graphs, self.settings, decisions, _scores(self.comparison)])
 
     def decide(self, attribute: str, choice: Choice, note: str = "") -> Self:
         """Record a decision: "accept", "keep" (values unchanged) or "mask". `rerun` applies it."""
@@ -241,8 +240,6 @@ def _scores(comparison: Comparison | None) -> list[Any]:
     """What a comparison's figures follow from, in a form that can be hashed."""
     if comparison is None:
         return []
-    hashes = [
-        [*model, hashlib.sha256(scores.astype("<f8").tobytes()).hexdigest()]
-        for model, scores in comparison.scores.items()
-    ]
+    scores = comparison.scores.items()
+    hashes = [[*model, sha256(each.astype("<f8").tobytes())] for model, each in scores]
     return [hashes, comparison.threshold, comparison.share]

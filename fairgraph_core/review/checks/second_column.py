@@ -1,8 +1,7 @@
 """Whether debiasing for one sensitive column made things worse for another."""
 
 from dataclasses import dataclass, replace
-from importlib import import_module
-from typing import Any, Self
+from typing import Self
 
 import pandas as pd
 
@@ -49,9 +48,6 @@ class SecondColumn:
             before=audit(before, settings, seed=seed, progress=portion(progress, 0.0, 0.5)),
             after=audit(after, settings, seed=seed, progress=portion(progress, 0.5, 1.0)),
         )
-
-    def effect(self, run: Any) -> Any:
-        return import_module("fairgraph_core.reporting.checks").second_column_effect(run, self)
 
     def rose(self, kind: str) -> bool:
         before, after = (getattr(each, f"{kind}_bias") for each in (self.before, self.after))

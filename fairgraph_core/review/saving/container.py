@@ -1,6 +1,5 @@
 """The file around a saved run: a zip of a JSON manifest and Parquet tables, all under hashes."""
 
-import hashlib
 import io
 import json
 import os
@@ -18,6 +17,7 @@ from pyarrow import parquet
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph.encoding import is_category
 from fairgraph_core.io import limits
+from fairgraph_core.review.hashing import hash_json, sha256
 
 FORMAT_VERSION = 1
 SUFFIX = ".fairgraph"
@@ -43,7 +43,7 @@ class Container:
     def table(self, name: str) -> pd.DataFrame:
         member = f"{name}.parquet"
         content = _read_member(self.archive, member, limits.MOST_BYTES)
-        if _sha256(content) != self.manifest["files"][member]:
+        if sha256(content) != self.manifest["files"][member]:
             raise Damaged(f"'{member}' is not as it was saved")
         return _from_parquet(member, content)
 
@@ -52,7 +52,7 @@ def write_container(
     stream: BinaryIO, manifest: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]
 ) -> None:
     members = {f"{name}.parquet": _to_parquet(table) for name, table in tables.items()}
-    hashes = {name: _sha256(content) for name, content in members.items()}
+    hashes = {name: sha256(content) for name, content in members.items()}
     described = {"format_version": FORMAT_VERSION, **manifest, "files": hashes}
     described["checksum"] = hash_json(described)
     with zipfile.ZipFile(stream, "w") as archive:
@@ -92,14 +92,6 @@ def _undated(name: str) -> zipfile.ZipInfo:
     member = zipfile.ZipInfo(name)
     member.create_system, member.external_attr = 3, 0o644 << 16
     return member
-
-
-def hash_json(value: Any) -> str:
-    return _sha256(json.dumps(value, sort_keys=True).encode())
-
-
-def _sha256(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
 
 
 def _not_a_run(name: str) -> FairGraphError:

@@ -5,7 +5,6 @@ import os
 import re
 from dataclasses import dataclass
 from datetime import datetime
-from importlib import import_module
 from itertools import count
 from pathlib import Path
 from threading import Lock
@@ -15,6 +14,7 @@ import platformdirs
 
 from fairgraph_core._utils.files import cannot_write, write_atomically
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.review.hashing import hash_json
 from fairgraph_core.review.record import Record
 from fairgraph_core.review.saving import container, packing
 from fairgraph_core.review.saving.container import SUFFIX
@@ -49,7 +49,7 @@ class RunStore:
         It takes the place of a kept run only if it holds all of that one's record and models,
         so running the same thing twice never overwrites a review.
         """
-        stem = container.hash_json([run.graph.fingerprint, run.settings])[:16]
+        stem = hash_json([run.graph.fingerprint, run.settings])[:16]
         contents = _contents(packing.pack(run)[0])
         with _KEEPING:
             try:
@@ -67,11 +67,8 @@ class RunStore:
 
     def list_runs(self) -> list[KeptRun]:
         """Every kept run, newest first. Only the manifests are read."""
-        found = filter(None, map(self._describe, self._keys("*")))
+        found = filter(None, map(self.describe, self._keys("*")))
         return sorted(found, key=lambda each: each.saved, reverse=True)
-
-    def open(self, key: str) -> Any:
-        return import_module("fairgraph_core").Run.open(self.path(key))
 
     def delete(self, key: str) -> None:
         try:
@@ -96,7 +93,7 @@ class RunStore:
         except FairGraphError:
             return None
 
-    def _describe(self, key: str) -> KeptRun | None:
+    def describe(self, key: str) -> KeptRun | None:
         try:
             about = (self.folder / (key + SUFFIX)).stat()
         except OSError:  # It was deleted a moment ago.

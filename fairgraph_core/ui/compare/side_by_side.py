@@ -9,7 +9,8 @@ from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.mitigation.methods import METHODS
 from fairgraph_core.reporting import charts
 from fairgraph_core.reporting import leads as wording
-from fairgraph_core.run import Run, variant_of
+from fairgraph_core.review.record import variant_of
+from fairgraph_core.run import Run
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.workspace import Workspace
 from fairgraph_core.ui.widgets import activity, layout

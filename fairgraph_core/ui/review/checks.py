@@ -6,6 +6,7 @@ import numpy as np
 import streamlit as st
 
 from fairgraph_core.io import is_number
+from fairgraph_core.reporting.checks import second_column_effect
 from fairgraph_core.review.checks.lookup import look_up
 from fairgraph_core.review.checks.retraining import restoring_effects
 from fairgraph_core.run import Run
@@ -53,7 +54,9 @@ def show_look_up(run: Run) -> None:
 def show_second_columns(run: Run) -> None:
     workspace = current_workspace()
     for second in run.second_columns:
-        effect = workspace.remember(("effect", second, run.comparison), partial(second.effect, run))
+        effect = workspace.remember(
+            ("effect", second, run.comparison), partial(second_column_effect, run, second)
+        )
         with st.container(border=True):
             icon = ":orange[:material/warning:] " * effect.worse
             st.markdown(f"{icon}**{plain(effect.headline)}**")

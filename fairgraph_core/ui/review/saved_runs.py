@@ -55,7 +55,7 @@ def _kept_run(store: RunStore, kept: KeptRun) -> None:
             about = f"{kept.saved:%d %b %Y, %H:%M} · {kept.problem or kept.headline}{compared}"
             st.caption(plain(about))
         if not kept.problem and st.button("Open", key=f"open-{kept.key}"):
-            job = tasks.open_run(current_workspace(), partial(store.open, kept.key), kept)
+            job = tasks.open_run(current_workspace(), partial(Run.open, store.path(kept.key)), kept)
             activity.follow(job, on="review")
         with st.popover("Delete", type="tertiary", key=f"confirm-{kept.key}"):
             st.write("This deletes the run and its decisions from this machine.")

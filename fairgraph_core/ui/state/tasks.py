@@ -14,7 +14,8 @@ from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.mitigation import debias as mitigation
 from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.result import Result
-from fairgraph_core.run import Run, variant_of
+from fairgraph_core.review.record import variant_of
+from fairgraph_core.run import Run
 from fairgraph_core.selection import tuning
 from fairgraph_core.selection.ablation import Ablation, ablate
 from fairgraph_core.ui.state.jobs import Job
