@@ -1,6 +1,7 @@
 """One description of each setting, from which validation, sliders, flags and docs all follow."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any, Final, Literal, Self
@@ -18,8 +19,9 @@ AUTO: Final = "auto"
 class Setting:
     """A setting's range, default and wording.
 
-    `kind` is `bool`, `int`, `float` or `str` (one of `choices`). A number whose default is
-    "auto" may be either. An `instant` setting applies after training, so changing it is quick.
+    `kind` is `bool`, `int`, `float`, `str` (one of `choices`, if it has any) or `tuple` (one
+    text or several). A default of "auto" or None is allowed as a value too. An `instant` setting
+    applies after training, so changing it is quick.
     """
 
     name: str
@@ -52,6 +54,13 @@ class Setting:
 
     def checked(self, value: Any) -> Any:
         """The value as a plain Python one, or an error that gives the range."""
+        if self.kind is tuple:
+            several = isinstance(value, Iterable) and not isinstance(value, str)
+            return tuple(map(str, value if several else [] if value is None else [value]))
+        if value is None and self.default is None:
+            return None
+        if self.kind is str and not self.choices:
+            return str(value)
         if isinstance(value, str):
             if value in self.choices or (value == AUTO and self.allows_auto):
                 return value
@@ -68,8 +77,8 @@ class Setting:
 
 def setting(default: Any, label: str, help: str, kind: type | None = None, **details: Any) -> Any:
     """Declare a field of a `Settings` class. `details` are the other fields of `Setting`."""
-    described = Setting("", default, kind or type(default), label, help, **details)
-    return field(default=default, metadata={"setting": described})
+    details |= {"kind": kind or type(default), "label": label, "help": help}
+    return field(default=default, metadata=details)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -84,11 +93,8 @@ class Settings:
     @classmethod
     def describe(cls) -> list[Setting]:
         """The description of each setting, in order."""
-        return [
-            replace(each.metadata["setting"], name=each.name)
-            for each in fields(cls)
-            if "setting" in each.metadata
-        ]
+        declared = (each for each in fields(cls) if each.metadata)
+        return [Setting(each.name, each.default, **each.metadata) for each in declared]
 
     def updated(self, **changes: Any) -> Self:
         """A copy with some settings changed."""

@@ -2,7 +2,7 @@
 
 import inspect
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from typing import Annotated, Any, TypeVar
 
 import typer
@@ -21,8 +21,6 @@ Given = Mapping[str, Any]
 READING = "Reading the graph"
 SWITCH = " "
 """What help shows as the value of a flag that takes none."""
-
-_NUMBER_TYPES: dict[Any, type] = {float | None: float, int | None: int}
 
 
 @dataclass(frozen=True)
@@ -72,28 +70,19 @@ def typed_text(value: Any) -> Any:
 
 def load_flags() -> list[Flag]:
     found = []
-    for option in fields(LoadOptions):
-        described, choices = option.metadata["help"], option.metadata["choices"]
-        kind: Any
-        if option.default == ():
-            kind, described = list[str], f"{described} Repeatable."
-        else:
-            kind = bool if option.default is False else _NUMBER_TYPES.get(option.type, str)
-        if choices:
-            described += f" One of: {' '.join(choices)}"
-        metavar = (
-            "NUMBER"
-            if kind in (int, float)
-            else "COLUMN"
-            if "column" in described.lower()
-            else "VALUE"
-        )
+    for option in LoadOptions.describe():
+        described = option.help + " Repeatable." * (option.kind is tuple)
+        if option.choices:
+            described += f" One of: {' '.join(option.choices)}"
+        names = "COLUMN" if "column" in described.lower() else "VALUE"
+        metavar = "NUMBER" if option.kind in (int, float) else names
+        kind = list[str] if option.kind is tuple else option.kind
         found.append(Flag(option.name, kind, described, READING, metavar))
     return found
 
 
 def load_options(given: Given) -> dict[str, Any]:
-    chosen = {option.name: given[option.name] for option in fields(LoadOptions)}
+    chosen = {option.name: given[option.name] for option in LoadOptions.describe()}
     return {name: typed_text(value) for name, value in chosen.items() if value is not None}
 
 

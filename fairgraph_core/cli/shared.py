@@ -12,6 +12,7 @@ from fairgraph_core._utils.progress import Progress
 from fairgraph_core.cli import flags, terminal
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.mitigation.methods import METHODS
 from fairgraph_core.review.saving.container import SUFFIX
 
@@ -52,7 +53,10 @@ def load_source(
     if not source.lower().endswith(SUFFIX):
         from fairgraph_core.datasets.loading import load
 
-        return _with_paths(load(source, edges=edges, progress=progress, **options), source, edges)
+        graph = load(source, edges=edges, progress=progress, **options)
+        # Loading notes only the files' names. The command that repeats it needs the typed paths.
+        files = flags.typed_text([source, "--edges", str(edges)] if edges else [source])
+        return replace(graph, source=(*files, *LoadOptions(**options).arguments()))
     if options or edges:
         raise FairGraphError(
             "A saved run holds its graph with the columns' roles already set. Leave out "
@@ -61,13 +65,6 @@ def load_source(
     from fairgraph_core.run import Run
 
     return Run.open(source).graph
-
-
-def _with_paths(graph: AttributedGraph, source: str, edges: Path | None) -> AttributedGraph:
-    """Loading notes only the files' names. The command that repeats it needs the typed paths."""
-    options = graph.source[3 if graph.source[1:2] == ("--edges",) else 1 :]
-    files = (source, "--edges", str(edges)) if edges else (source,)
-    return replace(graph, source=(*flags.typed_text(files), *options))
 
 
 def check_device(name: str) -> None:

@@ -84,38 +84,19 @@ def _own_folder() -> Path | None:
     return Path(folder).expanduser() if folder else None
 
 
-@dataclass
-class _Meter:
-    """The progress bar that pooch expects."""
-
-    name: str
-    progress: Progress | None
-    total: int = 0
-    done: int = 0
-
-    def update(self, size: int) -> None:
-        self.done += size
-        limits.check_bytes(self.done, self.name)
-        fraction = min(self.done / self.total, 1) if self.total else 0
-        report(self.progress, fraction, f"Downloading {self.name}")
-
-    def reset(self) -> None:
-        self.done = 0
-
-    def close(self) -> None:
-        pass
-
-
 def _download(file: RemoteFile, progress: Progress | None) -> bytes:
-    import pooch  # It brings in an HTTP stack that nothing else needs.
+    import requests  # It is slow to import, and nothing else needs it.
 
-    content = io.BytesIO()
-    download = pooch.HTTPDownloader(
-        progressbar=_Meter(file.name, progress), chunk_size=1 << 16, timeout=_TIMEOUT_SECONDS
-    )
-    report(progress, 0, f"Downloading {file.name}")
+    content, step = io.BytesIO(), f"Downloading {file.name}"
+    report(progress, 0, step)
     try:
-        download(file.url, content, None)
+        with requests.get(file.url, stream=True, timeout=_TIMEOUT_SECONDS) as response:
+            response.raise_for_status()
+            size = int(response.headers.get("content-length", 0))
+            for chunk in response.iter_content(1 << 16):
+                content.write(chunk)
+                limits.check_bytes(content.tell(), file.name)
+                report(progress, min(response.raw.tell() / size, 1) if size else 0, step)
     except OSError as error:
         status = getattr(getattr(error, "response", None), "status_code", None)
         cause = f"the server answered {status}" if status else "this computer may be offline"

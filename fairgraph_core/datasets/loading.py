@@ -1,6 +1,6 @@
 """Loading a graph by name or from files: in one step, or in two with a look at the roles between.
 
-The two steps are `read_source`, then `suggesting.suggest_roles` and `building.build_graph`.
+The two steps are `read_source`, then `suggest_roles` and `build_graph`.
 """
 
 import os
@@ -12,10 +12,10 @@ from fairgraph_core.datasets.recipes import read_dataset
 from fairgraph_core.datasets.registry import DATASETS
 from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.io.building import build_graph
+from fairgraph_core.io.files_to_tables import File, read_files
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph
-from fairgraph_core.io.reading import File, read_files
+from fairgraph_core.io.tables_to_graph import build_graph
 
 
 def load(

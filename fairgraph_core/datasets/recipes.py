@@ -16,10 +16,10 @@ from fairgraph_core.datasets.downloads import cache_folder, fetch, save_in_cache
 from fairgraph_core.datasets.registry import Dataset
 from fairgraph_core.graph import adjacency_from_edges
 from fairgraph_core.io.edges.similarity import similarity_edges
+from fairgraph_core.io.files_to_tables import File, read_files
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph
-from fairgraph_core.io.reading import File, read_files
 
 
 def read_dataset(dataset: Dataset, progress: Progress | None = None) -> RawGraph:

@@ -1,12 +1,19 @@
-"""Graphs in and out: from the user's files and objects to a graph, and back to files."""
+"""Graphs in and out: from the user's files and objects to a graph, and back to files.
 
-from fairgraph_core.io.building import build_graph, preview_similarity, regroup
+Data passes these stages once, in this order:
+
+    files_to_tables   readers/ (bytes to tables), then tables (which holds nodes, which edges)
+    tables_to_graph   edges/ (who is linked to whom), then columns/ (types, groups and the label)
+    export            and back to files
+"""
+
 from fairgraph_core.io.cells import as_text, is_number
 from fairgraph_core.io.columns.targets import sensitive_column
 from fairgraph_core.io.edges.similarity import DegreePreview
 from fairgraph_core.io.manifest import ROLES_FILE
 from fairgraph_core.io.raw import RawGraph, Upload
-from fairgraph_core.io.suggesting import ColumnSummary, Suggestion, suggest_roles
+from fairgraph_core.io.suggestions import ColumnSummary, Suggestion, suggest_roles
+from fairgraph_core.io.tables_to_graph import build_graph, preview_similarity, regroup
 
 __all__ = [
     "ROLES_FILE",

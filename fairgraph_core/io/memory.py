@@ -11,12 +11,12 @@ import pandas as pd
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import UNKNOWN, AttributedGraph
-from fairgraph_core.io.building import build_graph
 from fairgraph_core.io.cells import cell_text, tidy_frame
 from fairgraph_core.io.limits import check_table
 from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions
 from fairgraph_core.io.raw import RawGraph
 from fairgraph_core.io.readers.records import graph_from_records
+from fairgraph_core.io.tables_to_graph import build_graph
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -1,12 +1,10 @@
 """The choices that turn tables into a graph, shared by the library, command line and app."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields, replace
-from numbers import Integral, Real
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any
 
-from fairgraph_core._utils.words import quote_all
-from fairgraph_core.errors import FairGraphError, unknown_name
+from fairgraph_core._utils.settings import Settings, setting
+from fairgraph_core.errors import FairGraphError
 
 ROW_NUMBERS = ("row-from-0", "row-from-1")
 """Values of `id` for edges that refer to nodes by their place in the table."""
@@ -14,104 +12,84 @@ KINDS = ("number", "date", "category")
 """The types of column. Each is also the option that gives columns that type."""
 
 
-def _option(default: Any, help: str, choices: tuple[str, ...] = ()) -> Any:
-    return field(default=default, metadata={"help": help, "choices": choices})
-
-
 @dataclass(frozen=True, kw_only=True)
-class LoadOptions:
-    """The roles of columns, and how to read them.
-
-    Each field is a keyword of `load` and, with dashes, a flag. Its metadata holds `help` and
-    `choices`. A field whose default is `()` takes one value or several.
+class LoadOptions(Settings):
+    """The roles of columns, and how to read them. Each is a keyword of `load`, and a flag.
 
     >>> LoadOptions(sensitive=["gender", "age<25"], keep_sensitive=True).arguments()
     ('--sensitive', 'gender', '--sensitive', 'age<25', '--keep-sensitive')
     """
 
-    id: str | None = _option(
-        None, "The column of node ids, or row-from-0 or row-from-1. Guessed if not given."
-    )
-    sensitive: tuple[str, ...] = _option(
-        (), "The column of groups, or a number cut in two, such as 'age<25'. Several are crossed."
-    )
-    label: str | None = _option(None, "The column to predict. Only comparing needs one.")
-    positive: tuple[str, ...] = _option(
-        (), "The label's values that count as positive, or a threshold such as '>=1'."
-    )
-    unlabelled: tuple[str, ...] = _option((), "Values of the label that mean 'not known'.")
-    ignore: tuple[str, ...] = _option((), "Columns to leave out.")
-    missing: tuple[str, ...] = _option((), "Values that mean 'missing', such as NA or -999.")
-    keep_sensitive: bool = _option(False, "Keep the sensitive columns among the attributes.")
-    category: tuple[str, ...] = _option((), "Columns to keep and read as categories.")
-    number: tuple[str, ...] = _option((), "Columns to keep and read as numbers.")
-    date: tuple[str, ...] = _option((), "Columns to keep and read as dates.")
-    edge_source: str | None = _option(None, "The edge table's column with one end of each edge.")
-    edge_target: str | None = _option(None, "The edge table's column with the other end.")
-    unknown_ids: str = _option(
-        "error", "For edges to ids that no node has: stop, drop the edges or add the nodes.",
-        ("error", "drop", "add"),
+    id: str | None = setting(
+        None, "Id column",
+        "The column of node ids, or row-from-0 or row-from-1. Guessed if not given.", str,
     )  # fmt: skip
-    duplicate_ids: str = _option(
-        "error", "For rows that share an id: stop, or keep the first or the last.",
-        ("error", "first", "last"),
+    sensitive: tuple[str, ...] = setting(
+        (), "Sensitive column",
+        "The column of groups, or a number cut in two, such as 'age<25'. Several are crossed.",
     )  # fmt: skip
-    decimal: str | None = _option(None, "The decimal mark, where it is ambiguous.", (".", ","))
-    date_order: str | None = _option(
-        None, "How to read dates such as 01/02/2024.", ("day-first", "month-first")
+    label: str | None = setting(
+        None, "Label column", "The column to predict. Only comparing needs one.", str
     )
-    encoding: str | None = _option(None, "The encoding of text files, such as cp1250.")
-    similarity: float | None = _option(
-        None, "Link similar nodes by the paper's rule, with this threshold between 0 and 1."
+    positive: tuple[str, ...] = setting(
+        (), "Counts as a yes", "The label's positive values, or a threshold such as '>=1'."
     )
-    neighbours: int | None = _option(None, "Link each node to this many nearest nodes.")
-    paper_distance: bool = _option(
-        False,
+    unlabelled: tuple[str, ...] = setting(
+        (), "Means unlabelled", "Values of the label that mean 'not known'."
+    )
+    ignore: tuple[str, ...] = setting((), "Leave out", "Columns to leave out.")
+    missing: tuple[str, ...] = setting((), "Means missing", "Missing values, such as NA or -999.")
+    keep_sensitive: bool = setting(
+        False, "Keep it as an attribute too", "Keep the sensitive columns among the attributes."
+    )
+    category: tuple[str, ...] = setting((), "Read as categories", "Columns to keep as categories.")
+    number: tuple[str, ...] = setting((), "Read as numbers", "Columns to keep as numbers.")
+    date: tuple[str, ...] = setting((), "Read as dates", "Columns to keep as dates.")
+    edge_source: str | None = setting(None, "Edges from", "The column with each edge's start.", str)
+    edge_target: str | None = setting(None, "Edges to", "The column with each edge's end.", str)
+    unknown_ids: str = setting(
+        "error", "Edges to unknown ids",
+        "For edges to ids that no node has: stop, drop the edges or add the nodes.",
+        choices=("error", "drop", "add"),
+    )  # fmt: skip
+    duplicate_ids: str = setting(
+        "error", "Rows with the same id",
+        "For rows that share an id: stop, or keep the first or the last.",
+        choices=("error", "first", "last"),
+    )  # fmt: skip
+    decimal: str | None = setting(
+        None, "Decimal mark", "The decimal mark, where it is ambiguous.", str, choices=(".", ",")
+    )
+    date_order: str | None = setting(
+        None, "Order of dates", "How to read dates such as 01/02/2024.", str,
+        choices=("day-first", "month-first"),
+    )  # fmt: skip
+    encoding: str | None = setting(
+        None, "Text encoding", "The encoding of text files, such as cp1250.", str
+    )
+    similarity: float | None = setting(
+        None, "Similarity threshold",
+        "Link similar nodes by the paper's rule, with this threshold between 0 and 1.", float,
+    )  # fmt: skip
+    neighbours: int | None = setting(
+        None, "Neighbours", "Link each node to this many nearest nodes.", int, low=1, high=500_000
+    )
+    paper_distance: bool = setting(
+        False, "Measure distance as the paper does",
         "Measure similarity as the paper does, in the columns' own units and with the sensitive "
         "column. Otherwise it is measured on standardised attributes.",
-    )
+    )  # fmt: skip
 
     def __post_init__(self) -> None:
-        for option in fields(self):
-            value = getattr(self, option.name)
-            if option.default == ():
-                object.__setattr__(self, option.name, _as_texts(value))
-            elif (choices := option.metadata["choices"]) and value not in (
-                *choices,
-                option.default,
-            ):
-                raise FairGraphError(
-                    f"'{option.name}' must be one of {quote_all(choices)}, not {value!r}."
-                )
-            elif option.type == str | None and value is not None:
-                object.__setattr__(self, option.name, str(value))
-        self._check_similarity()
-
-    def _check_similarity(self) -> None:
-        threshold, count = self.similarity, self.neighbours
-        if threshold is not None and count is not None:
+        super().__post_init__()
+        if self.similarity is not None and self.neighbours is not None:
             raise FairGraphError("Give 'similarity' or 'neighbours', but not both.")
-        if threshold is not None and not (isinstance(threshold, Real) and 0 < threshold < 1):
-            raise FairGraphError(f"'similarity' must lie between 0 and 1, not {threshold!r}.")
-        if count is not None and not (isinstance(count, Integral) and count >= 1):
-            raise FairGraphError(f"'neighbours' must be a whole number from 1, not {count!r}.")
+        if self.similarity is not None and not 0 < self.similarity < 1:
+            raise FairGraphError(f"'similarity' must lie between 0 and 1, not {self.similarity}.")
 
     @property
     def links_by_similarity(self) -> bool:
         return self.similarity is not None or self.neighbours is not None
-
-    def updated(self, **changes: Any) -> Self:
-        """A copy with some options changed."""
-        names = [option.name for option in fields(self)]
-        for name in changes:
-            if name not in names:
-                raise unknown_name("option", name, names)
-        return replace(self, **changes)
-
-    def changes(self, base: "LoadOptions | None" = None) -> dict[str, Any]:
-        """The options that differ from `base`, or from the defaults."""
-        before = vars(base or LoadOptions())
-        return {name: value for name, value in vars(self).items() if value != before[name]}
 
     def over(self, recipe: "LoadOptions") -> "LoadOptions":
         """The options that a source comes with, overridden by those that are set here."""
@@ -129,7 +107,16 @@ class LoadOptions:
 
     def arguments(self, base: "LoadOptions | None" = None) -> tuple[str, ...]:
         """The command-line arguments that turn `base`, or the defaults, into these options."""
-        return tuple(_arguments(self.changes(base)))
+        arguments: list[str] = []
+        for name, value in vars(self).items():
+            if value is False or value == getattr(base or LoadOptions, name):
+                continue
+            if value is True:
+                arguments.append(_flag(name))
+            elif value is not None or name == "label":
+                for each in value if isinstance(value, tuple) else [value or ""]:
+                    arguments += [_flag(name), str(each)]
+        return tuple(arguments)
 
 
 def how_to_set(name: str, value: object) -> str:
@@ -145,21 +132,3 @@ def how_to_set(name: str, value: object) -> str:
 
 def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
-
-
-def _arguments(changes: Mapping[str, Any]) -> Iterable[str]:
-    for name, value in changes.items():
-        if value is True:
-            yield _flag(name)
-        elif name == "label" and value is None:
-            yield from (_flag(name), "")
-        elif value is not False:
-            for each in _as_texts(value):
-                yield from (_flag(name), each)
-
-
-def _as_texts(value: Any) -> tuple[str, ...]:
-    if value is None:
-        return ()
-    several = isinstance(value, Iterable) and not isinstance(value, str)
-    return tuple(str(each) for each in (value if several else [value]))

@@ -14,22 +14,9 @@ from fairgraph_core.io.notices import noted
 
 MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n", "?"})
 """What programs write for a missing value."""
-LOOK_MISSING = MISSING_WORDS | {
-    *(
-        "none",
-        "nil",
-        "unknown",
-        "missing",
-        "not known",
-        "not available",
-        "n.a",
-        "-",
-        "--",
-        "–",
-        "—",
-    ),
-    *(".", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"),
-}
+_NO_ANSWERS = {"none", "nil", "unknown", "missing", "not known", "not available", "n.a"}
+_SHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
+LOOK_MISSING = MISSING_WORDS | _NO_ANSWERS | _SHEET_ERRORS | {"-", "--", "–", "—", "."}
 """What may mean missing too, but may also be an answer."""
 
 _SYNONYMS = (

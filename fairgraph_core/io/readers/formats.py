@@ -33,6 +33,7 @@ _PREAMBLE = re.compile(rb"(?:\s*(?:```|//)[^\r\n]*)*\s*")
 _MARKUP = re.compile(
     rb"\s*<(?:[?!]|(?:\w+:)?(?:graphml|gexf|html)\b|\w+[^<>]*>\s*<)", re.IGNORECASE
 )
+_XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!(?i:utf))([\w-]+)""")
 _JSON = re.compile(rb'\{\s*["}]|\[\s*[\[{\]]')
 _GML = re.compile(rb"(?:\A|[\r\n])\s*graph\s*\[")
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x1a]")
@@ -65,7 +66,8 @@ def read_file(file: Upload, encoding: str | None = None) -> list[Table | RawGrap
             return [read_matlab(name, content)]
         if is_workbook(content):
             return list(read_workbook(name, content))
-        text, notices = to_utf8(name, content, encoding)
+        declared = _XML_ENCODING.match(content)
+        text, notices = to_utf8(name, content, declared[1].decode() if declared else encoding)
         found = _read_text(name, text)
         return [replace(found, notices=(*notices, *found.notices))]
 

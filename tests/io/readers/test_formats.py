@@ -85,7 +85,8 @@ def test_numbers_may_name_columns(from_text):
     ("encoding", "towns"),
     [
         ("cp1252", ["Besançon", "Málaga", "Würzburg €"]),
-        ("cp1251", ["Москва", "Нижний Новгород", "Санкт-Петербург"]),
+        ("cp1252", ["José", "£5", "Zoë"]),
+        ("utf-16-be", ["Москва", "Köln", "Rio"]),
         ("utf-32", ["京都", "東京", "🌍"]),
     ],
 )
@@ -93,6 +94,14 @@ def test_encodings_are_recognised(from_text, encoding, towns):
     rows = (f"{node},{'fm'[k % 2]},{towns[k % 3]}" for k, node in enumerate("abcdefghijkl"))
     graph = from_text("\n".join(["id,sex,town", *rows]).encode(encoding))
     assert graph.attributes["town"][:3].tolist() == towns
+
+
+def test_another_code_page_gets_a_warning_until_it_is_named(from_text, notice):
+    nodes = "id,sex,town\na,f,Москва\nb,m,Москва\nc,f,Тверь\n".encode("cp1251")
+    assert notice(from_text(nodes), "encoding").warning
+    named = from_text(nodes, encoding="cp1251")
+    assert named.attributes["town"].tolist() == ["Москва", "Москва", "Тверь"]
+    assert "encoding" not in {each.kind for each in named.notices}
 
 
 def test_an_encoding_can_be_named(from_text):

@@ -14,13 +14,13 @@ from fairgraph_core.graph import AttributedGraph, Notice, adjacency_from_edges
 from fairgraph_core.graph.encoding import count_channels
 from fairgraph_core.graph.interop import node_table
 from fairgraph_core.io import limits
-from fairgraph_core.io.cautions import cautions
 from fairgraph_core.io.columns.guessing import likely_sensitive
 from fairgraph_core.io.columns.kinds import ColumnReader
 from fairgraph_core.io.columns.targets import Target, read_groups, read_label
 from fairgraph_core.io.edges import similarity
 from fairgraph_core.io.edges.keys import Keys, find_keys
 from fairgraph_core.io.edges.linking import identify_nodes, link_nodes
+from fairgraph_core.io.graph_notices import cautions
 from fairgraph_core.io.names import find_column, match_column
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions, how_to_set

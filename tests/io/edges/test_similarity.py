@@ -4,11 +4,11 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.io.building import build_graph, preview_similarity
 from fairgraph_core.io.edges import similarity
 from fairgraph_core.io.memory import from_pandas
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph
+from fairgraph_core.io.tables_to_graph import build_graph, preview_similarity
 
 
 def table(seed, count=80):

@@ -4,9 +4,9 @@ import pytest
 
 from fairgraph_core._utils.resources import DEMO_FOLDER
 from fairgraph_core.datasets.loading import load, read_source
-from fairgraph_core.io.building import build_graph
 from fairgraph_core.io.raw import Upload
-from fairgraph_core.io.suggesting import suggest_roles
+from fairgraph_core.io.suggestions import suggest_roles
+from fairgraph_core.io.tables_to_graph import build_graph
 
 
 @pytest.fixture(scope="module")

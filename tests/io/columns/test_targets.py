@@ -4,7 +4,7 @@ import pytest
 
 from fairgraph_core.datasets.loading import load
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.io.building import regroup
+from fairgraph_core.io.tables_to_graph import regroup
 
 
 def test_spellings_of_a_group_are_merged_and_a_blank_is_unknown(with_column, notice):
