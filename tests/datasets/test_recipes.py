@@ -43,13 +43,13 @@ def test_real_files_load_without_a_recipe(data_folder, path, options, counts):
 
 
 def test_the_pokec_recipe_loads_the_sample_and_says_that_it_is_not_the_whole(
-    data_folder, tmp_path, monkeypatch, notice
+    data_folder, tmp_path, monkeypatch
 ):
     shutil.copytree(data_folder / "pokec_sample", tmp_path / "pokec-z")
     monkeypatch.setenv("FAIRGRAPH_DATA", str(tmp_path))
     graph = load("pokec-z")
     assert (graph.node_count, graph.edge_count, graph.labels.count()) == (3219, 4030, 502)
-    assert notice(graph, "altered").count == 2
+    assert [each.count for each in graph.notices if each.kind == "altered"] == [2]
 
 
 def test_given_roles_override_the_recipe(dataset):
