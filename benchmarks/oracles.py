@@ -13,7 +13,7 @@ from benchmarks.timing import fastest
 from fairgraph_core.bias.distance import wasserstein
 from fairgraph_core.bias.groups import measured_groups
 from fairgraph_core.evaluation.folds import make_folds
-from fairgraph_core.evaluation.models.training import Task, plain_epochs
+from fairgraph_core.evaluation.models.training import Exercise, plain_epochs
 from fairgraph_core.graph.encoding import encode, encode_for_training
 from fairgraph_core.mitigation.candidates import Pairs, counterparts
 from fairgraph_core.mitigation.edits.objective import Objective
@@ -46,7 +46,7 @@ def _gcn(graph: fg.AttributedGraph) -> tuple[float, float]:
     protocol = fg.TrainingProtocol()
     folds = make_folds(graph.label_codes, graph.group_codes, protocol, 0)
     channels = encode_for_training(graph.attributes)
-    task = Task(channels, graph.adjacency, graph.group_codes, folds, protocol, 0, _CPU)
+    task = Exercise(channels, graph.adjacency, graph.group_codes, folds, protocol, 0, _CPU)
     epochs = plain_epochs(task, "gcn")
 
     data = graph.to_pyg()

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
-from fairgraph_core._utils.words import quote_all
-
 
 class FairGraphError(ValueError):
     """Input or settings that cannot be used. The message names the cause and the remedy."""
@@ -16,6 +14,6 @@ def unknown_name(kind: str, name: object, known: Iterable[str]) -> FairGraphErro
     by_folded = {choice.casefold(): choice for choice in choices}
     nearest = get_close_matches(str(name).casefold(), by_folded, n=1)
     hint = f" Did you mean '{by_folded[nearest[0]]}'?" if nearest else ""
-    return FairGraphError(
-        f"There is no {kind} '{name}'.{hint} Choose from {quote_all(choices, limit=20)}."
-    )
+    listed = ", ".join(f"'{choice}'" for choice in choices[:20])
+    more = f" and {len(choices) - 20:,} more" if len(choices) > 20 else ""
+    return FairGraphError(f"There is no {kind} '{name}'.{hint} Choose from {listed}{more}.")

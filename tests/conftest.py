@@ -2,6 +2,7 @@ import os
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import fairgraph_core as fg
@@ -20,6 +21,27 @@ def data_folder():
 def dataset(data_folder):
     """Loads a real graph by name, once."""
     return cache(fg.load)
+
+
+@pytest.fixture(scope="session")
+def scored():
+    """Builds a comparison from given scores, with no training."""
+
+    def make(labels, groups, before, after=None, seed=0):
+        scores = {("Original", "gcn"): before, ("After", "gcn"): after}
+        return fg.Comparison(
+            scores={
+                key: np.asarray(each, float) for key, each in scores.items() if each is not None
+            },
+            labels=np.asarray(labels, int),
+            groups=np.asarray(groups, int),
+            group_names=tuple("abcdefgh"[: max(*groups, 1) + 1]),
+            label_name="loan",
+            class_names=("refused", "approved"),
+            seed=seed,
+        )
+
+    return make
 
 
 def pytest_addoption(parser):

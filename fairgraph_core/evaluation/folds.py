@@ -7,7 +7,7 @@ import numpy as np
 from fairgraph_core._utils.settings import AUTO
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.protocol import TrainingProtocol
-from fairgraph_core.graph import UNKNOWN, AttributedGraph
+from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
 
 
 @dataclass(frozen=True)
@@ -48,22 +48,37 @@ def make_folds(
     labels: np.ndarray, groups: np.ndarray, protocol: TrainingProtocol, seed: int
 ) -> Folds:
     """Deal the labelled nodes into folds, like cards sorted by label and group."""
-    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(labels != UNKNOWN))
+    shuffled = _shuffled(labels, seed)
     dealt = shuffled[np.lexsort((groups[shuffled], labels[shuffled]))]
     fold = np.full(len(labels), UNKNOWN)
     fold[dealt] = np.arange(len(dealt)) % protocol.folds
+    tests = [fold == run for run in range(protocol.folds)]
+    splits = [
+        Split((fold != UNKNOWN) & ~test & ~validation, validation, test)
+        for test, validation in zip(tests, [*tests[1:], tests[0]], strict=True)
+    ]
+    return from_splits(splits, labels, protocol, seed)
 
-    training = np.zeros((protocol.folds, len(labels)), dtype=np.float32)
-    validation = np.zeros_like(training)
-    for run in range(protocol.folds):
-        validates = fold[shuffled] == (run + 1) % protocol.folds
-        trains = shuffled[~validates & (fold[shuffled] != run)]
+
+def from_splits(
+    splits: list[Split], labels: np.ndarray, protocol: TrainingProtocol, seed: int
+) -> Folds:
+    """One run for each split."""
+    shuffled, fold = _shuffled(labels, seed), np.full(len(labels), UNKNOWN)
+    training, validation = np.zeros((2, len(splits), len(labels)), dtype=np.float32)
+    for run, split in enumerate(splits):
+        fold[split.test] = run
+        trains, validates = (shuffled[part[shuffled]] for part in (split.train, split.validation))
         if protocol.training_labels != AUTO:
             half = protocol.training_labels // 2
             trains = np.concatenate([trains[labels[trains] == label][:half] for label in (0, 1)])
-        for weights, nodes in ((training, trains), (validation, shuffled[validates])):
+        for weights, nodes in ((training, trains), (validation, validates)):
             weights[run, nodes] = _loss_weights(labels[nodes], protocol.balance_classes)
     return Folds(labels, fold, training, validation)
+
+
+def _shuffled(labels: np.ndarray, seed: int) -> np.ndarray:
+    return np.random.default_rng(seed).permutation(np.flatnonzero(labels != UNKNOWN))
 
 
 def _loss_weights(labels: np.ndarray, balanced: bool) -> np.ndarray:

@@ -1,23 +1,13 @@
-"""How models are trained for a comparison, and which models and baselines there are."""
+"""How models are trained for a comparison."""
 
 from dataclasses import dataclass
 
 from fairgraph_core._utils.settings import AUTO, Auto, Settings, setting
 from fairgraph_core.errors import unknown_name
+from fairgraph_core.metrics.tables import ORIGINAL
+from fairgraph_core.wording.names import BACKBONES, BASELINES, model_name
 
-BACKBONES = {"gcn": "GCN", "sage": "GraphSAGE", "gin": "GIN", "mlp": "MLP", "gat": "GAT"}
-"""The built-in backbones, with the names that readers see."""
-
-BASELINES = {
-    "sensitive": "Sensitive column given",
-    "means": "Group means removed",
-    "fairgnn": "FairGNN",
-    "nifty": "NIFTY",
-}
-"""The baselines, with the names that they have as variants."""
-
-ORIGINAL = "Original"
-"""The variant that every other one is set against."""
+__all__ = ["BACKBONES", "BASELINES", "ORIGINAL", "PRESETS", "TrainingProtocol", "model_name"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,12 +140,3 @@ def resolve_protocol(protocol: TrainingProtocol | str) -> TrainingProtocol:
     if not isinstance(protocol, str) or protocol not in PRESETS:
         raise unknown_name("protocol", protocol, PRESETS)
     return PRESETS[protocol]
-
-
-def model_name(variant: str, backbone: str) -> str:
-    """A model's name for readers.
-
-    >>> model_name("EDITS", "sage")
-    'GraphSAGE (EDITS)'
-    """
-    return f"{BACKBONES.get(backbone, backbone)} ({variant})"

@@ -21,7 +21,7 @@ from fairgraph_core.evaluation.baselines.nifty import nifty_epochs
 from fairgraph_core.evaluation.folds import make_folds
 from fairgraph_core.evaluation.models.backbones import ARCHITECTURES
 from fairgraph_core.evaluation.models.factories import factory_logits
-from fairgraph_core.evaluation.models.training import Epochs, Task, best_logits, plain_epochs
+from fairgraph_core.evaluation.models.training import Epochs, Exercise, best_logits, plain_epochs
 from fairgraph_core.evaluation.protocol import BASELINES, ORIGINAL, model_name
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.evaluation.variants import Model
@@ -40,7 +40,7 @@ class Recipe:
     source: str
     graph: AttributedGraph
     encode: Callable[[AttributedGraph], Channels] = _as_exported
-    epochs: Callable[[Task, str], Epochs] = plain_epochs
+    epochs: Callable[[Exercise, str], Epochs] = plain_epochs
 
     def suits(self, model: Model) -> bool:
         """FairGNN and NIFTY reach inside the model, so they need one of the fused backbones."""
@@ -71,7 +71,7 @@ def train_missing(
     _check_baselines(recipes, models, len(groups.cat.categories))
 
     new_task = partial(
-        Task,
+        Exercise,
         groups=groups.cat.codes.to_numpy(dtype=np.int32),
         folds=make_folds(original.label_codes, original.group_codes, protocol, seed),
         protocol=protocol,
@@ -107,7 +107,7 @@ def train_missing(
 
 
 @torch.enable_grad()
-def _scores(task: Task, recipe: Recipe, model: Model, progress: Progress | None) -> np.ndarray:
+def _scores(task: Exercise, recipe: Recipe, model: Model, progress: Progress | None) -> np.ndarray:
     report(progress, 0.0, "starting")
     if not isinstance(model, str):
         logits = factory_logits(task, model, progress)

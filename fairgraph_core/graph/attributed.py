@@ -2,55 +2,17 @@
 
 from __future__ import annotations
 
-import hashlib
-from dataclasses import dataclass, field
-from functools import cached_property
 from typing import TYPE_CHECKING
-from weakref import WeakValueDictionary
 
-import numpy as np
-import pandas as pd
-from scipy import sparse
-
-from fairgraph_core._utils.words import quote_all
-from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import interop
+from fairgraph_core.graph.data import GraphData
 
 if TYPE_CHECKING:
     import networkx as nx
     from torch_geometric.data import Data
 
-UNKNOWN = -1
-"""The code of an unknown group or a missing label."""
-MIN_GROUP_SIZE = 10
-"""Smaller groups count as unknown, since figures on them would be mostly noise."""
 
-# Adjacencies known to be valid, by id, so that a graph made from another is not checked again.
-_SEALED: WeakValueDictionary[int, sparse.csr_array] = WeakValueDictionary()
-
-
-@dataclass(frozen=True)
-class Notice:
-    """Something that loading merged, dropped, filled in or guessed.
-
-    `text` may name columns but never ids or cell values. Those go in `examples`, which a
-    report leaves out.
-    """
-
-    kind: str
-    text: str
-    count: int = 0
-    examples: tuple[str, ...] = ()
-    warning: bool = False
-
-    def __str__(self) -> str:
-        if not self.examples:
-            return self.text
-        return f"{self.text} For example: {quote_all(self.examples)}."
-
-
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class AttributedGraph:
+class AttributedGraph(GraphData):
     """People, their attributes, groups and labels, and the undirected edges between them.
 
     It is checked once, when it is made, and never changed. Row i of every table is node i.
@@ -62,103 +24,12 @@ class AttributedGraph:
         groups: Categorical, named after the sensitive column; missing where unknown.
         labels: Categorical with the categories (negative, positive); missing where unlabelled.
         targets: The sensitive and label columns as the user wrote them.
+        split: The user's own training, validation and test nodes, as masks.
         notices: What loading merged, dropped, filled in or guessed.
         name: A short name to show.
         description: Where the graph comes from, with its credit and caveats.
         source: Command-line arguments that load it again; empty if it came from memory.
     """
-
-    ids: pd.Index
-    attributes: pd.DataFrame
-    adjacency: sparse.csr_array
-    groups: pd.Series
-    labels: pd.Series | None = None
-    targets: pd.DataFrame = field(default_factory=pd.DataFrame)
-    notices: tuple[Notice, ...] = ()
-    name: str = "graph"
-    description: str = ""
-    source: tuple[str, ...] = ()
-
-    def __post_init__(self) -> None:
-        ids = _checked_ids(self.ids)
-        groups = _checked_groups(self.groups)
-        labels = None if self.labels is None else _checked_labels(self.labels)
-        targets = self.targets
-        if targets.columns.empty:
-            targets = pd.concat([groups, labels], axis=1)
-        checked = {
-            "attributes": _checked_attributes(self.attributes),
-            "groups": groups,
-            "labels": labels,
-            "targets": targets.reset_index(drop=True),
-        }
-        for part, rows in checked.items():
-            if rows is not None and len(rows) != len(ids):
-                raise FairGraphError(
-                    f"There are {len(ids):,} ids but {len(rows):,} rows of {part}. "
-                    "Give one row for each node."
-                )
-        checked |= {"ids": ids, "adjacency": _checked_adjacency(self.adjacency, len(ids))}
-        for part, value in checked.items():
-            object.__setattr__(self, part, value)
-
-    def __repr__(self) -> str:
-        return (
-            f"<AttributedGraph {self.name!r}: {self.node_count:,} nodes, {self.edge_count:,} "
-            f"edges, {self.attributes.shape[1]} attributes, {len(self.group_names)} groups>"
-        )
-
-    @property
-    def node_count(self) -> int:
-        return len(self.ids)
-
-    @property
-    def edge_count(self) -> int:
-        """The number of undirected edges."""
-        return int(self.adjacency.nnz) // 2
-
-    @property
-    def degrees(self) -> np.ndarray:
-        return np.diff(self.adjacency.indptr)
-
-    @property
-    def group_names(self) -> list[str]:
-        return list(self.groups.cat.categories)
-
-    @property
-    def group_codes(self) -> np.ndarray:
-        """Each node's place in `group_names`, or −1."""
-        return self.groups.cat.codes.to_numpy(dtype=np.int32)
-
-    @property
-    def group_sizes(self) -> dict[str, int]:
-        return {str(name): int(size) for name, size in self.groups.value_counts(sort=False).items()}
-
-    @property
-    def label_codes(self) -> np.ndarray:
-        """1 for the positive class, 0 for the negative one and −1 for unlabelled nodes."""
-        if self.labels is None:
-            return np.full(self.node_count, UNKNOWN, dtype=np.int32)
-        return self.labels.cat.codes.to_numpy(dtype=np.int32)
-
-    @property
-    def edges(self) -> np.ndarray:
-        """Each undirected edge once, as sorted rows of (lower node, higher node)."""
-        rows = np.repeat(np.arange(self.node_count, dtype=np.int32), self.degrees)
-        upper = rows < self.adjacency.indices
-        return np.column_stack([rows[upper], self.adjacency.indices[upper]])
-
-    @cached_property
-    def fingerprint(self) -> str:
-        """A SHA-256 of the ids, attributes, edges, groups and labels."""
-        digest = hashlib.sha256()
-        for _, column in self.attributes.items():
-            digest.update(_canonical_bytes(column))
-        for column in (self.ids.to_series(), self.groups, self.labels):
-            if column is not None:
-                digest.update(_canonical_bytes(column))
-        digest.update(self.edges.astype("<i4").tobytes())
-        return digest.hexdigest()
 
     def to_pyg(self) -> Data:
         """A torch-geometric `Data` with `x`, `edge_index`, `y` and `sens` (−1 where unknown)."""
@@ -167,114 +38,3 @@ class AttributedGraph:
     def to_networkx(self) -> nx.Graph:
         """A networkx graph with the user's ids, and their columns as node attributes."""
         return interop.to_networkx(self)
-
-
-def adjacency_from_edges(edges: np.ndarray, node_count: int) -> sparse.csr_array:
-    """The adjacency of rows of node pairs, without their direction, repeats and self-loops."""
-    pairs = np.asarray(edges, dtype=np.int32).reshape(-1, 2)
-    first, second = pairs[:, 0], pairs[:, 1]
-    distinct = first != second
-    lower, higher = np.minimum(first, second)[distinct], np.maximum(first, second)[distinct]
-    upper = sparse.csr_array(
-        (np.ones(len(lower), dtype=bool), (lower, higher)), shape=(node_count, node_count)
-    )
-    return _sealed((upper + upper.T).astype(np.float32))
-
-
-def _sealed(matrix: sparse.csr_array) -> sparse.csr_array:
-    matrix.sum_duplicates()
-    matrix.indices = matrix.indices.astype(np.int32, copy=False)
-    matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
-    for array in (matrix.data, matrix.indices, matrix.indptr):
-        array.flags.writeable = False
-    _SEALED[id(matrix)] = matrix
-    return matrix
-
-
-def _checked_ids(ids: pd.Index) -> pd.Index:
-    index = pd.Index(ids)
-    index = index.astype("str").rename("id" if index.name is None else str(index.name))
-    if index.hasnans:
-        raise FairGraphError("Some nodes have no id. Give every node one.")
-    if not index.is_unique:
-        repeated = index[index.duplicated()].unique()
-        raise FairGraphError(f"Node ids must be unique, but {quote_all(repeated, 5)} repeat.")
-    return index
-
-
-def _as_text_categories(column: pd.Series, default_name: str) -> pd.Series:
-    column = pd.Series(column).astype("category").reset_index(drop=True)
-    column = column.cat.rename_categories(column.cat.categories.astype("str")).cat.as_unordered()
-    return column.rename(default_name if column.name is None else str(column.name))
-
-
-def _checked_groups(groups: pd.Series) -> pd.Series:
-    groups = _as_text_categories(groups, "group").cat.remove_unused_categories()
-    names = groups.cat.categories
-    if len(names) < 2:
-        found = f"only the group {quote_all(names)}" if len(names) else "no values"
-        raise FairGraphError(
-            f"The sensitive column '{groups.name}' has {found}. Bias is a difference between "
-            "groups, so choose a column with at least two."
-        )
-    return groups
-
-
-def _checked_labels(labels: pd.Series) -> pd.Series:
-    labels = _as_text_categories(labels, "label")
-    if len(labels.cat.categories) != 2:
-        raise FairGraphError(
-            f"The label '{labels.name}' needs exactly two classes, not "
-            f"{len(labels.cat.categories)}. Say which values count as positive, or use no label."
-        )
-    return labels
-
-
-def _checked_attributes(attributes: pd.DataFrame) -> pd.DataFrame:
-    attributes = attributes.reset_index(drop=True).rename(columns=str)
-    if attributes.columns.empty:
-        raise FairGraphError(
-            "The graph has no attributes. Bias is measured on attributes, so give the nodes at "
-            "least one column besides the id, the sensitive column and the label."
-        )
-    if not attributes.columns.is_unique:
-        repeated = attributes.columns[attributes.columns.duplicated()]
-        raise FairGraphError(f"Attribute names must be unique; rename {quote_all(repeated)}.")
-    for name, column in attributes.items():
-        if column.dtype.kind in "iuf":
-            if np.isinf(column).any():
-                raise FairGraphError(f"'{name}' holds infinite values. Replace them or blank them.")
-        elif column.dtype.kind != "M":
-            attributes[name] = _as_text_categories(column, str(name))
-    return attributes
-
-
-def _checked_adjacency(adjacency: sparse.csr_array, node_count: int) -> sparse.csr_array:
-    if np.shape(adjacency) != (node_count, node_count):
-        raise FairGraphError(
-            f"The adjacency has shape {np.shape(adjacency)}, but there are {node_count:,} nodes."
-        )
-    if _SEALED.get(id(adjacency)) is adjacency:
-        return adjacency
-    matrix = sparse.csr_array(adjacency, dtype=np.float32, copy=True)
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    if (matrix.data != 1).any() or matrix.diagonal().any() or (matrix != matrix.T).nnz:
-        raise FairGraphError(
-            "The adjacency must be symmetric and 0/1, without self-loops. "
-            "from_pandas builds one from any edge list."
-        )
-    return _sealed(matrix)
-
-
-def _canonical_bytes(column: pd.Series) -> bytes:
-    """A column as bytes that depend on its name and values, but not on its dtype."""
-    missing = column.isna().to_numpy()
-    present = column[~missing]
-    if present.dtype.kind in "iuf":
-        values = present.to_numpy(dtype="<f8").tobytes()
-    elif present.dtype.kind == "M":
-        values = present.dt.as_unit("us").astype("int64").to_numpy(dtype="<i8").tobytes()
-    else:
-        values = "\0".join(present.astype("str").tolist()).encode()
-    return f"{column.name}\0".encode() + missing.tobytes() + values

@@ -1,8 +1,11 @@
 """From the user's columns (attributes) to the columns of a numeric matrix (channels)."""
 
-from collections.abc import Iterator
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from itertools import compress
+from itertools import compress, islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,7 +25,7 @@ class Channels:
     names: list[str]
     owners: np.ndarray
 
-    def select(self, chosen: np.ndarray) -> "Channels":
+    def select(self, chosen: np.ndarray) -> Channels:
         """The channels for which `chosen` is true."""
         names = list(compress(self.names, chosen))
         return Channels(self.values.compress(chosen, axis=1), names, self.owners[chosen])
@@ -47,44 +50,104 @@ def as_numbers(column: pd.Series) -> np.ndarray:
     return column.to_numpy(dtype=np.float64, na_value=np.nan)
 
 
+class Scale(NamedTuple):
+    """What stands in for a missing value, and how values are moved and shrunk."""
+
+    fill: float
+    unit: float = 1.0  # Values are divided by this first, so that squares of huge ones stay finite.
+    centre: float = 0.0
+    spread: float = 1.0
+
+    @classmethod
+    def fit(cls, values: np.ndarray, scaling: str = "standard") -> Scale:
+        """The median for missing values, and the scaling. A constant channel becomes 0."""
+        missing, fill = np.isnan(values), 0.0
+        if not missing.all():
+            fill = float(np.median(values[~missing]))
+        values = np.where(missing, fill, values)
+        low, high = float(values.min()), float(values.max())
+        if low == high:
+            return cls(fill, spread=np.inf)
+        unit = max(-low, high)
+        values = values / unit
+        if scaling == "minmax":
+            return cls(fill, unit, low / unit, np.ptp(values))
+        if scaling == "l2":
+            return cls(fill, unit, 0.0, np.sqrt(np.square(values).sum()))
+        return cls(fill, unit, values.mean(), values.std())
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        filled = np.where(np.isnan(values), self.fill, values)
+        return (filled / self.unit - self.centre) / self.spread
+
+
+class Channel(NamedTuple):
+    """One column of the matrix: a number, or the indicator of some `levels` of a category.
+
+    A category of two levels has one channel, which is 0 for its `contrast` and missing otherwise.
+    """
+
+    name: str
+    attribute: str
+    scale: Scale
+    levels: tuple[str, ...] = ()
+    contrast: tuple[str, ...] | None = None
+
+    def read(self, column: pd.Series) -> np.ndarray:
+        if not is_category(column):
+            return as_numbers(column)
+        names = column.cat.categories
+        by_code = np.append(names.isin(self.levels), 0.0)  # The last is for code −1, missing.
+        if self.contrast is not None:
+            by_code[np.append(~names.isin(self.levels + self.contrast), True)] = np.nan
+        return by_code[column.cat.codes.to_numpy()]
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """The channels of some attributes, fitted once, so that any later row is encoded alike.
+
+    A level that it has not seen counts as missing.
+
+    >>> encoder = Encoder.fit(pd.DataFrame({"age": [20, 40]}))
+    >>> encoder.encode(pd.DataFrame({"age": [50]})).values
+    array([[2.]], dtype=float32)
+    """
+
+    channels: tuple[Channel, ...]
+
+    @classmethod
+    def fit(cls, attributes: pd.DataFrame) -> Encoder:
+        """What models see: rare levels pooled, and every channel standardised."""
+        return cls(tuple(_fit_channels(attributes, "standard", for_training=True)))
+
+    @property
+    def attributes(self) -> list[str]:
+        return list(dict.fromkeys(channel.attribute for channel in self.channels))
+
+    def encode(self, attributes: pd.DataFrame) -> Channels:
+        return _gather(self.channels, attributes[self.attributes])
+
+
 def scale(values: np.ndarray, scaling: str = "standard") -> np.ndarray:
-    """One channel with the median in place of missing values, scaled. A constant one is 0."""
-    missing = np.isnan(values)
-    if missing.any():
-        values = np.where(missing, 0.0 if missing.all() else np.median(values[~missing]), values)
-    low, high = values.min(), values.max()
-    if low == high:
-        return np.zeros_like(values)
-    values = values / max(-low, high)  # So that squares of huge values stay finite.
-    if scaling == "minmax":
-        return (values - values.min()) / np.ptp(values)
-    if scaling == "l2":
-        return values / np.sqrt(np.square(values).sum())
-    centred = values - values.mean()
-    return centred / np.sqrt(np.square(centred).mean())
+    """One channel, scaled by its own statistics."""
+    return Scale.fit(values, scaling)(values)
 
 
 def encode(attributes: pd.DataFrame, scaling: str = "standard") -> Channels:
     """Every channel at once: numbers scaled, and categories as unscaled indicators."""
-    return _gather(list(_each_channel(attributes, scaling)))
+    return _gather(_fit_channels(attributes, scaling), attributes)
 
 
 def encode_in_blocks(attributes: pd.DataFrame, scaling: str, width: int) -> Iterator[Channels]:
     """The channels of `encode`, `width` at a time, so that thousands of levels fit in memory."""
-    block = []
-    for channel in _each_channel(attributes, scaling):
-        block.append(channel)
-        if len(block) == width:
-            yield _gather(block)
-            block = []
-    if block:
-        yield _gather(block)
+    channels = _fit_channels(attributes, scaling)
+    while block := list(islice(channels, width)):
+        yield _gather(block, attributes)
 
 
 def encode_for_training(attributes: pd.DataFrame) -> Channels:
-    """What models see: rare levels pooled, and every channel standardised."""
-    channels = _each_channel(pool_rare_levels(attributes), "standard", scale_indicators=True)
-    return _gather(list(channels))
+    return Encoder.fit(attributes).encode(attributes)
 
 
 def count_channels(attributes: pd.DataFrame) -> int:
@@ -126,23 +189,32 @@ def pool_rare_levels(attributes: pd.DataFrame, groups: np.ndarray | None = None)
     return pooled
 
 
-_Channel = tuple[np.ndarray, str, int]
+def _fit_channels(
+    attributes: pd.DataFrame, scaling: str, for_training: bool = False
+) -> Iterator[Channel]:
+    for name, column in attributes.items():
+        levels = tuple(column.cat.categories) if is_category(column) else ()
+        pools = {level: (level,) for level in levels}
+        if for_training and has_indicators(column):
+            pools = {}
+            for level, rare in zip(levels, rare_levels(column), strict=True):
+                pool = "(rare)" if rare else level
+                pools[pool] = (*pools.get(pool, ()), level)
+        if len(pools) > 2:
+            channels = [Channel(f"{name}={at}", name, Scale(0), pools[at]) for at in pools]
+        else:
+            first, second = [*pools.values(), (), ()][:2]
+            channels = [Channel(str(name), name, Scale(0), second, first)]
+        for channel in channels:
+            if for_training or len(pools) <= 2:
+                channel = channel._replace(scale=Scale.fit(channel.read(column), scaling))
+            yield channel
 
 
-def _each_channel(
-    attributes: pd.DataFrame, scaling: str, scale_indicators: bool = False
-) -> Iterator[_Channel]:
-    for owner, (name, column) in enumerate(attributes.items()):
-        if not has_indicators(column):
-            yield scale(as_numbers(column), scaling).astype(np.float32), str(name), owner
-            continue
-        codes = column.cat.codes.to_numpy()
-        for code, level in enumerate(column.cat.categories):
-            indicator = codes == code
-            values = scale(indicator.astype(np.float64)) if scale_indicators else indicator
-            yield values.astype(np.float32), f"{name}={level}", owner
-
-
-def _gather(channels: list[_Channel]) -> Channels:
-    columns, names, owners = zip(*channels, strict=True)
-    return Channels(np.ascontiguousarray(np.stack(columns).T), list(names), np.array(owners))
+def _gather(channels: Iterable[Channel], attributes: pd.DataFrame) -> Channels:
+    channels, columns = list(channels), dict(attributes.items())
+    values = np.empty((len(channels), len(attributes)), dtype=np.float32)
+    for row, channel in zip(values, channels, strict=True):
+        row[:] = channel.scale(channel.read(columns[channel.attribute]))
+    owners = attributes.columns.get_indexer([channel.attribute for channel in channels])
+    return Channels(np.ascontiguousarray(values.T), [each.name for each in channels], owners)

@@ -7,16 +7,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from fairgraph_core.graph.data import GraphData
 from fairgraph_core.graph.encoding import encode_for_training
 
 if TYPE_CHECKING:
     import networkx as nx
     from torch_geometric.data import Data
 
-    from fairgraph_core.graph.attributed import AttributedGraph
 
-
-def node_table(graph: AttributedGraph) -> pd.DataFrame:
+def node_table(graph: GraphData) -> pd.DataFrame:
     """The attributes, sensitive columns and label in one table."""
     return with_targets(graph.attributes, graph.targets)
 
@@ -35,7 +34,7 @@ def with_targets(attributes: pd.DataFrame, targets: pd.DataFrame) -> pd.DataFram
     )
 
 
-def to_pyg(graph: AttributedGraph, weights: np.ndarray | None = None) -> Data:
+def to_pyg(graph: GraphData, weights: np.ndarray | None = None) -> Data:
     """The graph as Compare trains on it, with each attribute's channels times its weight."""
     import torch
     from torch_geometric.data import Data
@@ -52,7 +51,7 @@ def to_pyg(graph: AttributedGraph, weights: np.ndarray | None = None) -> Data:
     )
 
 
-def to_networkx(graph: AttributedGraph) -> nx.Graph:
+def to_networkx(graph: GraphData) -> nx.Graph:
     """The graph with attributes, sensitive columns and label on its nodes, where not missing."""
     import networkx as nx
 

@@ -1,29 +1,72 @@
 """Spreading attributes along the edges, without ever forming a power of the operator."""
 
+from __future__ import annotations
+
+from dataclasses import dataclass
+
 import numpy as np
 from scipy import sparse
 
 from fairgraph_core._utils.sparse_products import multiply
 
 
+@dataclass(frozen=True)
+class Operator:
+    """One hop, diag(left) · W · diag(right) + diag(own), over edges with the weights W."""
+
+    weights: sparse.csr_array
+    left: np.ndarray
+    right: np.ndarray
+    own: np.ndarray
+
+    @classmethod
+    def normalised(
+        cls, weights: sparse.csr_array, alpha: float = 1.0, self_loops: bool = True
+    ) -> Operator:
+        """α · D^-½ W D^-½ + (1 − α) · I, where an isolated node keeps its own value.
+
+        With `self_loops`, W + I takes the place of W. The defaults give GCN's operator.
+        """
+        strengths = _strengths(weights)
+        degrees = np.where(strengths == 0, 1, strengths + self_loops)
+        own = np.where(strengths == 0, 1, 1 - alpha + self_loops * alpha / degrees)
+        return cls(weights, alpha * degrees**-0.5, degrees**-0.5, own)
+
+    @classmethod
+    def mean(cls, weights: sparse.csr_array) -> Operator:
+        """GraphSAGE's D⁻¹ W, which gives an isolated node 0."""
+        strengths = _strengths(weights)
+        left = 1 / np.where(strengths == 0, 1, strengths)
+        return cls(weights, left, np.ones_like(left), np.zeros_like(left))
+
+    @classmethod
+    def scaled_sum(cls, weights: sparse.csr_array) -> Operator:
+        """GIN's W + I, over one constant for the whole graph.
+
+        The next linear layer can absorb a constant, so the model is still GIN. Without it, a
+        hundred neighbours make logits in the thousands and training never settles.
+        """
+        strengths = _strengths(weights)
+        left = np.full_like(strengths, np.square(strengths + 1).mean() ** -0.5)
+        return cls(weights, left, np.ones_like(left), left)
+
+    def matrix(self) -> sparse.csr_array:
+        edges = self.weights
+        entries = np.repeat(self.left, np.diff(edges.indptr)) * self.right[edges.indices]
+        spread = sparse.csr_array((entries * edges.data, edges.indices, edges.indptr), edges.shape)
+        return spread + sparse.diags_array(self.own, format="csr")
+
+
 def propagation_operator(
-    adjacency: sparse.csr_array, alpha: float, self_loops: bool = False
+    weights: sparse.csr_array, alpha: float, self_loops: bool = False
 ) -> sparse.csr_array:
-    """P = α · D^-½ A D^-½ + (1 − α) · I, where an isolated node keeps its own value.
+    """The matrix P of `Operator.normalised`.
 
-    With `self_loops`, A + I takes the place of A. With α = 1 too, that is the GCN operator.
-
-    >>> path = sparse.csr_array([[0, 1, 0], [1, 0, 0], [0, 0, 0]])
+    >>> path = sparse.csr_array([[0, 1, 0], [1, 0, 0], [0, 0, 0]], dtype=np.float32)
     >>> propagation_operator(path, alpha=0.5) @ np.array([4, 0, 6], dtype=np.float32)
     array([2., 2., 6.], dtype=float32)
     """
-    neighbours = np.diff(adjacency.indptr)
-    degrees = np.maximum(neighbours + self_loops, 1)
-    scale = degrees.astype(np.float32) ** -0.5
-    weights = np.repeat(alpha * scale, neighbours) * scale[adjacency.indices]
-    own = np.where(neighbours == 0, 1, 1 - alpha + self_loops * alpha / degrees)
-    spread = sparse.csr_array((weights, adjacency.indices, adjacency.indptr), adjacency.shape)
-    return spread + sparse.diags_array(own.astype(np.float32), format="csr")
+    return Operator.normalised(weights, alpha, self_loops).matrix()
 
 
 def propagate(operator: sparse.csr_array, values: np.ndarray, hops: int) -> list[np.ndarray]:
@@ -37,3 +80,7 @@ def propagate(operator: sparse.csr_array, values: np.ndarray, hops: int) -> list
 def blend(hops: list[np.ndarray], weights: list[float]) -> np.ndarray:
     """R = β₁ P X + … + β_H P^H X, from the list that `propagate` returns."""
     return np.asarray(sum(weight * hop for weight, hop in zip(weights, hops[1:], strict=True)))
+
+
+def _strengths(weights: sparse.csr_array) -> np.ndarray:
+    return weights.astype(np.float32, copy=False) @ np.ones(weights.shape[1], dtype=np.float32)

@@ -5,11 +5,13 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.graph import MIN_GROUP_SIZE
 from fairgraph_core.metrics.bootstrap import interval
 from fairgraph_core.metrics.measures import LOWER_IS_BETTER, METRICS, Measures
 from fairgraph_core.metrics.verdicts import BETTER, NOT_DEFINED, WITHIN_NOISE, WORSE, is_collapsed
+
+ORIGINAL = "Original"
+"""The variant that every other one is set against."""
 
 Models = Mapping[tuple[str, str], Measures]
 

@@ -3,23 +3,20 @@
 The sentences are plain text that may hold users' names for things. Escape them to show them.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from fairgraph_core._utils.words import quote_all
-from fairgraph_core.evaluation.protocol import BASELINES, ORIGINAL, model_name
 from fairgraph_core.graph import MIN_GROUP_SIZE
+from fairgraph_core.metrics.scoreboard import Scoreboard
+from fairgraph_core.metrics.tables import ORIGINAL
 from fairgraph_core.metrics.verdicts import BETTER, WITHIN_NOISE, WORSE
 from fairgraph_core.wording.figures import points
-
-if TYPE_CHECKING:
-    from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.wording.names import BASELINES, model_name
 
 
-def headlines(comparison: Comparison) -> dict[tuple[str, str], str]:
+def headlines(comparison: Scoreboard) -> dict[tuple[str, str], str]:
     table, changes, found = comparison.table, _changes_by_key(comparison), {}
     collapsed_originals = set(
         table["backbone"][table["collapsed"] & (table["variant"] == ORIGINAL)]
@@ -43,7 +40,7 @@ def headlines(comparison: Comparison) -> dict[tuple[str, str], str]:
     return found
 
 
-def warnings(comparison: Comparison) -> list[str]:
+def warnings(comparison: Scoreboard) -> list[str]:
     changes, found = _changes_by_key(comparison), []
     for row in comparison.table.itertuples():
         key = row.variant, row.backbone
@@ -65,7 +62,7 @@ def warnings(comparison: Comparison) -> list[str]:
     return found + [reason for reason in comparison.table["why_undefined"].unique() if reason]
 
 
-def notes(comparison: Comparison) -> list[str]:
+def notes(comparison: Scoreboard) -> list[str]:
     found = [_decision(comparison), *_reference_gaps(comparison), *_left_out(comparison)]
     found.append(
         f"Each of the {len(comparison.labels):,} labelled nodes is predicted by a model that never "
@@ -77,10 +74,10 @@ def notes(comparison: Comparison) -> list[str]:
             "Debiasing saw every node's group, including the nodes that the models are tested on. "
             "The figures hold for this graph, not for new people whose group is unknown."
         )
-    return [*found, *comparison.remarks]
+    return found
 
 
-def _changes_by_key(comparison: Comparison) -> dict[tuple[str, str, str], Any]:
+def _changes_by_key(comparison: Scoreboard) -> dict[tuple[str, str, str], Any]:
     return {(row.variant, row.backbone, row.metric): row for row in comparison.changes.itertuples()}
 
 
@@ -128,7 +125,7 @@ def _trade_off(parity: Any, opportunity: Any, base_rate_gap: float) -> str:
     )
 
 
-def _decision(comparison: Comparison) -> str:
+def _decision(comparison: Scoreboard) -> str:
     rule = (
         f"from a score of {comparison.threshold:g}"
         if comparison.share is None
@@ -140,7 +137,7 @@ def _decision(comparison: Comparison) -> str:
     )
 
 
-def _reference_gaps(comparison: Comparison) -> list[str]:
+def _reference_gaps(comparison: Scoreboard) -> list[str]:
     if comparison.base_rate_gap is None:
         return []
     return [
@@ -150,7 +147,7 @@ def _reference_gaps(comparison: Comparison) -> list[str]:
     ]
 
 
-def _left_out(comparison: Comparison) -> list[str]:
+def _left_out(comparison: Scoreboard) -> list[str]:
     found = []
     if comparison.small_groups:
         found.append(

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from fairgraph_core.metrics.verdicts import BETTER, NOT_DEFINED, WITHIN_NOISE
+from fairgraph_core.metrics.verdicts import NOT_DEFINED, WITHIN_NOISE, WORSE
 
 
 def points(fraction: float | None) -> str:
@@ -37,16 +37,23 @@ def amount(value: float, signed: bool = False) -> str:
     return f"{float(f'{value:.3g}'):{'+' * signed}z,.15g}"
 
 
+def moved(old: str, new: str, change: float) -> str:
+    """How a figure went from one printed value to another.
+
+    >>> moved("3.0", "1.5", -1.5), moved("3.0", "3.0", 0.01)
+    ('fell from 3.0 to 1.5', 'stayed at 3.0')
+    """
+    if old == new:
+        return f"stayed at {new}"
+    return f"{'fell' if change < 0 else 'rose'} from {old} to {new}"
+
+
 def movement(change: Any, unit: str = "") -> str:
     """A row of `Comparison.changes` as the end of a sentence, with how sure it is."""
     if change.outcome == NOT_DEFINED:
         return "is not defined"
-    before, after = points(change.before), points(change.after) + unit
-    if before + unit == after:
-        return f"stayed at {after}"
-    if change.outcome == WITHIN_NOISE:
-        return f"went from {before} to {after}, which is within noise"
-    verb = "fell" if change.change < 0 else "rose"
-    return (
-        f"{verb} from {before} to {after}{'' if change.outcome == BETTER else ', which is worse'}"
-    )
+    before, after = points(change.before), points(change.after)
+    if change.outcome == WITHIN_NOISE and before != after:
+        return f"went from {before} to {after}{unit}, which is within noise"
+    worse = change.outcome == WORSE and before != after
+    return moved(before, after, change.change) + unit + ", which is worse" * worse

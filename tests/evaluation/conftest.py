@@ -1,12 +1,10 @@
-import numpy as np
 import pytest
 import torch
 
 from fairgraph_core.datasets.synthetic import social_graph
 from fairgraph_core.evaluation.folds import make_folds
-from fairgraph_core.evaluation.models.training import Task
-from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
-from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.evaluation.models.training import Exercise
+from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.graph.encoding import encode_for_training
 
 
@@ -33,27 +31,6 @@ def make_task():
         protocol = TrainingProtocol(**settings)
         folds = make_folds(graph.label_codes, graph.group_codes, protocol, 0)
         channels, device = encode_for_training(graph.attributes), torch.device("cpu")
-        return Task(channels, graph.adjacency, graph.group_codes, folds, protocol, 0, device)
-
-    return make
-
-
-@pytest.fixture(scope="package")
-def scored():
-    """Builds a comparison from given scores, with no training."""
-
-    def make(labels, groups, before, after=None, seed=0):
-        scores = {(ORIGINAL, "gcn"): before, ("After", "gcn"): after}
-        return Comparison(
-            scores={
-                key: np.asarray(each, float) for key, each in scores.items() if each is not None
-            },
-            labels=np.asarray(labels, int),
-            groups=np.asarray(groups, int),
-            group_names=tuple("abcdefgh"[: max(*groups, 1) + 1]),
-            label_name="loan",
-            class_names=("refused", "approved"),
-            seed=seed,
-        )
+        return Exercise(channels, graph.adjacency, graph.group_codes, folds, protocol, 0, device)
 
     return make

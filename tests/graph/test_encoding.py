@@ -44,3 +44,24 @@ def test_pooling_by_group_keeps_a_proxy_that_plain_pooling_hides():
     assert encoding.pool_rare_levels(table)["street"].nunique() == 1
     leaning = encoding.pool_rare_levels(table, groups)["street"]
     assert pd.crosstab(leaning, groups).max(axis=1).tolist() == [100, 100]
+
+
+def test_a_lone_row_is_encoded_as_it_was_among_the_others():
+    attributes = awkward_graph(0).attributes
+    encoder = encoding.Encoder.fit(attributes)
+    whole = encoder.encode(attributes).values
+    np.testing.assert_allclose(whole.mean(axis=0), 0, atol=1e-5)
+    for row in (0, 7, 31):
+        alone = attributes.iloc[[row], ::-1]
+        for name, column in alone.select_dtypes("category").items():
+            alone[name] = column.cat.remove_unused_categories()
+        np.testing.assert_array_equal(encoder.encode(alone).values[0], whole[row])
+
+
+def test_a_level_that_was_never_seen_counts_as_missing():
+    old = pd.DataFrame({"two": list("aab") * 5, "three": list("xyz") * 5}, dtype="category")
+    new = pd.DataFrame({"two": ["q", None, "a"], "three": ["q", None, "x"]}, dtype="category")
+    unseen, missing, seen = encoding.Encoder.fit(old).encode(new).values
+    np.testing.assert_array_equal(unseen, missing)
+    assert unseen[0] == seen[0]
+    assert (unseen[1:] < 0).all()

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 import torch
+from scipy import sparse
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
-from torch_geometric.utils import to_dense_adj
+from torch_geometric.utils import from_scipy_sparse_matrix, to_dense_adj
 
-from fairgraph_core.graph.propagation import propagate, propagation_operator
+from fairgraph_core.evaluation.models.aggregation import Aggregation
+from fairgraph_core.graph.propagation import Operator, propagate, propagation_operator
 from tests.graphs import awkward_graph
 
 
@@ -25,3 +27,19 @@ def test_self_loops_with_alpha_one_give_the_gcn_operator():
     index, weights = gcn_norm(graph.to_pyg().edge_index, num_nodes=graph.node_count)
     ours = propagation_operator(graph.adjacency, 1.0, self_loops=True).toarray()
     torch.testing.assert_close(torch.tensor(ours), to_dense_adj(index, edge_attr=weights)[0])
+
+
+def test_weighted_edges_and_their_gradient_match_stock_pyg():
+    graph = awkward_graph(1)
+    upper = sparse.triu(graph.adjacency, format="csr")
+    upper.data = np.random.default_rng(0).uniform(0.1, 5, upper.nnz).astype(np.float32)
+    weights = (upper + upper.T).tocsr()
+    index, each = gcn_norm(*from_scipy_sparse_matrix(weights), num_nodes=graph.node_count)
+    dense, operator = to_dense_adj(index, edge_attr=each)[0], Operator.normalised(weights)
+    torch.testing.assert_close(torch.tensor(operator.matrix().toarray()), dense)
+
+    values = torch.rand(2, graph.node_count, requires_grad=True)
+    ours, stock = Aggregation(operator, torch.device("cpu"))(values), values @ dense.T
+    torch.testing.assert_close(ours, stock)
+    gradients = [torch.autograd.grad(spread.square().sum(), values) for spread in (ours, stock)]
+    torch.testing.assert_close(*gradients)

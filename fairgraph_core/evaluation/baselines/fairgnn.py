@@ -10,12 +10,18 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from fairgraph_core.evaluation.folds import make_folds
 from fairgraph_core.evaluation.models.backbones import Head
-from fairgraph_core.evaluation.models.training import Adam, Epochs, Task, best_logits, plain_epochs
+from fairgraph_core.evaluation.models.training import (
+    Adam,
+    Epochs,
+    Exercise,
+    best_logits,
+    plain_epochs,
+)
 from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.graph import UNKNOWN
 
 
-def fairgnn_epochs(task: Task, backbone: str) -> Epochs:
+def fairgnn_epochs(task: Exercise, backbone: str) -> Epochs:
     """Minimise label loss + a·|cov(group, probability)| − b·(adversary's loss), in turn with it."""
     protocol, model = task.protocol, task.backbone(backbone)
     view = model.view(task.tensor(task.channels.values.T), task.adjacency)
@@ -46,7 +52,7 @@ def fairgnn_epochs(task: Task, backbone: str) -> Epochs:
         opponent.descend(adversary_loss([block.detach() for block in hidden]))
 
 
-def estimated_groups(task: Task) -> np.ndarray:
+def estimated_groups(task: Exercise) -> np.ndarray:
     """Each node's group as 0 or 1, or a GCN's estimate where it is unknown, as in the paper."""
     unknown = task.groups == UNKNOWN
     if not unknown.any():

@@ -12,12 +12,12 @@ from torch.nn.functional import cosine_similarity, instance_norm
 from torch.nn.utils.parametrize import register_parametrization
 
 from fairgraph_core.evaluation.models.backbones import Backbone, Linears, View
-from fairgraph_core.evaluation.models.training import Adam, Epochs, Task
+from fairgraph_core.evaluation.models.training import Adam, Epochs, Exercise
 
 _AGREEMENT_NODES = 2048  # Agreement is a mean over nodes, so each epoch takes it on a sample.
 
 
-def nifty_epochs(task: Task, backbone: str) -> Epochs:
+def nifty_epochs(task: Exercise, backbone: str) -> Epochs:
     """Minimise (1 − λ)·(label loss on both views) + λ·(their embeddings' disagreement)."""
     model, siamese = task.backbone(backbone), Siamese(task).to(task.device)
     both = nn.ModuleList([model, siamese])
@@ -42,7 +42,7 @@ def nifty_epochs(task: Task, backbone: str) -> Epochs:
 class Views:
     """Draws pairs of altered views of one graph."""
 
-    def __init__(self, task: Task, model: Backbone) -> None:
+    def __init__(self, task: Exercise, model: Backbone) -> None:
         self.task, self.model = task, model
         self.values = task.tensor(task.channels.values.T)
         self.generator = np.random.default_rng([task.seed, _AGREEMENT_NODES])
@@ -80,7 +80,7 @@ class Views:
 class Siamese(nn.Module):
     """The projection and prediction heads, through which two embeddings are set side by side."""
 
-    def __init__(self, task: Task) -> None:
+    def __init__(self, task: Exercise) -> None:
         super().__init__()
         width, runs = task.protocol.hidden, task.protocol.folds
         self.layers = nn.ModuleList(

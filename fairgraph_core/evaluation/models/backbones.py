@@ -16,13 +16,9 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from fairgraph_core.evaluation.models.aggregation import (
-    Aggregation,
-    neighbour_mean,
-    normalised_sum,
-    scaled_sum,
-)
+from fairgraph_core.evaluation.models.aggregation import Aggregation
 from fairgraph_core.evaluation.protocol import TrainingProtocol
+from fairgraph_core.graph.propagation import Operator
 
 # On a processor, hidden units are made this many nodes at a time. Blocks stay in the cache and
 # reuse their memory, where one large tensor would be paged in afresh at every step.
@@ -33,15 +29,15 @@ _BLOCK_NODES = 4096
 class Architecture:
     """How a backbone aggregates, whether a node has weights of its own, and its first layer."""
 
-    aggregation: Callable[[sparse.csr_array, torch.device], Aggregation] | None
+    operator: Callable[[sparse.csr_array], Operator] | None
     root_weights: bool = False
     inner_layer: bool = False
 
 
 ARCHITECTURES = {
-    "gcn": Architecture(normalised_sum),
-    "sage": Architecture(neighbour_mean, root_weights=True),
-    "gin": Architecture(scaled_sum, inner_layer=True),
+    "gcn": Architecture(Operator.normalised),
+    "sage": Architecture(Operator.mean, root_weights=True),
+    "gin": Architecture(Operator.scaled_sum, inner_layer=True),
     "mlp": Architecture(None),
 }
 
@@ -106,9 +102,9 @@ class Backbone(nn.Module):
 
     def view(self, values: Tensor, adjacency: sparse.csr_array) -> View:
         """Prepare attributes, given as channels × nodes, and their graph."""
-        if self.architecture.aggregation is None:
+        if self.architecture.operator is None:
             return View(values, None)
-        aggregate = self.architecture.aggregation(adjacency, values.device)
+        aggregate = Aggregation(self.architecture.operator(adjacency), values.device)
         inputs = aggregate(values)
         if self.architecture.root_weights:
             inputs = torch.cat([inputs, values])

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 
 from fairgraph_core._utils.progress import Progress, portion
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.evaluation.models.training import Adam, Epochs, Task, best_logits
+from fairgraph_core.evaluation.models.training import Adam, Epochs, Exercise, best_logits
 from fairgraph_core.evaluation.variants import Factory
 
 # Two columns suit a model that ends in log_softmax as well as one that returns logits.
@@ -18,7 +18,7 @@ _OUT_CHANNELS = 2
 _GLOBAL_GENERATOR = RLock()
 
 
-def factory_logits(task: Task, factory: Factory, progress: Progress | None) -> np.ndarray:
+def factory_logits(task: Exercise, factory: Factory, progress: Progress | None) -> np.ndarray:
     """Train a new model from `factory` for each run, and give the logits as runs × nodes."""
     x = task.tensor(task.channels.values)
     edge_index = torch.as_tensor(np.stack(task.adjacency.nonzero()), device=task.device).long()
@@ -73,7 +73,7 @@ def _new_model(factory: Factory, in_channels: int, trained: set[Tensor]) -> nn.M
     return model
 
 
-def _epochs(task: Task, run: int, model: nn.Module, x: Tensor, edge_index: Tensor) -> Epochs:
+def _epochs(task: Exercise, run: int, model: nn.Module, x: Tensor, edge_index: Tensor) -> Epochs:
     label_losses, optimiser = task.label_losses(slice(run, run + 1)), None
     while True:
         with torch.no_grad():

@@ -34,6 +34,6 @@ class StockBackbone(nn.Module):
 
 
 def _apply(layer: nn.Module, x: Tensor, edge_index: Tensor) -> Tensor:
-    if isinstance(layer, GINConv):  # See `aggregation.scaled_sum`.
+    if isinstance(layer, GINConv):  # See `Operator.scaled_sum`.
         x = x / (degree(edge_index[1], len(x)) + 1).square().mean().sqrt()
     return layer(x, edge_index) if isinstance(layer, MessagePassing) else layer(x)

@@ -11,7 +11,6 @@ import torch
 from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import softplus
-from torch.optim.adam import adam
 
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core.errors import FairGraphError
@@ -25,7 +24,7 @@ Epochs = Iterator[tuple[Tensor, Tensor]]
 
 
 @dataclass(frozen=True)
-class Task:
+class Exercise:
     """What one model is trained on, how and where."""
 
     channels: Channels
@@ -55,39 +54,21 @@ class Task:
         return losses
 
 
-class Adam:
-    """Torch's Adam update without `torch.optim.Adam`, which takes seconds to import a compiler."""
-
+class Adam(torch.optim.Adam):
     def __init__(self, parameters: Iterable[Tensor], protocol: TrainingProtocol) -> None:
-        self.parameters = [each for each in parameters if each.requires_grad]
-        self.protocol = protocol
-        self.means = [torch.zeros_like(each) for each in self.parameters]
-        self.squares = [torch.zeros_like(each) for each in self.parameters]
-        self.steps = [torch.zeros((), device=each.device) for each in self.parameters]
+        self.weights = [each for each in parameters if each.requires_grad]
+        super().__init__(
+            self.weights, protocol.learning_rate, weight_decay=protocol.weight_decay, fused=True
+        )
 
     def descend(self, losses: Tensor) -> None:
         """Take one step. Runs share no weights, so the sum of their losses trains each alone."""
-        gradients = torch.autograd.grad(losses.sum(), self.parameters, materialize_grads=True)
-        with torch.no_grad():
-            adam(
-                self.parameters,
-                [gradient.contiguous() for gradient in gradients],
-                self.means,
-                self.squares,
-                [],
-                self.steps,
-                fused=True,
-                amsgrad=False,
-                beta1=0.9,
-                beta2=0.999,
-                lr=self.protocol.learning_rate,
-                weight_decay=self.protocol.weight_decay,
-                eps=1e-8,
-                maximize=False,
-            )
+        self.zero_grad()
+        losses.sum().backward(inputs=self.weights)
+        self.step()
 
 
-def plain_epochs(task: Task, backbone: str) -> Epochs:
+def plain_epochs(task: Exercise, backbone: str) -> Epochs:
     """Train a fused backbone on the labels alone."""
     model = task.backbone(backbone)
     view = model.view(task.tensor(task.channels.values.T), task.adjacency)
