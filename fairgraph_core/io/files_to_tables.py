@@ -2,11 +2,10 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from pathlib import Path
 
 from fairgraph_core._utils.progress import Progress, portion, report
-from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import Notice
 from fairgraph_core.io import limits
@@ -14,102 +13,66 @@ from fairgraph_core.io.manifest import ROLES_FILE, is_manifest, with_manifest
 from fairgraph_core.io.raw import RawGraph, Table, Upload
 from fairgraph_core.io.readers.archives import read_path, unpack
 from fairgraph_core.io.readers.formats import read_file, reading
-from fairgraph_core.io.tables import assemble, choose_tables, edge_frame
+from fairgraph_core.io.tables import assemble
 
 File = str | os.PathLike[str] | Upload
+_DOCUMENTS = (".pdf", ".png", ".jpg", ".docx", ".html", ".md", ".pt", ".pkl")
 _EXPORTED_TABLES = ("nodes", "edges", "targets")
-
-
-@dataclass
-class _Found:
-    """What some files hold. `origins` names the file, as the user gave it, of each part."""
-
-    origins: dict[Table | RawGraph, str] = field(default_factory=dict)
-    manifest: Upload | None = None
-    notices: list[Notice] = field(default_factory=list)
-
-    @property
-    def tables(self) -> list[Table]:
-        return [part for part in self.origins if isinstance(part, Table)]
-
-    @property
-    def graphs(self) -> list[RawGraph]:
-        return [part for part in self.origins if isinstance(part, RawGraph)]
 
 
 def read_files(
     files: list[File], edges: File | None, encoding: str | None, progress: Progress | None
 ) -> RawGraph:
     """The graph in `files`, in any order, with the edges of `edges` if that is given."""
-    found = _read_all(files, encoding, portion(progress, 0, 0.5))
-    edge_files = _read_all([] if edges is None else [edges], encoding, portion(progress, 0.5, 1))
-    if len(found.graphs) > 1:
-        raise FairGraphError(
-            f"There are several graphs in {quote_all(dict.fromkeys(found.origins.values()))}. "
-            "Give one at a time."
-        )
-    if found.graphs:
-        raw, origin = found.graphs[0], found.origins[found.graphs[0]]
-        unused = [table.name for table in found.tables]
-        if unused:
-            text = f"Did not use {quote_all(unused)}: '{origin}' holds the whole graph."
-            found.notices.append(Notice("unused-table", text, len(unused), warning=True))
-        edge_origin = None
-        if edge_files.tables:
-            table = edge_files.tables[0]
-            raw = replace(raw, edges=edge_frame(table, raw.nodes), directed=False)
-            edge_origin = edge_files.origins[table]
-    else:
-        chosen = choose_tables(found.tables, edge_files.tables)
-        raw, origin = assemble(chosen), found.origins[chosen.nodes]
-        edge_origin = (found.origins | edge_files.origins).get(chosen.edges or chosen.nodes)
-    for graph in edge_files.graphs[:1]:
-        raw = replace(raw, edges=graph.edges, directed=graph.directed)
-        edge_origin = edge_files.origins[graph]
-
+    members, edge_members = _unpacked(files), _unpacked([] if edges is None else [edges])
+    parts, notices = _read_all(members, encoding, portion(progress, 0, 0.5))
+    edge_parts, more = _read_all(edge_members, encoding, portion(progress, 0.5, 1))
+    raw, used = assemble(list(parts), list(edge_parts))
+    origins = parts | edge_parts
+    origin, *other = dict.fromkeys(origins[part] for part in used)
     raw = replace(
         raw,
         name=raw.name if raw.name != RawGraph.name else origin.split(".")[0] or origin,
-        source=(origin,)
-        if edge_origin in (None, origin)
-        else (origin, "--edges", str(edge_origin)),
-        notices=(*found.notices, *edge_files.notices, *raw.notices),
+        source=(origin, "--edges", *other) if other else (origin,),
+        notices=(*notices, *more, *raw.notices),
     )
-    if found.manifest is None:
-        return raw
-    with reading(found.manifest.name):
-        return with_manifest(raw, found.manifest.content, found.manifest.name)
+    for _, member in members:
+        if is_manifest(member.content):
+            with reading(member.name):
+                return with_manifest(raw, member.content, member.name)
+    return raw
 
 
-def _read_all(files: Iterable[File], encoding: str | None, progress: Progress | None) -> _Found:
-    found, members, size = _Found(), [], 0
-    for file in files:
-        origin, packed = _open(file)
+def _unpacked(files: Iterable[File]) -> list[tuple[str, Upload]]:
+    """Each file that is no archive, after the name that the user gave for it."""
+    members, size = [], 0
+    for origin, packed in map(_open, files):
         for each in packed:
-            limits.check_bytes(len(each.content), each.name)
             with reading(each.name):
                 for member in unpack(each):
                     size += len(member.content)
                     limits.check_bytes(size, each.name)
                     members.append((origin, member))
-    found.manifest = next((each for _, each in members if is_manifest(each.content)), None)
-    if found.manifest is not None:
-        members = [pair for pair in members if Path(pair[1].name).stem in _EXPORTED_TABLES]
+    return members
 
+
+def _read_all(
+    members: list[tuple[str, Upload]], encoding: str | None, progress: Progress | None
+) -> tuple[dict[Table | RawGraph, str], list[Notice]]:
+    if any(is_manifest(member.content) for _, member in members):
+        members = [pair for pair in members if Path(pair[1].name).stem in _EXPORTED_TABLES]
+    origins: dict[Table | RawGraph, str] = {}
+    notices = []
     for place, (origin, member) in enumerate(members):
         report(progress, place / len(members), f"Reading {member.name}")
         try:
-            found.origins |= dict.fromkeys(read_file(member, encoding), origin)
+            origins |= dict.fromkeys(read_file(member, encoding), origin)
         except FairGraphError as error:
             # Folders and archives hold other things too, but a table that fails must be told.
-            if len(members) == 1 or not _is_document(member.name):
+            if len(members) == 1 or not member.name.lower().endswith(_DOCUMENTS):
                 raise
-            found.notices.append(Notice("unused-table", f"Did not use this file: {error}", 1))
-    return found
-
-
-def _is_document(name: str) -> bool:
-    return name.lower().endswith((".pdf", ".png", ".jpg", ".docx", ".html", ".md", ".pt", ".pkl"))
+            notices.append(Notice("unused-table", f"Did not use this file: {error}", 1))
+    return origins, notices
 
 
 def _open(file: File) -> tuple[str, list[Upload]]:

@@ -1,7 +1,8 @@
 """Telling which table holds the nodes and which the edges, and whether each has a header."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import replace
 
 import pandas as pd
 
@@ -9,7 +10,7 @@ from fairgraph_core._utils.words import counted, quote_all
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import Notice
 from fairgraph_core.graph.interop import with_targets
-from fairgraph_core.io import limits, names
+from fairgraph_core.io import names
 from fairgraph_core.io.cells import as_text, cell_text, frame_from_columns, is_text
 from fairgraph_core.io.edges.ids import plain_spelling
 from fairgraph_core.io.edges.keys import named_ends, possible_ids
@@ -17,6 +18,7 @@ from fairgraph_core.io.notices import noted
 from fairgraph_core.io.raw import RawGraph, Table
 from fairgraph_core.io.readers.layout import SAMPLE_ROWS, looks_numeric
 
+Part = Table | RawGraph
 _EDGE_NAME = re.compile(r"\b(edge|link|rel|relation|relationship|tie|connection|arc)(s|list)?\b")
 _NODE_NAME = re.compile(r"\b(nodes?|nodelist|vertices|people|persons|users|features)\b")
 _TARGET_NAME = re.compile(r"\b(targets|labels)\b")
@@ -25,55 +27,53 @@ _NEO4J_ID = re.compile(r":ID(\(.*\))?(\{.*\})?$")
 _NEO4J_EDGE_COLUMNS = ["_start", "_end", "_type"]
 
 
-@dataclass(frozen=True)
-class Chosen:
-    """The tables that a graph is made of."""
-
-    nodes: Table
-    edges: Table | None
-    others: list[Table]
-
-
-def choose_tables(tables: list[Table], edge_tables: list[Table]) -> Chosen:
-    """The node and edge table among `tables`. If there are `edge_tables`, the edges are there."""
-    usable = _with_two_columns(tables)
-    likeness = {table: _edge_likeness(table) for table in usable}
-    nodes = min(usable, key=lambda table: (likeness[table], -table.frame.size))
+def assemble(parts: list[Part], edge_parts: list[Part]) -> tuple[RawGraph, list[Part]]:
+    """One raw graph, and the parts that its nodes and edges came from."""
+    graphs = [part for part in parts if isinstance(part, RawGraph)]
+    tables = [part for part in parts if isinstance(part, Table)]
+    if len(graphs) > 1:
+        raise FairGraphError("The files hold several graphs. Give one at a time.")
+    nodes: Part = graphs[0] if graphs else _likeliest_nodes(tables)
     others = [table for table in tables if table is not nodes]
-    if edge_tables:
-        given = max(_with_two_columns(edge_tables), key=_edge_likeness)
-        return Chosen(nodes, given, [table for table in others if table.name != given.name])
-    rest = [each for each in usable if each is not nodes and not _is_named(each, _TARGET_NAME)]
-    edges = max(rest, key=lambda table: (likeness[table], len(table.frame)), default=None)
-    if edges is None and named_ends(list(nodes.frame)[:3]) and nodes.frame.shape[1] <= 4:
+    edges = _likeliest_edges(edge_parts or ([] if graphs else others), required=bool(edge_parts))
+    raw = nodes if isinstance(nodes, RawGraph) else _from_node_table(nodes, edges is not None)
+    if isinstance(edges, RawGraph):
+        raw = replace(raw, edges=edges.edges, directed=edges.directed)
+    elif edges is not None:
+        frame, notices = edge_frame(edges, raw.nodes), raw.notices + edges.notices
+        raw = replace(raw, edges=frame, directed=False, notices=notices)
+    for table in others:
+        if edges is None or table.name != edges.name:
+            raw = _joined(raw, table)
+    return raw, [nodes] if edges is None else [nodes, edges]
+
+
+def _likeliest_nodes(tables: list[Table]) -> Table:
+    return min(_with_two_columns(tables), key=lambda each: (_edge_likeness(each), -each.frame.size))
+
+
+def _likeliest_edges(parts: Sequence[Part], required: bool) -> Part | None:
+    if graphs := [part for part in parts if isinstance(part, RawGraph)]:
+        return graphs[0]
+    tables = [part for part in parts if isinstance(part, Table)]
+    rest = [t for t in tables if t.frame.shape[1] >= 2 and not _is_named(t, _TARGET_NAME)]
+    likely = _with_two_columns(tables) if required else rest
+    return max(likely, key=lambda table: (_edge_likeness(table), len(table.frame)), default=None)
+
+
+def _from_node_table(table: Table, has_edges: bool) -> RawGraph:
+    if not has_edges and named_ends(list(table.frame)[:3]) and table.frame.shape[1] <= 4:
         raise FairGraphError(
-            f"'{nodes.name}' is a list of edges. Give a table of the nodes too, with their ids, "
+            f"'{table.name}' is a list of edges. Give a table of the nodes too, with their ids, "
             "groups and attributes, and this file as the edges (--edges)."
         )
-    return Chosen(nodes, edges, [table for table in others if table is not edges])
-
-
-def assemble(chosen: Chosen) -> RawGraph:
-    nodes, notices = _node_frame(chosen.nodes)
-    neo4j_ids = [place for place, name in enumerate(nodes) if _NEO4J_ID.search(name)]
-    if neo4j_ids:
-        nodes = _without_neo4j_types(nodes)
-    edges = None
-    if chosen.edges is not None:
-        edges = edge_frame(chosen.edges, nodes)
-        notices += chosen.edges.notices
-    elif set(_NEO4J_EDGE_COLUMNS) <= set(nodes):
+    nodes, notices = _node_frame(table)
+    key, edges = next((_neo4j_name(name) for name in nodes if _NEO4J_ID.search(name)), None), None
+    if key:
+        nodes = nodes.set_axis(names.unique_names(map(_neo4j_name, nodes)), axis="columns")
+    if not has_edges and set(_NEO4J_EDGE_COLUMNS) <= set(nodes):
         nodes, edges = _split_neo4j_dump(nodes)
-    for table in chosen.others:
-        nodes, more = _joined(nodes, table)
-        notices += more
-    return RawGraph(
-        nodes=nodes,
-        edges=edges,
-        key=nodes.columns[neo4j_ids[0]] if neo4j_ids and edges is not None else None,
-        decimal=chosen.nodes.decimal,
-        notices=tuple(notices),
-    )
+    return RawGraph(nodes=nodes, edges=edges, key=key, decimal=table.decimal, notices=(*notices,))
 
 
 def edge_frame(table: Table, nodes: pd.DataFrame) -> pd.DataFrame:
@@ -161,7 +161,6 @@ def _node_frame(table: Table) -> tuple[pd.DataFrame, list[Notice]]:
     notices += noted("short-rows", len(short), text, (f"line {n}" for n in short), warning=True)
     if frame.empty:
         raise FairGraphError(f"'{name}' has a header but no rows. Export the data again.")
-    limits.check_limit(len(frame), limits.MOST_NODES, "nodes", "Use a sample of the graph.")
     return frame, notices
 
 
@@ -226,10 +225,6 @@ def _neo4j_name(name: str) -> str:
     return names.NEO4J_TYPE.sub("", name) or name
 
 
-def _without_neo4j_types(nodes: pd.DataFrame) -> pd.DataFrame:
-    return nodes.set_axis(names.unique_names(map(_neo4j_name, nodes)), axis="columns")
-
-
 def _split_neo4j_dump(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Neo4j's export of a whole database has the relationships below the nodes."""
     is_edge = rows["_start"].notna()
@@ -241,9 +236,9 @@ def _split_neo4j_dump(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return nodes.reset_index(drop=True), edges.reset_index(drop=True)
 
 
-def _joined(nodes: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, list[Notice]]:
+def _joined(raw: RawGraph, table: Table) -> RawGraph:
     """The nodes with the columns of a further table about them, if it is one."""
-    more = table.frame
+    nodes, more = raw.nodes, table.frame
     shared = str(more.columns[0]) if more.shape[1] > 1 else ""
     if shared in nodes and not table.long_lines and more[shared].is_unique:
         ids = as_text(nodes[shared])
@@ -254,6 +249,8 @@ def _joined(nodes: pd.DataFrame, table: Table) -> tuple[pd.DataFrame, list[Notic
             text = f"Joined '{table.name}' to the nodes by '{shared}'."
             if unused > 0:
                 text += f" Dropped {counted(unused, 'row')} of it that matched no node."
-            return with_targets(nodes, more), [*table.notices, *noted("joined", len(nodes), text)]
+            notices = (*raw.notices, *table.notices, *noted("joined", len(nodes), text))
+            return replace(raw, nodes=with_targets(nodes, more), notices=notices)
     text = f"Did not use '{table.name}': it is not the node table or the edge table."
-    return nodes, noted("unused-table", 1, text, warning=table.frame.shape[1] > 1)
+    unused = noted("unused-table", 1, text, warning=table.frame.shape[1] > 1)
+    return replace(raw, notices=(*raw.notices, *unused))

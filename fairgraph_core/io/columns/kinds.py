@@ -153,7 +153,7 @@ class ColumnReader:
         mark, notices = self._decimal_of(bare, str(cells.name))
         read = numerals.read_numerals(bare, mark)
         if not self.options.decimal and read.hasnans:
-            read = read.fillna(numerals.read_numerals(bare, numerals.other_mark(mark)))
+            read = read.fillna(numerals.read_numerals(bare, numerals.OTHER_MARK[mark]))
         values = read.reindex(codes).set_axis(cells.index).rename(cells.name)
         if not _mostly_read(text, values, sure):
             return None
@@ -163,7 +163,7 @@ class ColumnReader:
     def _decimal_of(self, bare: pd.Series, name: str) -> tuple[str, list[Notice]]:
         if mark := self.options.decimal or numerals.mark_shown([bare]) or self._decimal_shown:
             return mark, []
-        mark, other = self.usual_decimal, numerals.other_mark(self.usual_decimal)
+        mark, other = self.usual_decimal, numerals.OTHER_MARK[self.usual_decimal]
         unclear = numerals.ambiguous_numerals(bare)
         if mark == ".":
             unclear = unclear[unclear.str.contains(",")]

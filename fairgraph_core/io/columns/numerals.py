@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute
 
-_OTHER_MARK = {".": ",", ",": "."}
+OTHER_MARK = {".": ",", ",": "."}
 _SIGN_OR_UNIT = r"[$€£¥₹%]|^(?:USD|EUR|GBP|CHF) ?| [^\d\s()+-][^\d\s()]{0,9}$"
 _EITHER_WAY = r"-?[1-9]\d{0,2}[.,]\d{3}"
 
@@ -70,12 +70,8 @@ def ambiguous_numerals(numerals: pd.Series) -> pd.Series:
     return numerals[numerals.str.fullmatch(_EITHER_WAY)]
 
 
-def other_mark(mark: str) -> str:
-    return _OTHER_MARK[mark]
-
-
 def _grouping(mark: str) -> str:
-    return f"[{other_mark(mark)} '’]"
+    return f"[{OTHER_MARK[mark]} '’]"
 
 
 def _pattern(mark: str) -> str:

@@ -29,13 +29,13 @@ def locate(ends: pd.Series, ids: pd.Series) -> np.ndarray:
     if numbers is not None and wanted is not None:
         return _locate_integers(wanted, numbers)
     ends, ids = as_text(ends), as_text(ids)
-    places = _locate_text(ends, ids)
+    places = _index_in(ends, ids)
     lost = (places == NOT_FOUND) & ends.notna().to_numpy()
     if lost.any():
         plain_ids = plain_spelling(ids)
         codes, distinct = pd.factorize(ends[lost])
         unambiguous = plain_ids.mask(plain_ids.duplicated(keep=False))
-        places[lost] = _locate_text(plain_spelling(pd.Series(distinct)), unambiguous)[codes]
+        places[lost] = _index_in(plain_spelling(pd.Series(distinct)), unambiguous)[codes]
     return places
 
 
@@ -75,16 +75,12 @@ def _as_integers(column: pd.Series) -> np.ndarray | None:
 def _locate_integers(wanted: np.ndarray, ids: np.ndarray) -> np.ndarray:
     low, high = int(ids.min()), int(ids.max())
     if high - low > _DENSE_RANGE * len(ids):
-        return _index_in(pa.array(wanted), pa.array(ids))
+        return _index_in(wanted, ids)
     places = np.full(high - low + 2, NOT_FOUND, dtype=np.int32)
     places[ids - low] = np.arange(len(ids))
     return places[np.where((wanted >= low) & (wanted <= high), wanted - low, -1)]
 
 
-def _locate_text(ends: pd.Series, ids: pd.Series) -> np.ndarray:
-    return _index_in(pa.array(ends), pa.array(ids))
-
-
-def _index_in(wanted: pa.Array, ids: pa.Array) -> np.ndarray:
-    places = compute.index_in(wanted, ids, skip_nulls=True).fill_null(NOT_FOUND)
+def _index_in(wanted: pd.Series | np.ndarray, ids: pd.Series | np.ndarray) -> np.ndarray:
+    places = compute.index_in(pa.array(wanted), pa.array(ids), skip_nulls=True).fill_null(NOT_FOUND)
     return places.to_numpy(zero_copy_only=False).astype(np.int32)

@@ -44,13 +44,6 @@ def printable(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="replace")
 
 
-def is_workbook(content: bytes) -> bool:
-    if not content.startswith(b"PK\x03\x04"):
-        return False
-    with zipfile.ZipFile(io.BytesIO(content)) as archive:
-        return "xl/workbook.xml" in archive.namelist()
-
-
 def unpack(file: Upload, depth: int = 0) -> Iterator[Upload]:
     """The files inside an archive, or the file itself if it is none."""
     members = _members(file)

@@ -7,7 +7,6 @@ from dataclasses import replace
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.io.raw import RawGraph, Table, Upload
-from fairgraph_core.io.readers.archives import is_workbook
 from fairgraph_core.io.readers.decoding import to_utf8
 from fairgraph_core.io.readers.delimited import read_delimited
 from fairgraph_core.io.readers.gml import read_gml
@@ -19,10 +18,7 @@ from fairgraph_core.io.readers.workbook import read_workbook
 
 _NOT_READ = {
     b"\xd0\xcf\x11\xe0": "an old or password-protected Excel file",
-    b"\x80\x02": "a pickle, which can run code",
-    b"\x80\x03": "a pickle, which can run code",
-    b"\x80\x04": "a pickle, which can run code",
-    b"\x80\x05": "a pickle, which can run code",
+    **{bytes([0x80, protocol]): "a pickle, which can run code" for protocol in range(2, 6)},
     b"\x93NUMPY": "a NumPy array",
     b"%PDF": "a PDF",
     b"SQLite format": "a database",
@@ -64,7 +60,7 @@ def read_file(file: Upload, encoding: str | None = None) -> list[Table | RawGrap
             return [read_parquet(name, content)]
         if content.startswith(b"MATLAB ") and b"MAT-file" in content[:30]:
             return [read_matlab(name, content)]
-        if is_workbook(content):
+        if content.startswith(b"PK\x03\x04"):  # Every other zip has been unpacked.
             return list(read_workbook(name, content))
         declared = _XML_ENCODING.match(content)
         text, notices = to_utf8(name, content, declared[1].decode() if declared else encoding)
