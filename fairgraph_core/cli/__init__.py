@@ -10,6 +10,7 @@ from typing import Annotated
 
 import typer
 
+from fairgraph_core._utils.memory import OUT_OF_MEMORY, is_out_of_memory
 from fairgraph_core.cli import terminal
 from fairgraph_core.errors import FairGraphError
 
@@ -82,8 +83,8 @@ def _explain(error: Exception, command: str) -> int:
     elif isinstance(error, typer.TyperException):
         named = f" {command}" if command in _COMMANDS else ""
         message = f"{error.format_message().rstrip('.')}. See `fairgraph{named} --help`."
-    elif isinstance(error, MemoryError):
-        message = "This machine ran out of memory. Try a smaller graph or fewer attributes."
+    elif is_out_of_memory(error):
+        message = OUT_OF_MEMORY
     elif isinstance(error, OSError):
         terminal.drop_unwritten_output()
         if isinstance(error, BrokenPipeError):

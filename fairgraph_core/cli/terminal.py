@@ -5,7 +5,6 @@ import io
 import json
 import os
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -18,6 +17,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from fairgraph_core._utils.progress import Progress, Step
+from fairgraph_core.reporting.characters import escaped, visible
 
 READER_LEFT = 141
 """The exit status when a pipe is closed early. Rich's own, 1, would read as "too biased"."""
@@ -27,8 +27,6 @@ _SPELLINGS = {
     "Δ": "d", "α": "alpha", "β": "beta", "θ": "theta", "λ": "lambda", "μ": "mu", "₁": "1",
     "₂": "2", "₃": "3", "₄": "4", "−": "-", "–": "-", "…": "...", "×": "x", "≥": ">=", "≤": "<=",
 }  # fmt: skip
-_UNPRINTABLE = {"Cc", "Cs", "Zl", "Zp"}
-_REORDERING = {"LRE", "RLE", "LRO", "RLO", "PDF", "LRI", "RLI", "FSI", "PDI"}
 _WIDEST = 110
 
 
@@ -46,7 +44,7 @@ def plain(text: object, style: str = "") -> Text:
     >>> print(plain("[red]\x1b[2J"))
     [red]\x1b[2J
     """
-    shown = "".join(_escaped(each) if _steers(each) else each for each in str(text))
+    shown = visible(str(text))
     encoding = sys.stdout.encoding or "utf-8"
     try:
         shown.encode(encoding)
@@ -138,18 +136,7 @@ def _console(stderr: bool = False) -> Console:
     return console
 
 
-def _steers(character: str) -> bool:
-    return (
-        unicodedata.category(character) in _UNPRINTABLE
-        or unicodedata.bidirectional(character) in _REORDERING
-    )
-
-
-def _escaped(character: str) -> str:
-    return character.encode("unicode_escape").decode()
-
-
 def _spell_out(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     lacking = error.object[error.start : error.end]
-    return "".join(_SPELLINGS.get(each) or _escaped(each) for each in lacking), error.end
+    return "".join(_SPELLINGS.get(each) or escaped(each) for each in lacking), error.end

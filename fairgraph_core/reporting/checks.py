@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from fairgraph_core._utils.words import join_words
+from fairgraph_core.evaluation.outcomes import outcomes
 from fairgraph_core.metrics.verdicts import NOT_DEFINED, WORSE
 from fairgraph_core.reporting.words import went
+from fairgraph_core.review.checks.retraining import restored_name
 from fairgraph_core.review.checks.second_column import SecondColumn
 from fairgraph_core.review.record import Record
 from fairgraph_core.wording.figures import movement
@@ -43,3 +45,17 @@ def second_column_effect(run: Record, second: SecondColumn) -> Effect:
         for model in models
     ]
     return Effect(f"For the groups of '{second.column}', {finding}.", details, bool(worse))
+
+
+def restoring_effects(run: Record) -> dict[str, str]:
+    """For each masked attribute, what putting it back does. Empty unless that is up to date."""
+    if run.restored is None or not run.restoring_is_current:
+        return {}
+    effects = {}
+    for name in run.debiased.masked:
+        (model,) = outcomes(run.restored, restored_name(name))
+        effects[name] = (
+            f"With '{name}' put back, the gap (ΔSP) of the {model.model} model "
+            f"{movement(model.parity, ' points')}. Its AUC {movement(model.auc)}."
+        ) + " The model gives nearly everyone the same answer." * model.collapsed
+    return effects

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import shlex
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from fairgraph_core.evaluation.protocol import BASELINES, ORIGINAL, PRESETS
+from fairgraph_core.reporting.characters import shell_word
 from fairgraph_core.review.saving.container import RUN_FILE
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def debias_command(
     arguments += _flags(audit_settings.changes(), AUDIT_PREFIX)
     if comparison is not None:
         arguments += _comparison_arguments(comparison)
-    return shlex.join(["fairgraph", "debias", *arguments, "--out", "debiased"])
+    return " ".join(map(shell_word, ["fairgraph", "debias", *arguments, "--out", "debiased"]))
 
 
 def reproducing_command(run: Record) -> str:

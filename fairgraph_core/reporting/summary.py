@@ -27,7 +27,6 @@ NO_CERTIFICATE = (
 _NAMED = 3
 _VISIBLE_CHANGE = 0.01
 _HIGH_FLOOR = 0.25
-_WHEN = ("before", "after")
 _BIAS_LEFT = {
     "none": "No bias in the debiased data stands out from chance.",
     "attributes": "Bias can still be found in the attributes.",
@@ -73,27 +72,33 @@ def summarise(run: Record) -> Summary:
 
 
 def _key_figures(result: Result, models: list[Outcome]) -> Iterator[KeyFigure]:
-    def mean(changes: list[Any]) -> str:
-        before, after = (fmean(getattr(each, when) for each in changes) for when in _WHEN)
-        return f"{points(before)} → {points(after)}"
-
     touched = f"{len(result.masked) + len(result.repaired):,} of {len(result.attributes):,}"
     fates = {"masked": result.masked, "repaired": result.repaired}
     how = " or ".join(fate for fate, names in fates.items() if names) or "changed"
     yield KeyFigure(f"Attributes {how}", touched, "columns of the data")
     yield KeyFigure("Links changed", share_in_words(result.edges_changed_share), "added or removed")
     if models:
-        of = models[0].model if len(models) == 1 else f"mean of {len(models)} models"
         if not any(model.fairness in (COLLAPSED, NOT_DEFINED) for model in models):
-            gaps = mean([model.parity for model in models])
-            yield KeyFigure("Gap between groups", gaps, f"points, {of}")
-        yield KeyFigure("Accuracy", mean([model.auc for model in models]), f"AUC, {of}")
+            gaps = {model.model: model.parity for model in models}
+            yield _least_favourable("Gap between groups", "points", gaps, worse=1)
+        aucs = {model.model: model.auc for model in models}
+        yield _least_favourable("Model quality", "AUC", aucs, worse=-1)
+
+
+def _least_favourable(label: str, unit: str, changes: dict[str, Any], worse: int) -> KeyFigure:
+    """One model's figure. A mean could rise under a headline that says that one model fell."""
+    name, change = max(
+        changes.items(), key=lambda each: (each[1].outcome == WORSE, worse * each[1].change)
+    )
+    among = f", which did worst of {len(changes)}" * (len(changes) > 1)
+    figures = f"{points(change.before)} → {points(change.after)}"
+    return KeyFigure(label, figures, f"{unit}, {name}{among}")
 
 
 def _headline(result: Result, models: list[Outcome]) -> str:
     if not (done := _done(result)):
         if result.before.verdict == "none":
-            return "No bias stood out from chance, so nothing was changed."
+            return "No bias stood out from chance, and nothing was changed."
         return "The audit found bias, but these settings changed nothing."
     if not models:
         return f"Debiasing {done}. What that does to a model has not been measured."
@@ -104,6 +109,11 @@ def _headline(result: Result, models: list[Outcome]) -> str:
             return "the model tested" if count == 1 else "every model tested"
         return f"{count} of the {len(models)} models tested" if count else ""
 
+    if those(WORSE) and those(BETTER):
+        return (
+            f"The result is mixed: the gap between groups narrowed for {those(BETTER)}, and grew "
+            f"for {those(WORSE)}."
+        )
     if those(WORSE):
         return f"Debiasing made things worse: the gap between groups grew for {those(WORSE)}."
     if those(COLLAPSED):
@@ -116,19 +126,21 @@ def _headline(result: Result, models: list[Outcome]) -> str:
 def _trend(models: list[Outcome], improved: str) -> str:
     """The headline when no model is worse. `improved` names those that are better, if any are."""
     grew = not improved and fmean(model.parity.change for model in models) >= _VISIBLE_CHANGE
-    drawbacks = {
-        "a gap remains": not grew and any(model.gap_remains for model in models),
-        "another kind of gap grew": any(model.opportunity.outcome == WORSE for model in models),
-        "some accuracy was lost": any(model.auc.outcome == WORSE for model in models),
+    costs = {
+        "another kind of gap (ΔEO) grew": any(m.opportunity.outcome == WORSE for m in models),
+        "model quality (AUC) fell": any(model.auc.outcome == WORSE for model in models),
     }
+    remains = not grew and any(model.gap_remains for model in models)
+    drawbacks = costs | {"a gap remains": remains}
     listed = join_words([text for text, holds in drawbacks.items() if holds])
     if improved:
-        lead = f"The gap between groups narrowed for {improved}"
+        opening = "The result is mixed: the" if any(costs.values()) else "The"
+        lead = f"{opening} gap between groups narrowed for {improved}"
         return f"{lead}, but {listed}." if listed else f"{lead}."
     lead = "The change in the gap between groups is within noise."
     if grew:
         lead = "The gap between groups grew, though the change is within noise."
-    return f"{lead} {listed.capitalize()}." if listed else lead
+    return f"{lead} {listed[:1].upper()}{listed[1:]}." if listed else lead
 
 
 def _done(result: Result) -> str:
@@ -154,9 +166,9 @@ def _found(result: Result) -> Iterator[str]:
             "A model can use that to tell them apart."
         )
     elif audit.attributes_biased:
-        yield f"{groups} differ a little in many attributes, though no single one stands out."
+        yield f"{groups} differ in the attributes taken together, though none stands out alone."
     else:
-        yield f"{groups} differ in their attributes no more than by chance."
+        yield f"{groups} show no difference in their attributes that stands out from chance."
     if audit.edges_create_bias:
         yield "Who is linked to whom creates a difference of its own."
     elif audit.edges_keep_bias:
@@ -173,7 +185,7 @@ def what_changed(result: Result) -> Iterator[str]:
         yield f"Masked, so that a model never sees the column: {quote_all(result.masked)}."
     if result.repaired:
         yield (
-            "Repaired, by shifting people's values until the groups match better: "
+            "Repaired, by shifting people's values so that the groups are more alike: "
             f"{quote_all(result.repaired)}."
         )
     if not result.masked and not result.repaired:
@@ -186,7 +198,7 @@ def what_changed(result: Result) -> Iterator[str]:
         yield "No link was changed."
     for names, verb in ((result.keep, "kept unchanged"), (result.mask, "masked")):
         if names:
-            yield f"A reviewer decided that {quote_all(names)} must be {verb}."
+            yield f"It follows the decision that {quote_all(names)} must be {verb}."
 
 
 def _fairness(run: Record, comparison: Comparison | None, models: list[Outcome]) -> Iterator[str]:
@@ -217,9 +229,12 @@ def _fairness(run: Record, comparison: Comparison | None, models: list[Outcome])
 
 def _cost(result: Result, models: list[Outcome]) -> Iterator[str]:
     if models:
-        yield "Accuracy (AUC) runs from 50 for guessing to 100."
+        yield (
+            "A model's quality (AUC) is how often it ranks a true yes above a true no: 50 is "
+            "guessing, and 100 is perfect."
+        )
     else:
-        yield "The cost in accuracy has not been measured."
+        yield "The cost to a model has not been measured."
     for model in models:
         yield f"With the {model.model} model it {movement(model.auc)}."
     if result.values_changed_share:
@@ -240,7 +255,10 @@ def _uncertain(result: Result, comparison: Comparison | None) -> Iterator[str]:
         )
     audit = result.before
     if audit.settings.scaling == "standard" and audit.attribute_floor >= _HIGH_FLOOR:
-        yield "The groups are so small that a sizeable difference could pass for chance."
+        yield (
+            f"Chance alone can give a distance of {audit.attribute_floor:.2f} in this data, so a "
+            "sizeable difference could go unnoticed."
+        )
     yield from (finding.text for finding in audit.findings if finding.warning)
     if result.repaired or len(result.added_pairs):
         yield MADE_UP

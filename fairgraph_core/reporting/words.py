@@ -5,6 +5,7 @@ import math
 from fairgraph_core.bias.audit import Audit
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.review.record import Record
+from fairgraph_core.wording.figures import moved
 
 FATES_EXPLAINED = (
     "Masked means that the column is left out. Repaired means that values in it were shifted."
@@ -37,9 +38,7 @@ def distance(value: float, audit: Audit) -> str:
 def went(before: Audit, after: Audit, figure: str) -> str:
     """How one of an audit's figures moved, as the end of a sentence."""
     first, last = getattr(before, figure), getattr(after, figure)
-    old, new = distance(first, before), distance(last, before)
-    verb = "fell" if last < first else "rose"
-    return f"stayed at {new}" if old == new else f"{verb} from {old} to {new}"
+    return moved(distance(first, before), distance(last, before), last - first)
 
 
 def status_in_words(run: Record) -> str:

@@ -13,6 +13,7 @@ from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.evaluation.variants import Backbones
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.mitigation.debias import debias
 from fairgraph_core.mitigation.result import Result
@@ -23,6 +24,7 @@ from fairgraph_core.review.history import Change, Choice, Decision, Entry, SignO
 
 Status = Literal["unsigned", "approved", "rejected", "void"]
 
+_EVALUATED = "A model's scores were evaluated."
 _PACKAGES = ("fairgraph-core", "numpy", "pandas", "scipy", "torch", "torch-geometric")
 
 
@@ -51,7 +53,7 @@ class Record:
 
     Attributes:
         graph: The original graph.
-        result: What debiasing made of it.
+        result: What debiasing made of it. None if only a model's scores were evaluated.
         comparison: Models trained on both, if any were.
         history: Decisions, sign-offs and changes, oldest first.
         restored: The models with each masked attribute put back, after `check_restoring`.
@@ -60,7 +62,7 @@ class Record:
     """
 
     graph: AttributedGraph
-    result: Result
+    result: Result | None
     comparison: Comparison | None = None
     _: KW_ONLY
     history: tuple[Entry, ...] = ()
@@ -71,27 +73,38 @@ class Record:
     _unstated: frozenset[tuple[str, str]] = frozenset()
 
     def __post_init__(self) -> None:
-        if not isinstance(self.graph, AttributedGraph) or not isinstance(self.result, Result):
-            raise FairGraphError("A run is made of a graph and the result of debiasing it.")
-        original = self.result.original
-        if original is not self.graph and original.fingerprint != self.graph.fingerprint:
-            raise FairGraphError(
-                "The result was made from another graph. Give the graph that was debiased."
-            )
-        if self.comparison is not None and variant_of(self.comparison, self.result) is None:
-            raise FairGraphError(
-                "The comparison does not include this result. Make one with compare(graph, result)."
-            )
-        if not self.history:
-            object.__setattr__(self, "history", _decisions_of(self.result))
+        _check_parts(self.graph, self.result, self.comparison)
+        if self.result is not None:
+            # `keep=` and `mask=` are the caller's own decisions, but they never overrule the log.
+            given = [each for each in _applied(self.result) if each.attribute not in self.decisions]
+            object.__setattr__(self, "history", (*self.history, *given))
+        if self.restored is not None and self.comparison is not None:
+            aligned = retraining.at_cut_off_of(self.comparison, self.restored)
+            object.__setattr__(self, "restored", aligned)
 
     def __repr__(self) -> str:
-        return f"<Run on {self.graph.name!r}, {self.status}: {self.result.headline}>"
+        return f"<Run on {self.graph.name!r}, {self.status}: {self.headline}>"
+
+    @property
+    def headline(self) -> str:
+        """What was done, in one sentence."""
+        return _EVALUATED if self.result is None else self.result.headline
+
+    @property
+    def debiased(self) -> Result:
+        """The result, for what cannot do without one."""
+        if self.result is None:
+            raise FairGraphError(
+                "This run holds a model's scores, and nothing was debiased. Debias the graph first."
+            )
+        return self.result
 
     @property
     def variant(self) -> str | None:
         """The result's name in the comparison."""
-        return None if self.comparison is None else variant_of(self.comparison, self.result)
+        if self.comparison is None or self.result is None:
+            return None
+        return variant_of(self.comparison, self.result)
 
     @property
     def decisions(self) -> dict[str, Decision]:
@@ -111,7 +124,8 @@ class Record:
     @property
     def pending(self) -> list[str]:
         """The attributes whose decision takes effect only once the run is re-run."""
-        result = self.result
+        if (result := self.result) is None:
+            return []
         unmet = {
             "keep": {*result.masked, *result.repaired},
             "mask": set(result.graph.attributes.columns),
@@ -137,23 +151,35 @@ class Record:
     @property
     def settings(self) -> dict[str, Any]:
         """What the result was made with: the method's key, the seed, and every setting."""
-        result = self.result
+        if (result := self.result) is None:
+            return {}
         given = {"method": asdict(result.method), "audit": asdict(result.before.settings)}
         for part, name in self._unstated:
             given[part].pop(name, None)
         decided = {"keep": result.keep, "mask": result.mask}
         return {"key": result.method.key, "seed": result.seed, **decided, **given}
 
+    @property
+    def restoring_is_current(self) -> bool:
+        """Whether the models in `restored` were trained as those of the comparison were."""
+        restored, comparison = self.restored, self.comparison
+        return restored is not None and retraining.trained_alike(restored, comparison)
+
+    @cached_property
+    def scores_hash(self) -> str:
+        """A SHA-256 of what the comparison's figures follow from."""
+        return hash_json(_scores(self.comparison))
+
     @cached_property
     def fingerprint(self) -> str:
         """A SHA-256 of both graphs, the settings, the decisions and the comparison's scores."""
         decisions = [[each.attribute, each.choice, each.note] for each in self.decisions.values()]
-        graphs = [self.graph.fingerprint, self.result.graph.fingerprint]
+        graphs = [self.graph.fingerprint, self.result and self.result.graph.fingerprint]
         return hash_json([graphs, self.settings, decisions, _scores(self.comparison)])
 
     def decide(self, attribute: str, choice: Choice, note: str = "") -> Self:
         """Record a decision: "accept", "keep" (values unchanged) or "mask". `rerun` applies it."""
-        names = self.graph.attributes.columns
+        names = self.debiased.original.attributes.columns
         if attribute not in names:
             raise unknown_name("attribute", attribute, names)
         decision = Decision(attribute, choice, note)
@@ -163,8 +189,18 @@ class Record:
             raise FairGraphError("Masking every attribute leaves nothing to train on. Keep one.")
         return self._after(decision)
 
-    def sign(self, name: str, *, approve: bool = True, note: str = "") -> Self:
-        """Approve or reject the run as it is now. The name is recorded, not authenticated."""
+    def sign(
+        self, name: str, *, approve: bool = True, note: str = "", seen: str | None = None
+    ) -> Self:
+        """Approve or reject the run as it is now. The name is recorded, not authenticated.
+
+        With `seen`, the fingerprint of what the signer looked at, any other run is refused.
+        """
+        if seen not in (None, self.fingerprint):
+            raise FairGraphError(
+                "The run has changed since you looked at it, so nothing was signed. Read it as it "
+                "is now, and sign again."
+            )
         if approve and self.pending:
             raise FairGraphError(
                 f"The result does not yet follow the decision on {quote_all(self.pending)}. "
@@ -173,19 +209,29 @@ class Record:
         now = datetime.now(UTC).isoformat(timespec="seconds")
         return self._after(SignOff(name, bool(approve), now, self.fingerprint, note))
 
-    def rerun(self, *, device: str = "auto", progress: Progress | None = None) -> Self:
+    def rerun(
+        self,
+        *,
+        backbones: Backbones | None = None,
+        device: str = "auto",
+        progress: Progress | None = None,
+    ) -> Self:
         """Debias again with the same settings and seed, honouring the decisions.
 
-        The comparison and the second columns are brought up to date too.
+        The comparison and the second columns are brought up to date too. A saved run holds the
+        scores of your own model but not its code, so give it again in `backbones`. Otherwise it
+        leaves the comparison, and the history says so.
         """
-        old = self.result
+        old = self.debiased
         share = 1.0 if self.comparison is None else 0.5
         result = debias(
             self.graph, old.method, seed=old.seed, keep=self.keep, mask=self.mask,
             audit_settings=old.before.settings, device=device, progress=portion(progress, 0, share),
         )  # fmt: skip
+        if _same(result, old):
+            return self.with_result(result)
         comparison = self.comparison and retraining.compare_again(
-            self.comparison, result, device, portion(progress, share, 1.0)
+            self.comparison, result, backbones, device, portion(progress, share, 1.0)
         )
         run = self.with_result(result, comparison)
         for second in self.second_columns:
@@ -193,34 +239,51 @@ class Record:
         return run
 
     def with_result(self, result: Result, comparison: Comparison | None = None) -> Self:
-        """The same review, carried over to another result for the same graph."""
-        if result is self.result:
-            return self.with_comparison(comparison)
-        decided = {(each.attribute, each.choice) for each in self.decisions.values()}
-        new = [
-            each for each in _decisions_of(result) if (each.attribute, each.choice) not in decided
-        ]
-        history = (*self.history, *new)
-        if self.history:
-            history += (Change(f"Run again: {result.headline}"),)
-        return type(self)(self.graph, result, comparison, history=history)
+        """The same review, carried over to another result for the same graph.
+
+        The decisions stay as they are, and those that the result does not follow are `pending`.
+        A result that equals this run's changes nothing.
+        """
+        if self.result is not None and _same(result, self.result):
+            run = self if result is self.result else replace(self, result=result)
+            return run.with_comparison(comparison or self.comparison)
+        run = type(self)(self.graph, result, comparison, history=self.history)
+        before, after = (each.backbones if each else [] for each in (self.comparison, comparison))
+        text = f"Run again: {result.headline}"
+        if lost := [name for name in before if name not in after]:
+            text += f" Not trained again, and so no longer compared: {quote_all(lost)}."
+        return run._after(Change(text)) if self.history else run
+
+    def beside(self, result: Result | None, comparison: Comparison | None = None) -> Self:
+        """A new run on the same graph, which starts from the decisions in force and no sign-off."""
+        return type(self)(self.graph, result, comparison, history=tuple(self.decisions.values()))
 
     def with_comparison(self, comparison: Comparison | None) -> Self:
-        """The run with another comparison. That voids a sign-off."""
-        if _scores(comparison) == _scores(self.comparison):
+        """The run with another comparison. That voids a sign-off, unless its figures are equal."""
+        if comparison is self.comparison:
             return self
         run = replace(self, comparison=comparison)
-        signed = self.status in ("approved", "rejected")
-        return run._after(Change("The comparison of models changed.")) if signed else run
+        voids = self.status in ("approved", "rejected") and run.fingerprint != self.fingerprint
+        return run._after(Change("The comparison of models changed.")) if voids else run
+
+    def with_checks(self, other: "Record") -> Self:
+        """The run with the checks that were made on `other`, if that has the same result."""
+        if self.result is None or other.result is None or not _same(self.result, other.result):
+            return self
+        seconds = {each.column: each for each in (*self.second_columns, *other.second_columns)}
+        found = [each for each in (other.restored, self.restored) if each is not None]
+        current = [each for each in found if retraining.trained_alike(each, self.comparison)]
+        restored = next(iter(current or found), None)
+        return replace(self, restored=restored, second_columns=tuple(seconds.values()))
 
     def check_restoring(self, *, device: str = "auto", progress: Progress | None = None) -> Self:
         """Train with each masked attribute put back in turn. The models go in `restored`."""
-        restored = retraining.restore_each(self.result, self.comparison, device, progress)
+        restored = retraining.restore_each(self.debiased, self.comparison, device, progress)
         return replace(self, restored=restored)
 
     def check_second_column(self, column: str, *, progress: Progress | None = None) -> Self:
         """Measure what debiasing did to the groups of another column, such as "age<25"."""
-        second = SecondColumn.measure(self.result, column, progress)
+        second = SecondColumn.measure(self.debiased, column, progress)
         others = (each for each in self.second_columns if each.column != column)
         return replace(self, second_columns=(*others, second))
 
@@ -231,7 +294,39 @@ class Record:
         return replace(self, history=(*self.history, entry))
 
 
-def _decisions_of(result: Result) -> tuple[Decision, ...]:
+def _check_parts(
+    graph: AttributedGraph, result: Result | None, comparison: Comparison | None
+) -> None:
+    evaluated = result is None and isinstance(comparison, Comparison)
+    if not isinstance(graph, AttributedGraph) or not (evaluated or isinstance(result, Result)):
+        raise FairGraphError(
+            "A run is made of a graph and the result of debiasing it, or of a graph, None and "
+            "what evaluate gave."
+        )
+    if result is None:
+        if comparison and comparison.fingerprints.get(ORIGINAL) != graph.fingerprint:
+            raise FairGraphError("The scores were evaluated on another graph. Give that one.")
+    elif result.original is not graph and result.original.fingerprint != graph.fingerprint:
+        raise FairGraphError(
+            "The result was made from another graph. Give the graph that was debiased."
+        )
+    elif comparison is not None and variant_of(comparison, result) is None:
+        raise FairGraphError(
+            "The comparison does not include this result. Make one with compare(graph, result)."
+        )
+
+
+def _same(first: Result, second: Result) -> bool:
+    """Whether two results were made in the same way, and came out the same."""
+
+    def essence(result: Result) -> tuple[Any, ...]:
+        inputs = result.original.fingerprint, result.method, result.seed, result.before.settings
+        return *inputs, result.keep, result.mask, result.graph.fingerprint
+
+    return first is second or essence(first) == essence(second)
+
+
+def _applied(result: Result) -> tuple[Decision, ...]:
     kept = (Decision(name, "keep") for name in result.keep)
     return (*kept, *(Decision(name, "mask") for name in result.mask))
 

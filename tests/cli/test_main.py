@@ -118,6 +118,8 @@ def test_being_stopped_while_writing_leaves_nothing(fairgraph, people, monkeypat
     ("error", "status", "message"),
     [
         (MemoryError(), 2, "out of memory"),
+        (RuntimeError("DefaultCPUAllocator: can't allocate memory: you tried"), 2, "out of memory"),
+        (RuntimeError("CUDA out of memory. Tried to allocate 2 GiB"), 2, "out of memory"),
         (OSError(errno.EIO, "Input/output error"), 2, "Input/output"),
         (KeyError("x"), 3, "fault in FairGraph"),
     ],

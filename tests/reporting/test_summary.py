@@ -35,7 +35,7 @@ def answers(graph):
         ("perfect", "by group", "made things worse"),
         ("perfect", "nudged", "within noise"),
         ("perfect", "always yes", "nearly everyone the same answer"),
-        ("perfect", "levelled", "but another kind of gap grew and some accuracy was lost."),
+        ("perfect", "levelled", "but another kind of gap (ΔEO) grew and model quality (AUC) fell."),
     ],
 )
 def test_the_headline_follows_the_figures(run, scored, answers, before, after, headline):
@@ -70,7 +70,31 @@ def test_without_models_it_claims_nothing_about_them(repaired_run):
 def test_it_says_when_nothing_changed_and_why(graph):
     fair = replace(fg.social_graph(nodes=200), labels=None)
     summary = summarise(Run(fair, fg.debias(fair, "transport")))
-    assert summary.headline == "No bias stood out from chance, so nothing was changed."
+    assert summary.headline == "No bias stood out from chance, and nothing was changed."
     assert "no label" in summary.parts["What it did to fairness"][0]
     untouched = fg.debias(graph, "transport", strength=0, edge_budget=0)
     assert "found bias, but" in summarise(Run(graph, untouched)).headline
+
+
+def test_a_tile_never_contradicts_the_headline(run, graph, scored, answers):
+    rng = np.random.default_rng(0)
+    poor, fair, good = (answers["perfect"] + rng.normal(0, each, 300) for each in (9, 0.5, 0.01))
+    one = scored(run, poor, good).comparison
+    scores = {**one.scores, ("Original", "gin"): good, ("EDITS", "gin"): fair}
+    two = replace(one, scores=scores)
+    tile = summarise(run.with_comparison(two)).figures[-1]
+    before, after = map(float, tile.value.split(" → "))
+    assert after < before
+    assert (tile.label, tile.detail) == ("Model quality", "AUC, GIN, which did worst of 2")
+
+
+def test_a_gain_that_costs_another_gap_is_called_mixed(run, scored, answers):
+    assert "mixed" in summarise(scored(run, answers["perfect"], answers["levelled"])).headline
+    assert "mixed" not in summarise(scored(run, answers["by group"], answers["perfect"])).headline
+
+
+def test_a_high_floor_is_not_blamed_on_the_groups_size(repaired_run):
+    result = repaired_run.result
+    noisy = replace(result, before=replace(result.before, attribute_floor=0.4))
+    text = " ".join(summarise(Run(result.original, noisy)).parts["What remains uncertain"])
+    assert "a distance of 0.40" in text and "so small" not in text

@@ -93,3 +93,63 @@ def test_bad_input_is_named(run, repaired_run):
     with pytest.raises(FairGraphError, match="Masking every attribute"):
         for name in run.graph.attributes:
             run = run.decide(name, "mask")
+
+
+def test_a_result_never_overrules_a_newer_decision(graph):
+    kept = fg.debias(graph, "transport", keep=["age"])
+    other = fg.debias(graph, "transport", keep=["age"], strength=0.5)
+    run = Run(graph, kept).decide("age", "mask", "On second thoughts.")
+    run = run.with_result(other).with_result(kept)
+    assert (run.decisions["age"], run.pending) == (run.history[1], ["age"])
+    with pytest.raises(FairGraphError, match="Re-run"):
+        run.sign("Kim")
+
+
+def test_a_decision_made_during_a_rerun_stays_pending(repaired_run):
+    started = repaired_run.check_second_column("job").decide("age", "keep")
+    made, latest = started.rerun(), started.decide("age", "mask")
+    merged = latest.with_result(made.result, made.comparison).with_checks(made)
+    assert (merged.mask, merged.pending) == (("age",), ["age"])
+    assert merged.second_columns == made.second_columns
+    assert latest.with_checks(made) is latest
+
+
+def test_the_same_result_again_changes_nothing(repaired_run):
+    signed = repaired_run.check_second_column("job").sign("Kim")
+    again = signed.rerun()
+    assert again.result is not signed.result
+    assert (again.status, again.history) == ("approved", signed.history)
+    assert again.second_columns == signed.second_columns
+
+
+def test_a_run_beside_another_has_its_decisions_but_not_its_sign_off(run, repaired_run):
+    signed = run.decide("age", "mask").decide("age", "accept", "Fine.").sign("Kim")
+    beside = signed.beside(repaired_run.result)
+    assert (beside.history, beside.status) == ((Decision("age", "accept", "Fine."),), "unsigned")
+
+
+def test_a_comparison_with_equal_scores_is_taken_and_voids_nothing(run):
+    other = replace(run.comparison, protocol=run.comparison.protocol.updated(epochs=41))
+    changed = run.sign("Kim").with_comparison(other)
+    assert changed.comparison is other
+    assert changed.status == "approved"
+
+
+def test_a_signer_who_saw_another_run_is_told(run):
+    changed = run.decide("age", "accept")
+    with pytest.raises(FairGraphError, match="changed since you looked"):
+        changed.sign("Kim", seen=run.fingerprint)
+    assert changed.sign("Kim", seen=changed.fingerprint).status == "approved"
+
+
+def test_rerun_never_swaps_the_users_model(repaired_run, graph):
+    from torch_geometric.nn import GCNConv
+
+    mine, protocol = {"mine": GCNConv}, fg.TrainingProtocol(folds=3, epochs=2)
+    comparison = fg.compare(graph, repaired_run.result, backbones=mine, protocol=protocol)
+    saved = Run.open(repaired_run.with_comparison(comparison).decide("age", "mask").to_bytes())
+    without = saved.rerun()
+    assert without.comparison is None
+    assert "no longer compared: 'mine'" in str(without.history[-1])
+    again = saved.rerun(backbones=mine)
+    assert (again.comparison.backbones, again.pending) == (["mine"], [])

@@ -24,3 +24,7 @@ def file_names(format: str) -> list[str]:
     tables = [f"{name}.{suffix}" for name in ("nodes", "edges", "targets")]
     graph = [WHOLE_GRAPH_FILES[format]] if format in WHOLE_GRAPH_FILES else [*tables, ROLES_FILE]
     return [*graph, f"attributes.{suffix}", f"edge_changes.{suffix}", RUN_FILE, README]
+
+
+def every_file_name() -> set[str]:
+    return {name for format in FORMATS for name in file_names(format)}

@@ -6,6 +6,7 @@ import pandas as pd
 
 from fairgraph_core.io import ROLES_FILE, export
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.reporting.characters import visible
 from fairgraph_core.reporting.command import reproducing_command
 from fairgraph_core.reporting.output.formats import (
     README,
@@ -14,6 +15,7 @@ from fairgraph_core.reporting.output.formats import (
     file_names,
     table_format,
 )
+from fairgraph_core.reporting.output.ownership import with_checksums
 from fairgraph_core.reporting.summary import NO_CERTIFICATE, what_changed
 from fairgraph_core.review.record import Record
 from fairgraph_core.review.saving import packing
@@ -49,9 +51,8 @@ def output_files(run: Record, format: str) -> dict[str, bytes]:
         f"attributes.{suffix}": export.table_bytes(result.attributes, suffix),
         f"edge_changes.{suffix}": export.table_bytes(_edge_changes(result), suffix),
         RUN_FILE: packing.to_bytes(run),
-        README: _readme(run, names).encode(errors="replace"),
     }
-    return {name: files[name] for name in names}
+    return files | {README: with_checksums(_readme(run, names), files)}
 
 
 def _graph_files(result: Result, format: str) -> dict[str, bytes]:
@@ -69,8 +70,7 @@ def _edge_changes(result: Result) -> pd.DataFrame:
 
 def _readme(run: Record, names: list[str]) -> str:
     def paragraph(text: str, indent: str = "") -> str:
-        printable = "".join(each if each.isprintable() else " " for each in text)
-        return textwrap.fill(printable, 88, initial_indent=indent, subsequent_indent=indent)
+        return textwrap.fill(visible(text), 88, initial_indent=indent, subsequent_indent=indent)
 
     def described(name: str) -> str:
         return f"{name}\n{paragraph(_CONTENTS.get(name) or _CONTENTS[name.split('.')[0]], '    ')}"

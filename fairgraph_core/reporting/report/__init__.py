@@ -7,12 +7,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fairgraph_core.reporting import command
 from fairgraph_core.reporting import words as wording
+from fairgraph_core.reporting.characters import visible
 from fairgraph_core.reporting.charts import style
-from fairgraph_core.reporting.checks import second_column_effect
+from fairgraph_core.reporting.checks import restoring_effects, second_column_effect
 from fairgraph_core.reporting.report import distributions, models, privacy, tables
 from fairgraph_core.reporting.summary import summarise
 from fairgraph_core.review import history
-from fairgraph_core.review.checks.retraining import restoring_effects
 from fairgraph_core.review.record import Record
 from fairgraph_core.wording.results import MADE_UP
 
@@ -31,6 +31,7 @@ def render_report(run: Record) -> str:
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
+        finalize=_without_controls,
     )
     small_groups = [name for name, size in run.graph.group_sizes.items() if privacy.is_few(size)]
     environment.filters |= {
@@ -49,7 +50,7 @@ def render_report(run: Record) -> str:
         tables=tables.Tables(run),
         distributions=distributions.most_telling(result),
         models=run.comparison and models.Models(run.comparison, run.variant),
-        restoring=restoring_effects(result, run.restored) if run.restored else {},
+        restoring=restoring_effects(run),
         second_columns=[second_column_effect(run, each) for each in run.second_columns],
         command=command.reproducing_command(run),
         caveats=list(command.command_caveats(run)),
@@ -58,6 +59,11 @@ def render_report(run: Record) -> str:
         history=history,
         made_up=MADE_UP,
     )
+
+
+def _without_controls(value: object) -> object:
+    """Markup is a macro's output, whose own values have been through here."""
+    return value if hasattr(value, "__html__") else visible(str(value), spared="\n\r\t")
 
 
 def _thin_attributes(run: Record) -> list[str]:
@@ -70,6 +76,6 @@ def _showable(sentences: Iterable[object], run: Record) -> list[object]:
     thin = [f"'{name}'" for name in _thin_attributes(run)]
     findings = (finding.text for finding in run.result.before.findings)
     withheld = [text for text in findings if any(name in text for name in thin)]
-    if models.withholds_opportunity(run.comparison):
-        withheld.append("ΔEO")
+    if privacy.hides_outcomes(run.comparison):
+        withheld += ["ΔEO", "true rates", "recorded outcomes differ"]
     return [each for each in sentences if not any(text in str(each) for text in withheld)]

@@ -8,7 +8,7 @@ import numpy as np
 from fairgraph_core.bias.distributions import bin_columns
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.reporting.charts.style import group_colours
-from fairgraph_core.reporting.report.privacy import FEWEST
+from fairgraph_core.reporting.report.privacy import FEWEST, shown_cells
 
 MOST_ATTRIBUTES = 8
 MOST_GROUPS = 4
@@ -30,6 +30,7 @@ class Distribution:
     """An attribute's groups: as they are, or "Before" and "After" if it was repaired.
 
     Of a range's `labels`, only the first and the last still fit once its bins have been widened.
+    One that is withheld has no `versions`.
     """
 
     name: str
@@ -48,10 +49,10 @@ def most_telling(result: Result) -> list[Distribution]:
     fates = result.attributes.set_index("name")["fate"]
     flagged = result.before.attributes.query("attribute_flagged")["name"]
     names = list(dict.fromkeys([*result.masked, *flagged]))[:MOST_ATTRIBUTES]
-    return list(filter(None, (_distribution(result, name, fates[name]) for name in names)))
+    return [_distribution(result, name, fates[name]) for name in names]
 
 
-def _distribution(result: Result, name: str, fate: str) -> Distribution | None:
+def _distribution(result: Result, name: str, fate: str) -> Distribution:
     graph = result.original
     columns = {"": graph.attributes[name]}
     if fate == "repaired":
@@ -63,10 +64,9 @@ def _distribution(result: Result, name: str, fate: str) -> Distribution | None:
     while is_range and _least_shown(counts) < _MOSTLY_SHOWN and counts.shape[-1] > 4:
         counts = np.add.reduceat(counts, range(0, counts.shape[-1], 2), axis=-1)
     if _least_shown(counts) < _LEAST_SHOWN:
-        return None
-    # Shares are of the people who are shown, so the rest cannot be found by subtraction.
-    shown = _shown(counts)
-    shares = shown / shown.sum(axis=-1, keepdims=True)
+        # The other groups go too: with the distance between groups, they would give this one away.
+        return Distribution(name, fate, [], is_range, {})
+    shares = _shown(counts) / counts.sum(axis=-1, keepdims=True)
     labels = bins.labels
     if not is_range:
         used = shares.any(axis=(0, 1))
@@ -82,11 +82,13 @@ def _distribution(result: Result, name: str, fate: str) -> Distribution | None:
 
 
 def _shown(counts: np.ndarray) -> np.ndarray:
-    return np.where(counts < FEWEST, 0, counts)
+    return counts * np.apply_along_axis(shown_cells, -1, counts)
 
 
 def _least_shown(counts: np.ndarray) -> float:
     """The smallest share of a group that can be shown, from counts by version, group and bin."""
+    if not counts.size:
+        return 0.0
     return (_shown(counts).sum(axis=-1) / counts.sum(axis=-1).clip(1)).min()
 
 

@@ -12,7 +12,7 @@ from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL, model_name
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.metrics.measures import METRICS
 from fairgraph_core.metrics.verdicts import COLLAPSED
-from fairgraph_core.reporting.report.privacy import WITHHELD, is_few
+from fairgraph_core.reporting.report.privacy import WITHHELD, hides_outcomes
 from fairgraph_core.wording.figures import points
 
 MOST_GROUPS = 6
@@ -30,11 +30,6 @@ class Mark:
     outcome: str = ""
 
 
-def withholds_opportunity(comparison: Comparison | None) -> bool:
-    """ΔEO is a figure on each group's truly positive people, and those may be too few."""
-    return comparison is not None and any(map(is_few, comparison.rates["positives"]))
-
-
 @dataclass(frozen=True)
 class Models:
     comparison: Comparison
@@ -43,8 +38,8 @@ class Models:
     plotted = ("delta_sp", "delta_eo", "auc")
 
     @property
-    def withholds_opportunity(self) -> bool:
-        return withholds_opportunity(self.comparison)
+    def hides_outcomes(self) -> bool:
+        return hides_outcomes(self.comparison)
 
     def by_backbone(self) -> Iterator[tuple[str, dict[str, list[Mark]]]]:
         """For each backbone and variant, a mark for each plotted metric."""
@@ -65,12 +60,7 @@ class Models:
         """The share of the largest groups that gets a yes, before and after."""
         rates = self.comparison.rates
         largest = rates.drop_duplicates("group").nlargest(MOST_GROUPS, "nodes").sort_index()
-        truly = [
-            WITHHELD
-            if is_few(row.positives) or is_few(row.nodes - row.positives)
-            else points(row.base_rate)
-            for row in largest.itertuples()
-        ]
+        truly = [WITHHELD if self.hides_outcomes else points(each) for each in largest["base_rate"]]
         rows = [["Recorded outcome", *truly]]
         shown = rates[rates["variant"].isin([ORIGINAL, self.variant])]
         shown = shown[shown["group"].isin(largest["group"])]
@@ -85,7 +75,7 @@ class Models:
         return {(row.variant, row.backbone, row.metric): row for row in rows}
 
     def _mark(self, row: pd.Series, metric: str) -> Mark:
-        if metric == "delta_eo" and self.withholds_opportunity:
+        if metric == "delta_eo" and self.hides_outcomes:
             return Mark(WITHHELD)
         figures = row[[f"{metric}_low", metric, f"{metric}_high"]].to_numpy(dtype=float)
         if np.isnan(figures).any():
@@ -106,5 +96,5 @@ class Models:
         if metric == "auc":
             return 0.5, 1.0
         gaps = self.comparison.table[["delta_sp_high", "delta_eo_high"]]
-        widest = gaps.iloc[:, 0].max() if self.withholds_opportunity else gaps.max(axis=None)
+        widest = gaps.iloc[:, 0].max() if self.hides_outcomes else gaps.max(axis=None)
         return 0.0, max(float(widest), 0.01)

@@ -1,13 +1,19 @@
-"""The report's rule: it shows no figure on fewer than five people."""
+"""The report's rule: no figure on fewer than five people, nor figures that give one away."""
 
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.evaluation.result import Comparison
 
 FEWEST = 5
 TOO_FEW = f"<{FEWEST}"
 WITHHELD = "withheld"
+
+# From this size, a share in whole percent cannot be turned back into a count under five.
+_BLURRED_FROM = 100 * FEWEST
 
 _PEOPLE = "node|row|line|cell|value|edge|link|pair|id|self-loop|person|people|listed"
 _QUOTED = r"(?<!\w)'[^']*'(?!\w)"
@@ -34,6 +40,35 @@ def count(value: int, rounded: bool = False) -> str:
     return f"{FEWEST * round(value / FEWEST) if rounded else value:,}"
 
 
+def shown_cells(counts: np.ndarray) -> np.ndarray:
+    """Which of one group's counts may be shown as shares of their total.
+
+    What is left out can be found by subtraction, so the next smallest join it until it is at
+    least five people.
+
+    >>> shown_cells(np.array([2, 10])).tolist(), shown_cells(np.array([40, 2, 0, 6])).tolist()
+    ([False, False], [True, False, False, False])
+    """
+    shown = counts >= FEWEST
+    if counts.sum() < _BLURRED_FROM:
+        for cell in np.argsort(counts, kind="stable"):
+            if is_few(counts[~shown].sum()):
+                shown[cell] = False
+    return shown
+
+
+def hides_outcomes(comparison: Comparison | None) -> bool:
+    """Whether in some group only a few people have one of the recorded outcomes.
+
+    Then no group's outcomes or errors are shown, nor the gaps between them, since any two of
+    these give the third.
+    """
+    if comparison is None:
+        return False
+    rates = comparison.rates
+    return any(map(is_few, [*rates["positives"], *(rates["nodes"] - rates["positives"])]))
+
+
 def screened(text: object, small_groups: Iterable[str] = ()) -> str:
     """A sentence without small counts of people, and without the names of `small_groups`.
 
@@ -52,7 +87,7 @@ def check_measured_sizes(sizes: Iterable[int]) -> None:
     if any(map(is_few, sizes)):
         raise FairGraphError(
             f"This run measured a group of fewer than {FEWEST} people, and a report shows no such "
-            f"figure. Debias again with the smallest group (min_group_size) at {FEWEST} or more."
+            f"figure. Debias again with 'Smallest group' at {FEWEST} or more."
         )
 
 

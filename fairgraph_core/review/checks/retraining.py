@@ -10,6 +10,7 @@ from fairgraph_core.evaluation.comparison import compare, extend
 from fairgraph_core.evaluation.outcomes import outcomes
 from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
 from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.evaluation.variants import Backbones
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.wording.figures import movement
 
@@ -31,19 +32,28 @@ def restore_each(
         attributes = pd.concat([debiased, original[name]], axis=1)
         order = original.columns[original.columns.isin(attributes.columns)]
         variants[restored_name(name)] = replace(result.graph, attributes=attributes[order])
-    protocol = TrainingProtocol() if comparison is None else comparison.protocol
-    restored = compare(
+    return compare(
         result.graph,
         variants,
-        backbones=_built_in_backbones(comparison)[0],
-        protocol=protocol.updated(original_sees_groups=False),
+        backbones=next(iter(_trainable(comparison)), "gcn"),
+        protocol=_protocol(comparison),
         seed=result.seed if comparison is None else comparison.seed,
         device=device,
         progress=progress,
     )
-    if comparison is None:
+
+
+def at_cut_off_of(comparison: Comparison, restored: Comparison) -> Comparison:
+    """The restored models, saying yes by the same rule as those of the comparison."""
+    if (restored.threshold, restored.share) == (comparison.threshold, comparison.share):
         return restored
     return replace(restored, threshold=comparison.threshold, share=comparison.share)
+
+
+def trained_alike(restored: Comparison, comparison: Comparison | None) -> bool:
+    if comparison is None:
+        return True
+    return (restored.protocol, restored.seed) == (_protocol(comparison), comparison.seed)
 
 
 def restoring_effects(result: Result, restored: Comparison) -> dict[str, str]:
@@ -59,23 +69,35 @@ def restoring_effects(result: Result, restored: Comparison) -> dict[str, str]:
 
 
 def compare_again(
-    comparison: Comparison, result: Result, device: str, progress: Progress | None
-) -> Comparison:
-    """The comparison for a new result. The original's and the baselines' scores are reused."""
+    comparison: Comparison,
+    result: Result,
+    backbones: Backbones | None,
+    device: str,
+    progress: Progress | None,
+) -> Comparison | None:
+    """The comparison for a new result. The original's and the baselines' scores are reused.
+
+    A model that cannot be trained again is left out, and never replaced by another.
+    """
+    wanted = _trainable(comparison) if backbones is None else backbones
+    if not wanted:
+        return None
     stale = [name for name in comparison.fingerprints if name != ORIGINAL]
-    return extend(
-        comparison.without(*stale),
-        result.original,
-        result,
-        backbones=_built_in_backbones(comparison),
-        device=device,
-        progress=progress,
-    )
+    again = extend(
+        comparison.without(*stale), result.original, result,
+        backbones=wanted, device=device, progress=progress,
+    )  # fmt: skip
+    trained = {backbone for variant, backbone in again.scores if variant == result.name}
+    return replace(again, scores={k: each for k, each in again.scores.items() if k[1] in trained})
 
 
-def _built_in_backbones(comparison: Comparison | None) -> list[str]:
+def _trainable(comparison: Comparison | None) -> list[str]:
     """A user's own model is not saved with its scores, so it cannot be trained again."""
     if comparison is None:
-        return ["gcn"]
-    custom = comparison.custom_backbones
-    return [name for name in comparison.backbones if name not in custom] or ["gcn"]
+        return []
+    return [name for name in comparison.backbones if name not in comparison.custom_backbones]
+
+
+def _protocol(comparison: Comparison | None) -> TrainingProtocol:
+    protocol = TrainingProtocol() if comparison is None else comparison.protocol
+    return protocol.updated(original_sees_groups=False)

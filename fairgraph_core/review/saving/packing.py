@@ -44,12 +44,12 @@ def to_bytes(run: Record) -> bytes:
 def pack(run: Record) -> tuple[Json, Tables]:
     tables: Tables = {}
     manifest = {
-        "overview": {"headline": run.result.headline, "status": run.status},
+        "overview": {"headline": run.headline, "status": run.status, "scores": run.scores_hash},
         "versions": dict(run.versions),
         "settings": run.settings,
         "history": [entry_to_json(entry) for entry in run.history],
         "graph": _pack_graph(run.graph, tables),
-        "result": _pack_result(run.result, tables),
+        "result": run.result and _pack_result(run.result, tables),
         "comparison": _pack_comparison(run.comparison, "comparison", tables),
         "restored": _pack_comparison(run.restored, "restored", tables),
         "second_columns": [
@@ -64,8 +64,8 @@ def unpack(saved: Container) -> Json:
     """The fields of the `Run` that was packed."""
     manifest, settings = saved.manifest, saved.manifest["settings"]
     graph = _unpack_graph(manifest["graph"], saved)
-    result = _unpack_result(manifest["result"], graph, saved)
-    current = {"method": result.method, "audit": result.before.settings}
+    result = manifest["result"] and _unpack_result(manifest["result"], graph, saved)
+    current = {"method": result.method, "audit": result.before.settings} if result else {}
     return {
         "graph": graph,
         "result": result,

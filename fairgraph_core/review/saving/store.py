@@ -3,23 +3,22 @@
 import json
 import os
 import re
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import count
 from pathlib import Path
-from threading import Lock
 from typing import Any
 
 import platformdirs
 
-from fairgraph_core._utils.files import cannot_write, write_atomically
+from fairgraph_core._utils.files import UNFINISHED, cannot_write, locked, write_atomically
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.review.hashing import hash_json
 from fairgraph_core.review.record import Record
 from fairgraph_core.review.saving import container, packing
 from fairgraph_core.review.saving.container import SUFFIX
-
-_KEEPING = Lock()
 
 
 @dataclass(frozen=True)
@@ -49,21 +48,22 @@ class RunStore:
         It takes the place of a kept run only if it holds all of that one's record and models,
         so running the same thing twice never overwrites a review.
         """
-        stem = hash_json([run.graph.fingerprint, run.settings])[:16]
-        contents = _contents(packing.pack(run)[0])
-        with _KEEPING:
-            try:
-                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-            except OSError as error:
-                raise cannot_write(self.folder, error) from error
-            kept = {key: self._contents(key) for key in self._keys(f"{stem}-*")}
-            readable = {key: each for key, each in kept.items() if each is not None}
-            earlier = (key for key, each in readable.items() if each <= contents)
-            free = (key for number in count(1) if (key := f"{stem}-{number}") not in kept)
-            key = next(earlier, None) or next(free)
-            with write_atomically(self.path(key)) as stream:
-                stream.write(packing.to_bytes(run))
-        return key
+        with self._to_itself():
+            return self._write(run)
+
+    def update(self, key: str, run: Record, *, revised: bool = False) -> str | None:
+        """`keep` a later form of the run that has this key. If that was deleted, write nothing.
+
+        With `revised`, an earlier form that was neither compared nor reviewed is removed.
+        """
+        with self._to_itself():
+            if not self.path(key).exists():
+                return None
+            new_key, earlier = self._write(run), self._manifest(key)
+            is_draft = earlier is not None and not (earlier["comparison"] or earlier["history"])
+            if revised and is_draft and new_key != key:
+                self.path(key).unlink()
+            return new_key
 
     def list_runs(self) -> list[KeptRun]:
         """Every kept run, newest first. Only the manifests are read."""
@@ -71,12 +71,38 @@ class RunStore:
         return sorted(found, key=lambda each: each.saved, reverse=True)
 
     def delete(self, key: str) -> None:
+        path = self.path(key)
+        with self._to_itself():
+            try:
+                path.unlink(missing_ok=True)
+            except OSError as error:
+                raise FairGraphError(
+                    f"Could not delete '{path}': {error.strerror or error}."
+                ) from error
+
+    @contextmanager
+    def _to_itself(self) -> Iterator[None]:
+        """The folder, with no other writer in it and nothing that a killed one left."""
         try:
-            self.path(key).unlink(missing_ok=True)
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+            with locked(self.folder / ".lock"):
+                for leftover in self.folder.glob(UNFINISHED):
+                    leftover.unlink()
+                yield
         except OSError as error:
-            raise FairGraphError(
-                f"Could not delete '{self.path(key)}': {error.strerror or error}."
-            ) from error
+            raise cannot_write(self.folder, error) from error
+
+    def _write(self, run: Record) -> str:
+        stem = hash_json([run.graph.fingerprint, run.settings])[:16]
+        manifest, tables = packing.pack(run)
+        contents = _contents(manifest)
+        kept = ((key, self._manifest(key)) for key in self._keys(f"{stem}-*"))
+        earlier = (key for key, each in kept if each and _contents(each) <= contents)
+        # A random key is never used again, so whoever holds a deleted one cannot bring it back.
+        key = next(earlier, f"{stem}-{secrets.token_hex(4)}")
+        with write_atomically(self.path(key)) as stream:
+            container.write_container(stream, manifest, tables)
+        return key
 
     def _keys(self, pattern: str) -> list[str]:
         return sorted(path.stem for path in self.folder.glob(pattern + SUFFIX))
@@ -86,10 +112,10 @@ class RunStore:
             raise FairGraphError(f"There is no kept run '{key}'.")
         return self.folder / (key + SUFFIX)
 
-    def _contents(self, key: str) -> set[str] | None:
+    def _manifest(self, key: str) -> dict[str, Any] | None:
         try:
             with container.open_container(self.path(key)) as saved:
-                return _contents(saved.manifest)
+                return saved.manifest
         except FairGraphError:
             return None
 
@@ -112,7 +138,11 @@ class RunStore:
 
 def _contents(manifest: dict[str, Any]) -> set[str]:
     """Each piece of work in a run that overwriting it could lose."""
-    pieces: list[Any] = [manifest["result"]["fingerprint"], *enumerate(manifest["history"])]
+    pieces: list[Any] = list(enumerate(manifest["history"]))
+    if manifest["result"]:
+        pieces.append(manifest["result"]["fingerprint"])
+    else:  # Two models' scores on one graph differ in nothing else that the manifest holds.
+        pieces.append(manifest["overview"]["scores"])
     pieces += [["second", each["column"]] for each in manifest["second_columns"]]
     for part in ("comparison", "restored"):
         if about := manifest[part]:

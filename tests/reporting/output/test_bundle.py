@@ -2,7 +2,10 @@ import csv
 import errno
 import io
 import os
+import shutil
+import subprocess
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -90,7 +93,7 @@ def test_a_full_disk_leaves_nothing_behind(run, tmp_path, monkeypatch):
     assert contents(tmp_path) == {}
 
 
-@pytest.mark.parametrize("moves_allowed", [0, 5, 11, 15])
+@pytest.mark.parametrize("moves_allowed", [0, 1, 6, 12, 16])
 def test_an_interruption_puts_the_earlier_files_back(
     run, repaired_run, tmp_path, monkeypatch, moves_allowed
 ):
@@ -106,3 +109,53 @@ def test_an_interruption_puts_the_earlier_files_back(
     with pytest.raises(KeyboardInterrupt):
         write_bundle(repaired_run, tmp_path)
     assert contents(tmp_path) == earlier
+
+
+def test_a_decision_without_a_note_is_not_overwritten(run, tmp_path):
+    write_bundle(run.decide("age", "accept"), tmp_path)
+    with pytest.raises(FairGraphError, match="decisions"):
+        write_bundle(run, tmp_path)
+
+
+@pytest.mark.parametrize("name", ["nodes.csv", "README.txt", "run.fairgraph"])
+@pytest.mark.parametrize("first_release", [False, True])
+def test_a_file_that_the_user_rewrote_is_not_overwritten(run, tmp_path, name, first_release):
+    write_bundle(run, tmp_path)
+    readme = tmp_path / "README.txt"
+    if first_release:
+        readme.write_text(readme.read_text("utf-8").split("SHA-256")[0], "utf-8")
+        shutil.copytree(tmp_path, tmp_path / "untouched")
+        write_bundle(run, tmp_path / "untouched")
+        name = name.replace("README.txt", "edges.csv")
+    with (tmp_path / name).open("ab") as stream:
+        stream.write(b"mine\n")
+    os.utime(tmp_path / name, ns=(0, readme.stat().st_mtime_ns + 10**9))
+    before = contents(tmp_path)
+    with pytest.raises(FairGraphError, match=f"'{name}', changed since"):
+        write_bundle(run, tmp_path)
+    assert contents(tmp_path) == before
+
+
+def test_files_get_the_folders_rights_and_keep_those_that_they_were_given(run, tmp_path):
+    (tmp_path / "plain").mkdir()
+    (tmp_path / "plain" / "file").touch()
+    out = tmp_path / "out"
+    write_bundle(run, out)
+    assert out.stat().st_mode == (tmp_path / "plain").stat().st_mode
+    assert (out / "nodes.csv").stat().st_mode == (tmp_path / "plain" / "file").stat().st_mode
+    (out / "run.fairgraph").chmod(0o600)
+    write_bundle(run, out)
+    assert run.save(out / "run.fairgraph").stat().st_mode & 0o777 == 0o600
+
+
+def test_no_name_steers_the_readme_and_its_command_still_works(graph, tmp_path):
+    name = "it's\x1b[2J\u202e\nnodes.csv"
+    graph = replace(graph, attributes=graph.attributes.rename(columns={"age": name}))
+    run = fg.Run(graph, fg.debias(graph, "transport", mask=[name]))
+    write_bundle(run, tmp_path)
+    text = (tmp_path / "README.txt").read_text("utf-8")
+    assert text.replace("\n", "").isprintable()
+    assert not {"\x1b", "\u202e"} & set(run.report())
+    (command,) = (line for line in text.splitlines() if "fairgraph debias" in line)
+    echoed = subprocess.check_output(["bash", "-c", f"printf '%s|' {command}"], encoding="utf-8")
+    assert f"|--mask|{name}|" in echoed

@@ -75,6 +75,7 @@ def test_it_singles_nobody_out(name, request):
 def test_no_bar_stands_for_fewer_than_five_people(graph):
     levels = np.where(graph.groups == "</script>", "common", "other common").astype(object)
     levels[[0, 1, 2, 3, 160, 161, 162, 163, 164]] = "scarce"
+    levels[4:7] = "scarcer"
     graph = replace(graph, attributes=graph.attributes.assign(level=levels))
     run = Run(graph, fg.debias(graph, "transport", mask=["debt", "job", "joined", "level"]))
     distributions = {each.name: each for each in most_telling(run.result)}
@@ -103,7 +104,7 @@ def test_a_gap_among_a_few_qualified_people_is_withheld(run, graph, scored):
     ).text
     assert "ΔEO is withheld" in text
     assert "33.3" not in text
-    assert "Recorded outcome 100.0 withheld" in text
+    assert "Recorded outcome withheld withheld" in text
 
 
 def test_an_attribute_that_only_a_few_people_have_gets_no_figure(graph):
@@ -115,7 +116,7 @@ def test_an_attribute_that_only_a_few_people_have_gets_no_figure(graph):
 
 def test_an_audit_of_a_tiny_group_is_not_reported(graph, tmp_path):
     result = fg.debias(graph, "transport", audit_settings=AuditSettings(min_group_size=2))
-    with pytest.raises(FairGraphError, match="min_group_size"):
+    with pytest.raises(FairGraphError, match="Smallest group"):
         Run(graph, result).report(tmp_path / "report.html")
     assert not list(tmp_path.iterdir())
 
@@ -124,3 +125,35 @@ def test_a_void_sign_off_is_shown_as_void(reviewed_run):
     text = Page(reviewed_run.decide("job", "mask").report()).text
     assert "The sign-off is void" in text
     assert "not applied yet" in text
+
+
+def with_a_group_of_twelve(graph, **columns):
+    groups = graph.groups.astype(str).mask(graph.attributes.index < 12, "twelve")
+    groups = groups.mask(graph.attributes.index >= 12, "others").astype("category")
+    return replace(graph, groups=groups, attributes=graph.attributes.assign(**columns))
+
+
+def test_shares_are_never_rescaled(graph):
+    place = graph.attributes.index
+    condition = pd.Categorical(np.where((place < 2) | (place >= 200), "ill", "none"))
+    kinds = pd.Categorical(np.select([place % 100 < 2, place % 100 < 5], list("ab"), "c"))
+    graph = with_a_group_of_twelve(graph, condition=condition, kind=kinds)
+    run = Run(graph, fg.debias(graph, "transport", mask=["condition", "kind"]))
+    shown = {each.name: each for each in most_telling(run.result)}
+    assert not shown["condition"].versions
+    (twelve,) = (each for each in shown["kind"].versions[""] if each.group == "twelve")
+    assert sorted(filter(None, twelve.shares)) == [7 / 12]
+    text = Page(run.report()).text
+    assert "condition masked Withheld" in text
+    assert "100%" not in text[text.index("How the groups differ") : text.index("The links")]
+
+
+def test_no_printed_figure_gives_a_withheld_outcome_away(graph, scored):
+    place = graph.attributes.index
+    labels = pd.Series(np.where((place < 1) | (place >= 173), "yes", "no"), name="hired")
+    graph = replace(with_a_group_of_twelve(graph), labels=labels)
+    run = Run(graph, fg.debias(graph, "transport", mask=["age"]))
+    text = Page(scored(run, place % 2, place % 3 == 0).report()).text
+    twelve, others = 100 / 12, 100 * 127 / 288
+    for figure in (twelve, others, others - twelve):
+        assert f"{figure:.1f}" not in text

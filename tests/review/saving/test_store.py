@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -59,3 +61,57 @@ def test_an_unusable_folder_is_a_clear_error(store, run):
     store.folder.write_text("a file in the way")
     with pytest.raises(FairGraphError, match="Could not write"):
         store.keep(run)
+
+
+def test_a_deleted_run_stays_deleted(store, run):
+    key = store.keep(run)
+    assert store.update(key, run.decide("age", "accept")) == key
+    store.delete(key)
+    assert store.keep(run) != key
+    assert store.update(key, run.sign("Kim")) is None
+    assert [each.status for each in store.list_runs()] == ["unsigned"]
+
+
+def test_a_revision_replaces_a_draft_but_not_one_that_was_signed_elsewhere(
+    store, run, repaired_run
+):
+    draft = store.keep(repaired_run)
+    revised = store.update(draft, run.with_comparison(None), revised=True)
+    assert [each.key for each in store.list_runs()] == [revised]
+    assert store.keep(run.sign("Kim")) == revised
+    store.update(revised, repaired_run, revised=True)
+    assert sorted(each.status for each in store.list_runs()) == ["approved", "unsigned"]
+
+
+def test_what_a_killed_writer_left_is_removed(store, run):
+    key = store.keep(run)
+    (store.folder / ".fairgraph-0123.part").write_bytes(b"people's data")
+    store.delete(key)
+    assert not list(store.folder.iterdir())
+
+
+RACER = """
+import os, sys, time
+from fairgraph_core.review.saving.store import RunStore
+from fairgraph_core.run import Run
+
+run = Run.open(sys.argv[1]).sign(sys.argv[2])
+os.fsync = lambda _: time.sleep(0.3)
+print(flush=True)
+input()
+RunStore().keep(run)
+"""
+
+
+def test_two_processes_at_once_lose_no_sign_off(store, repaired_run, tmp_path):
+    path = repaired_run.save(tmp_path / "run.fairgraph")
+    store.keep(repaired_run)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    racers = [subprocess.Popen([sys.executable, "-c", RACER, path, each], **pipes) for each in "AB"]
+    for racer in racers:
+        racer.stdout.readline()
+    for racer in racers:
+        racer.stdin.write(b"\n")
+    assert [racer.wait() for racer in racers] == [0, 0]
+    kept = (Run.open(store.path(each.key)) for each in store.list_runs())
+    assert sorted(each.sign_off.name for each in kept) == ["A", "B"]
