@@ -145,7 +145,7 @@ def test_shares_are_never_rescaled(graph):
     assert sorted(filter(None, twelve.shares)) == [7 / 12]
     text = Page(run.report()).text
     assert "condition masked Withheld" in text
-    assert "100%" not in text[text.index("How the groups differ") : text.index("The links")]
+    assert "100%" not in text[text.index("How the groups differ") : text.index("How far values")]
 
 
 def test_no_printed_figure_gives_a_withheld_outcome_away(graph, scored):
