@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from fairgraph_core.evaluation.comparison import compare
     from fairgraph_core.evaluation.protocol import TrainingProtocol
     from fairgraph_core.evaluation.result import Comparison
-    from fairgraph_core.graph import AttributedGraph
+    from fairgraph_core.graph import AttributedGraph, Split
     from fairgraph_core.io.memory import from_networkx, from_pandas, from_pyg
     from fairgraph_core.mitigation.debias import debias
     from fairgraph_core.mitigation.methods import Edits, Transport
@@ -38,6 +38,7 @@ __all__ = [
     "Frontier",
     "Result",
     "Run",
+    "Split",
     "TrainingProtocol",
     "Transport",
     "ablate",
@@ -63,6 +64,7 @@ _HOMES = {
     "Frontier": "selection.tuning",
     "Result": "mitigation.result",
     "Run": "run",
+    "Split": "graph",
     "TrainingProtocol": "evaluation.protocol",
     "Transport": "mitigation.methods",
     "ablate": "selection.ablation",

@@ -29,11 +29,18 @@ class AttributedGraph(GraphData):
         name: A short name to show.
         description: Where the graph comes from, with its credit and caveats.
         source: Command-line arguments that load it again; empty if it came from memory.
+        x_columns: The names of the columns of `x`, if it came from torch-geometric.
+        encoder: On a graph that has grown, the channels and scales of the graph it grew from.
     """
 
-    def to_pyg(self) -> Data:
-        """A torch-geometric `Data` with `x`, `edge_index`, `y` and `sens` (−1 where unknown)."""
-        return interop.to_pyg(self)
+    def to_pyg(self, *, like: Data | AttributedGraph | None = None) -> Data:
+        """A torch-geometric `Data` with `x`, `edge_index`, `y` and `sens` (−1 where unknown).
+
+        Args:
+            like: The `Data` that was given to `from_pyg`, to get its columns, units and masks.
+                Or the graph that a model was trained on, to get its channels and scales.
+        """
+        return interop.to_pyg(self, like=like)
 
     def to_networkx(self) -> nx.Graph:
         """A networkx graph with the user's ids, and their columns as node attributes."""

@@ -1,8 +1,8 @@
 """A graph's tables and edges, and the checks that they pass once."""
 
 import hashlib
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from typing import Self
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -11,6 +11,7 @@ from scipy import sparse
 
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph.encoding import Encoder, is_category
 from fairgraph_core.graph.split import Split
 
 UNKNOWN = -1
@@ -57,6 +58,8 @@ class GraphData:
     name: str = "graph"
     description: str = ""
     source: tuple[str, ...] = ()
+    x_columns: tuple[str, ...] = ()
+    encoder: Encoder | None = None
 
     def __post_init__(self) -> None:
         ids = _checked_ids(self.ids)
@@ -128,9 +131,37 @@ class GraphData:
         upper = rows < self.adjacency.indices
         return np.column_stack([rows[upper], self.adjacency.indices[upper]])
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
         """A SHA-256 of the ids, attributes, edges, groups and labels."""
+        # pandas lets a caller edit a table in place. A shallow copy does not follow such edits.
+        now = pd.concat([self.attributes, self.groups, self.labels], axis=1)
+        then, digest = self.__dict__.get("_hashed", (None, ""))
+        if not now.equals(then):
+            digest = self._digest()
+            self.__dict__["_hashed"] = now, digest
+        return digest
+
+    def subgraph(self, chosen: np.ndarray) -> Self:
+        """The nodes for which `chosen` is true, with no trace of the others."""
+        attributes = self.attributes[chosen]
+        for name, column in attributes.items():
+            if is_category(column):
+                attributes[name] = column.cat.remove_unused_categories()
+        return replace(
+            self,
+            ids=self.ids[chosen],
+            attributes=attributes,
+            adjacency=_sealed(self.adjacency[chosen][:, chosen]),
+            groups=self.groups[chosen],
+            labels=None if self.labels is None else self.labels[chosen],
+            targets=self.targets[chosen],
+            split=self.split and self.split.among(chosen),
+            notices=(),
+            source=(),
+        )
+
+    def _digest(self) -> str:
         digest = hashlib.sha256()
         for _, column in self.attributes.items():
             digest.update(_canonical_bytes(column))

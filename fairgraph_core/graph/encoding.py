@@ -117,9 +117,12 @@ class Encoder:
     channels: tuple[Channel, ...]
 
     @classmethod
-    def fit(cls, attributes: pd.DataFrame) -> Encoder:
-        """What models see: rare levels pooled, and every channel standardised."""
-        return cls(tuple(_fit_channels(attributes, "standard", for_training=True)))
+    def fit(cls, attributes: pd.DataFrame, for_training: bool = True) -> Encoder:
+        """What models see: rare levels pooled, and every channel standardised.
+
+        Unless it is `for_training`, it has the channels of `encode`.
+        """
+        return cls(tuple(_fit_channels(attributes, "standard", for_training)))
 
     @property
     def attributes(self) -> list[str]:

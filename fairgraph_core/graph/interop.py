@@ -6,9 +6,14 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
+from fairgraph_core._utils.words import quote_all
+from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph.data import GraphData
-from fairgraph_core.graph.encoding import encode_for_training
+from fairgraph_core.graph.encoding import Encoder
+from fairgraph_core.graph.own_data import shaped_like
+from fairgraph_core.graph.split import Split
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -34,21 +39,54 @@ def with_targets(attributes: pd.DataFrame, targets: pd.DataFrame) -> pd.DataFram
     )
 
 
-def to_pyg(graph: GraphData, weights: np.ndarray | None = None) -> Data:
+def to_pyg(
+    graph: GraphData,
+    weights: np.ndarray | None = None,
+    *,
+    like: Data | GraphData | None = None,
+    sample_weights: np.ndarray | None = None,
+) -> Data:
     """The graph as Compare trains on it, with each attribute's channels times its weight."""
+    import torch
+
+    factors = pd.Series(1.0 if weights is None else weights, graph.attributes.columns)
+    if like is None or isinstance(like, GraphData):
+        encoder = _encoder(like or graph)
+        if lacking := [name for name in encoder.attributes if name not in graph.attributes]:
+            raise FairGraphError(
+                f"The graph has no column {quote_all(lacking)}, which the graph given as 'like' "
+                "has. Load it with the same columns."
+            )
+        channels = encoder.encode(graph.attributes)
+        x = channels.values * factors[encoder.attributes].to_numpy(np.float32)[channels.owners]
+        data = pyg_data(x, graph.adjacency, graph.label_codes, graph.group_codes, graph.split)
+    else:
+        data = shaped_like(like, graph, factors)
+    if sample_weights is not None:
+        data.sample_weights = torch.tensor(sample_weights, dtype=torch.float32).to(data.x.device)
+    return data
+
+
+def pyg_data(
+    x: np.ndarray,
+    adjacency: sparse.csr_array,
+    labels: np.ndarray,
+    groups: np.ndarray,
+    split: Split | None,
+) -> Data:
     import torch
     from torch_geometric.data import Data
 
-    channels = encode_for_training(graph.attributes)
-    values = channels.values
-    if weights is not None:
-        values = values * weights.astype(np.float32)[channels.owners]
-    return Data(
-        x=torch.from_numpy(values),
-        edge_index=torch.from_numpy(np.stack(graph.adjacency.nonzero()).astype(np.int64)),
-        y=torch.tensor(graph.label_codes, dtype=torch.long),
-        sens=torch.tensor(graph.group_codes, dtype=torch.long),
+    data = Data(
+        x=torch.tensor(x),
+        edge_index=torch.from_numpy(np.stack(adjacency.nonzero()).astype(np.int64)),
+        y=torch.tensor(labels, dtype=torch.long),
+        sens=torch.tensor(groups, dtype=torch.long),
     )
+    if split is not None:
+        masks = map(torch.tensor, (split.train, split.validation, split.test))
+        data.train_mask, data.val_mask, data.test_mask = masks
+    return data
 
 
 def to_networkx(graph: GraphData) -> nx.Graph:
@@ -64,6 +102,12 @@ def to_networkx(graph: GraphData) -> nx.Graph:
     )
     network.add_edges_from(ids[graph.edges].tolist())
     return network
+
+
+def _encoder(graph: GraphData) -> Encoder:
+    if graph.encoder is not None and graph.encoder.attributes == list(graph.attributes):
+        return graph.encoder
+    return Encoder.fit(graph.attributes)
 
 
 def _spelled(column: pd.Series) -> pd.Series:

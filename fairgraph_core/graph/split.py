@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,6 +13,11 @@ from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
 
 PARTS = ("train", "validation", "test")
+_SPELLINGS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["validation", "validate", "valid", "val", "dev"], "validation"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -26,6 +32,35 @@ class Split:
     validation: Any = ()
     test: Any = ()
 
+    @classmethod
+    def from_column(cls, column: Any) -> Split:
+        """From one "train", "validation" or "test" for each node. A blank is in no part."""
+        words = pd.Series(column).astype("str").str.strip().str.casefold().replace("", None)
+        parts = words.map(_SPELLINGS)
+        if len(strange := words[words.notna() & parts.isna()].unique()):
+            raise FairGraphError(
+                f"The split holds {quote_all(strange, 3)}. Mark each node 'train', 'validation' "
+                "or 'test', or leave it blank."
+            )
+        return cls(*((parts == part).to_numpy() for part in PARTS))
+
+    def to_column(self) -> pd.Series:
+        """For a split of masks, what `from_column` takes."""
+        codes = np.select([self.train, self.validation, self.test], [0, 1, 2], -1)
+        return pd.Series(pd.Categorical.from_codes(codes, PARTS), name="split")
+
+    def among(self, nodes: np.ndarray) -> Split:
+        """For a split of masks, the same split of some of the nodes."""
+        return Split(self.train[nodes], self.validation[nodes], self.test[nodes])
+
+    def __repr__(self) -> str:
+        given = {part: as_array(getattr(self, part)) for part in PARTS}
+        sizes = (
+            f"{each.sum() if each.dtype == bool else each.size:,} {part}"
+            for part, each in given.items()
+        )
+        return f"<Split: {', '.join(sizes)}>"
+
     def on(self, ids: pd.Index) -> Split:
         """The same split as masks over the nodes with these ids."""
         masks = [chosen_nodes(getattr(self, part), ids, part) for part in PARTS]
@@ -39,7 +74,7 @@ class Split:
 
 def chosen_nodes(nodes: Any, ids: pd.Index, name: str) -> np.ndarray:
     """A boolean mask or some ids, as a mask over `ids`."""
-    given = np.asarray(nodes)
+    given = as_array(() if nodes is None else nodes)
     if given.dtype == bool:
         if given.shape != ids.shape:
             raise FairGraphError(
@@ -48,9 +83,18 @@ def chosen_nodes(nodes: Any, ids: pd.Index, name: str) -> np.ndarray:
             )
         return given.copy()
     wanted = pd.Index(given.reshape(-1)).astype("str")
+    if len(wanted) == len(ids) > 2 and wanted.isin(["0", "1", "0.0", "1.0"]).all():
+        return given.astype(float) == 1
     if len(strangers := wanted.difference(ids)):
         raise FairGraphError(
             f"'{name}' names {quote_all(strangers, 3)}, which the graph has no node for. Give the "
             "graph's own ids, or a boolean mask."
         )
     return ids.isin(wanted)
+
+
+def as_array(values: Any) -> np.ndarray:
+    """A tensor, set or anything else that holds values, as an array."""
+    if hasattr(values, "detach"):
+        return values.detach().cpu().numpy()
+    return np.asarray(list(values) if isinstance(values, Set | Iterator) else values)

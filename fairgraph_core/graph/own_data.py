@@ -1,0 +1,83 @@
+"""A graph put back into the shape of the torch-geometric `Data` that it was made from."""
+
+from __future__ import annotations
+
+from copy import copy
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph.data import UNKNOWN, GraphData
+
+if TYPE_CHECKING:
+    from torch import Tensor
+    from torch_geometric.data import Data
+
+
+def shaped_like(like: Data, graph: GraphData, factors: pd.Series) -> Data:
+    """A copy of `like` with the graph's values and edges.
+
+    A column of `x` that is not an attribute, such as a masked one or the sensitive one, is 0. New
+    nodes are in no mask and have no label. A made-up edge gets the median edge's values.
+    """
+    import torch
+
+    x = getattr(like, "x", None)
+    if x is None or x[0].numel() != len(graph.x_columns) or len(x) > graph.node_count:
+        raise FairGraphError(
+            "'like' must be the Data that this graph was made from, with from_pyg. "
+            "For any other graph, call to_pyg() without it."
+        )
+    data, newcomers = copy(like), graph.node_count - len(x)
+    edge_index = torch.as_tensor(np.stack(graph.adjacency.nonzero()), device=x.device).long()
+    for key, value in like.items():
+        if not isinstance(value, torch.Tensor) or key in ("x", "edge_index", "adj_t"):
+            continue
+        if like.is_edge_attr(key):
+            data[key] = _for_edges(value, like.edge_index, edge_index, graph.node_count)
+        elif like.is_node_attr(key):
+            data[key] = torch.cat([value, _blanks(value, newcomers)])
+    data.x, data.edge_index = _features(x, graph, factors), edge_index
+    if "adj_t" in like:
+        ones, size = torch.ones(edge_index.shape[1], device=x.device), [graph.node_count] * 2
+        data.adj_t = torch.sparse_coo_tensor(edge_index.flip(0), ones, size).to_sparse_csr()
+    if "num_nodes" in like:
+        data.num_nodes = graph.node_count
+    return data
+
+
+def _features(own: Tensor, graph: GraphData, factors: pd.Series) -> Tensor:
+    import torch
+
+    flat = own.detach().to_dense().reshape(len(own), -1)
+    constant = (flat == flat[0]).all(dim=0)
+    values = np.tile(
+        (flat[0] * constant).double().nan_to_num().cpu().numpy(), (graph.node_count, 1)
+    )
+    for place, name in enumerate(graph.x_columns):
+        if name in graph.attributes:
+            values[:, place] = graph.attributes[name].astype(float) * factors[name]
+    fits = own.is_floating_point() or np.array_equal(values, values.round())
+    x = torch.tensor(values, dtype=own.dtype if fits else torch.float32, device=own.device)
+    return x.reshape(-1, *own.shape[1:])
+
+
+def _blanks(value: Tensor, count: int) -> Tensor:
+    blank = np.nan if value.is_floating_point() else UNKNOWN if value.is_signed() else 0
+    return value.new_full((count, *value.shape[1:]), blank)
+
+
+def _for_edges(value: Tensor, old: Tensor, new: Tensor, node_count: int) -> Tensor:
+    """Each new edge's row of `value`: its own, or else that of its other direction."""
+    keys = pd.Series(np.arange(old.shape[1]), (old[0] * node_count + old[1]).cpu().numpy())
+    keys = keys[~keys.index.duplicated()]
+    forth, back = (
+        keys.reindex((one * node_count + other).cpu().numpy()).to_numpy()
+        for one, other in (new, new.flip(0))
+    )
+    rows = np.nan_to_num(np.fmin(forth, np.where(np.isnan(forth), back, np.nan)), nan=-1)
+    found = value[rows.astype(np.int64)]
+    found[rows < 0] = value.double().median(dim=0).values.to(value.dtype)
+    return found
