@@ -1,4 +1,7 @@
-"""Choosing where torch trains."""
+"""Choosing where torch trains, and noticing when its memory runs out."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import torch
 
@@ -16,3 +19,14 @@ def resolve_device(name: str) -> torch.device:
             f"The device '{name}' is not available here. Use auto or {', '.join(usable)}."
         )
     return torch.device(name)
+
+
+@contextmanager
+def memory_errors() -> Iterator[None]:
+    """Raise torch's own ways of running out of memory as the `MemoryError` that callers explain."""
+    try:
+        yield
+    except RuntimeError as error:
+        if isinstance(error, torch.OutOfMemoryError) or "DefaultCPUAllocator" in str(error):
+            raise MemoryError(str(error)) from error
+        raise
