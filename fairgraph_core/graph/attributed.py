@@ -29,6 +29,7 @@ class AttributedGraph(GraphData):
         name: A short name to show.
         description: Where the graph comes from, with its credit and caveats.
         source: Command-line arguments that load it again; empty if it came from memory.
+        conventions: How the input was written, so that new people are read alike.
         x_columns: The names of the columns of `x`, if it came from torch-geometric.
         encoder: On a graph that has grown, the channels and scales of the graph it grew from.
     """

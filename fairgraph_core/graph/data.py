@@ -1,8 +1,9 @@
 """A graph's tables and edges, and the checks that they pass once."""
 
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Any, Self
 from weakref import WeakValueDictionary
 
 import numpy as np
@@ -58,6 +59,7 @@ class GraphData:
     name: str = "graph"
     description: str = ""
     source: tuple[str, ...] = ()
+    conventions: Mapping[str, Any] = field(default_factory=dict)
     x_columns: tuple[str, ...] = ()
     encoder: Encoder | None = None
 
