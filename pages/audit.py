@@ -5,41 +5,41 @@ import streamlit as st
 from fairgraph_core.reporting import charts
 from fairgraph_core.ui import navigation, steps
 from fairgraph_core.ui.state import tasks
-from fairgraph_core.ui.state.visitors import current_workspace
 from fairgraph_core.ui.widgets import activity, controls, layout
 
 
 def measuring_controls() -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center", gap="medium"):
-        controls.setting_controls(workspace, "audit_settings")
+        controls.setting_controls(study, "audit_settings")
         with st.popover("Advanced"):
-            controls.advanced_controls(workspace, "audit_settings")
+            controls.advanced_controls(study, "audit_settings")
 
 
-graph = steps.need_graph("audit")
-workspace = current_workspace()
-audit = workspace.audit
+study = steps.need_graph("audit")
+graph, audit = study.graph, study.audit
 
-is_current = audit is not None and audit.settings == workspace.audit_settings
+is_current = audit is not None and audit.settings == study.audit_settings
 if is_current:
-    workspace.dismiss("audit")  # A slider may have been moved away and back.
-elif not workspace.has_tried("audit", workspace.audit_settings):
-    activity.follow(tasks.audit(workspace, graph))
+    study.dismiss(tasks.AUDITING)  # A slider may have been moved away and back.
+elif not study.has_tried(tasks.AUDITING, study.audit_settings):
+    activity.follow(tasks.audit(study))
 
 if audit is None:
     layout.header("Audit", "This graph has not been audited yet.")
-    if not activity.show_job("audit"):
+    if not activity.show_job(tasks.AUDITING, of=study):
         measuring_controls()
         if st.button("Run the audit", type="primary"):
-            activity.follow(tasks.audit(workspace, graph))
+            activity.follow(tasks.audit(study))
     st.stop()
 
 verdict, _, size = audit.headline.partition(". ")
 layout.header("Audit", verdict.removesuffix(".") + ".", size)
 with st.container():
     reason = "This audit was made with other settings."
-    if not (activity.show_job("audit") or is_current) and steps.out_of_date(reason, "Audit again"):
-        activity.follow(tasks.audit(workspace, graph))
+    if not (activity.show_job(tasks.AUDITING, of=study) or is_current) and steps.out_of_date(
+        reason, "Audit again"
+    ):
+        activity.follow(tasks.audit(study))
 
 picture, words = st.columns([3, 2], gap="large")
 with picture:
@@ -66,13 +66,13 @@ with figures:
     columns = {
         "name": ("Attribute", None),
         "attribute_bias": ("Attribute bias", "%.4f"),
-        "attribute_floor": ("Its noise floor", "%.4f"),
-        "attribute_flagged": ("Stands out", None),
+        "attribute_floor": ("Attribute floor", "%.4f"),
+        "attribute_flagged": ("Attribute stands out", None),
         "structural_bias": ("Structural bias", "%.4f"),
-        "structural_floor": ("Its noise floor", "%.4f"),
-        "structural_flagged": ("Stands out", None),
+        "structural_floor": ("Structural floor", "%.4f"),
+        "structural_flagged": ("Structure stands out", None),
     }
-    layout.table(audit.attributes, columns)
+    layout.table(audit.attributes, columns, download="audit")
 
 layout.section(
     "One attribute up close",

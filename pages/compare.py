@@ -12,7 +12,9 @@ from fairgraph_core.metrics.measures import METRICS
 from fairgraph_core.metrics.verdicts import COLLAPSED
 from fairgraph_core.reporting import charts
 from fairgraph_core.reporting import leads as wording
+from fairgraph_core.review.record import variant_of
 from fairgraph_core.ui import navigation, steps
+from fairgraph_core.ui.compare import tasks as training
 from fairgraph_core.ui.compare.cut_off import choose_cut_off, offer_cut_off
 from fairgraph_core.ui.compare.side_by_side import show_models
 from fairgraph_core.ui.state import tasks
@@ -27,21 +29,21 @@ BADGES = {"better": "green", "worse": "red", COLLAPSED: "red"}
 def training_controls(offer_training: bool) -> None:
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown("**Models**", width="content")
-        st.pills(
-            "Models", list(BACKBONES), selection_mode="multi", format_func=BACKBONES.__getitem__,
-            label_visibility="collapsed", width="content",
-            **controls.bound_to(workspace, "backbones"),
+        controls.tied(
+            st.pills, "Models", list(BACKBONES), selection_mode="multi",
+            format_func=BACKBONES.__getitem__, label_visibility="collapsed", width="content",
+            **controls.field_of(study, "backbones"),
         )  # fmt: skip
         st.space("stretch")
         with st.popover("Advanced", type="tertiary"):
             with st.container(horizontal=True, vertical_alignment="bottom"):
-                controls.seed_control(workspace, "training_seed")
-                paper = (workspace, "protocol", PRESETS["paper"])
+                controls.seed_control(study, "training_seed")
+                paper = (study, "protocol", PRESETS["paper"])
                 st.button("Use the EDITS paper's protocol", on_click=setattr, args=paper)
-            controls.setting_controls(workspace, "protocol")
-            controls.advanced_controls(workspace, "protocol")
-        if offer_training and st.button("Train and compare", type="primary"):
-            activity.follow(tasks.compare(workspace, run))
+            controls.setting_controls(study, "protocol")
+            controls.advanced_controls(study, "protocol")
+        if offer_training and st.button("Train and compare", type="primary", disabled=busy):
+            activity.follow(training.compare(study, held))
 
 
 def backbone_tabs(key: str, backbones: Iterable[str], view: Callable[[str], None]) -> None:
@@ -74,26 +76,34 @@ def figures_table(shown: Comparison) -> None:
         model=list(map(model_name, rows["variant"], rows["backbone"]))
     )
     columns = {"model": ("Model", None)} | {key: (name, "%.1f") for key, name in METRICS.items()}
-    layout.table(percent, columns)
+    layout.table(percent, columns, download="models")
+    layout.offer_table(shown.table, "models-with-intervals", "Download them with their intervals")
 
 
-def ablation_section(comparison: Comparison) -> None:
+def ablation_section() -> None:
     layout.section(
         "Which part did the work",
         "The method again, once changing only the attributes (w/o-SD in the paper) and once only "
         "the edges (w/o-AD).",
     )
-    if ablation := workspace.ablation:
+    ablation = held.ablation
+    if activity.show_job(training.ABLATING, of=held):
+        return
+    if ablation is None:
+        asked = st.button("Run the ablation")
+    else:
+        reason = "The result or the models' training has changed since."
+        current = training.ablation_is_current(held, ablation)
+        asked = not current and steps.out_of_date(reason, "Run the ablation again")
         view = partial(layout.draw, charts.ablation, ablation.table)
         backbone_tabs("ablated", ablation.table["backbone"], view)
-    elif not activity.show_job("compare", tasks.ABLATING) and st.button(
-        "Run the ablation", disabled=workspace.busy("compare")
-    ):
-        activity.follow(tasks.run_ablation(workspace, run, comparison))
+        layout.offer_table(ablation.table, "ablation")
+    if asked:
+        activity.follow(training.run_ablation(held))
 
 
 workspace = current_workspace()
-if workspace.graph is not None and workspace.graph.labels is None:
+if workspace.study is not None and workspace.study.graph.labels is None:
     layout.header(
         "Compare",
         "This graph has no label, so there is nothing for a model to predict.",
@@ -103,24 +113,27 @@ if workspace.graph is not None and workspace.graph.labels is None:
     navigation.next_step("review", "Review the changes")
     st.stop()
 
-steps.wait_for("compare", "debias", tasks.RUNNING_DEMO, "Debiasing a made-up lending network.")
-run = steps.need_run("compare")
-comparison, variant = run.comparison, run.variant
+steps.wait_for(
+    "compare", workspace.study, tasks.RUNNING_DEMO, "Debiasing a made-up lending network."
+)
+study, held = steps.need_run("compare")
+result, comparison, busy = held.run.debiased, held.comparison, held.busy(training.MODELS)
+variant = variant_of(comparison, result) if comparison else None
 if comparison is None or variant is None:
     layout.header(
         "Compare",
         "No model has been trained on this result yet.",
-        f"Each model is trained on the original graph and on the one from {run.result.name}, with "
+        f"Each model is trained on the original graph and on the one from {result.name}, with "
         "the same folds and seeds, and is tested on nodes whose labels it never saw.",
     )
-    steps.mark_changed_settings(run)
-    activity.show_job("compare")
-    if not (workspace.busy("compare") or activity.show_job("debias", *tasks.NEW_RESULT)):
+    steps.mark_if_out_of_date(study, held)
+    steps.show_new_results(study)
+    if not activity.show_job(training.MODELS, of=held):
         training_controls(offer_training=True)
     navigation.next_step("review", "Review the changes")
     st.stop()
 
-shown = choose_cut_off(workspace, comparison)
+shown = choose_cut_off(study, held, comparison)
 pair = workspace.remember(("pair", shown), partial(narrowed_to, shown, variant))
 models = outcomes(pair, variant)
 
@@ -128,19 +141,17 @@ layout.header(
     "Compare",
     wording.comparison_finding([each.fairness for each in models]),
     f"The gap is ΔSP: how far apart the groups' chances of a yes are, in points, before and after "
-    f"{run.result.name}. ΔEO is that gap among the truly positive, and AUC is how well a model "
+    f"{result.name}. ΔEO is that gap among the truly positive, and AUC is how well a model "
     "predicts.",
 )
 with st.container():
-    steps.mark_changed_settings(run)
-    activity.show_job("debias", *tasks.NEW_RESULT)
-    current = activity.show_job("compare", tasks.COMPARING) or tasks.trained_as_set(
-        workspace, comparison
-    )
-    if not current and steps.out_of_date(
-        "The models or their training have changed.", "Train again"
-    ):
-        activity.follow(tasks.compare(workspace, run))
+    steps.mark_if_out_of_date(study, held)
+    steps.show_new_results(study)
+    current = activity.show_job(training.MODELS, training.COMPARING, of=held)
+    current = current or study.trained_as_set(comparison)
+    reason = "The models or their training have changed."
+    if not current and steps.out_of_date(reason, "Train again", disabled=busy):
+        activity.follow(training.compare(study, held))
 model_cards(models)
 layout.draw(charts.metric_intervals, pair)
 with st.container():
@@ -149,13 +160,15 @@ with st.container():
 training_controls(offer_training=not current)
 
 layout.section("Who gets a yes", "Moving this rule trains nothing. All but the ablation follow it.")
-offer_cut_off(workspace, run, shown)
+offer_cut_off(study, held, shown)
 backbone_tabs(
     "rates", (each.parity.backbone for each in models), partial(group_rates, pair, variant)
 )
 
-show_models(workspace, run, comparison, shown)
-ablation_section(comparison)
+layout.offer_table(shown.rates, "rates-by-group")
+
+show_models(study, held, comparison, shown)
+ablation_section()
 
 layout.section("Every figure", "In percent, or percentage points.")
 figures_table(shown)

@@ -1,17 +1,19 @@
 """Data: choose a graph or bring one, confirm its columns' roles, and see what was loaded."""
 
+from dataclasses import replace
+
 import pandas as pd
 import streamlit as st
 
 from fairgraph_core._utils.words import counted
 from fairgraph_core.datasets.registry import DATASETS
-from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.reporting import charts
 from fairgraph_core.reporting import leads as wording
 from fairgraph_core.ui import navigation
 from fairgraph_core.ui.data import roles_form, sources
 from fairgraph_core.ui.data import tasks as data_tasks
-from fairgraph_core.ui.state.draft import Draft, in_app_words
+from fairgraph_core.ui.state.draft import Draft
+from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.state.visitors import current_workspace
 from fairgraph_core.ui.widgets import activity, layout
 from fairgraph_core.ui.widgets.text import plain
@@ -38,7 +40,9 @@ def show_tables(draft: Draft) -> None:
         headings = {"name": "Column", "kind": "Read as", "distinct": "Distinct values"}
         headings |= {"missing": "Missing", "left_out": "No attribute, because it is"}
         rows = pd.DataFrame(map(vars, draft.check.suggestion.columns.values()))
-        layout.table(rows, {name: (heading, None) for name, heading in headings.items()})
+        layout.table(
+            rows, {name: (heading, None) for name, heading in headings.items()}, download="columns"
+        )
 
 
 def show_loading() -> bool:
@@ -69,42 +73,38 @@ def confirm_roles(draft: Draft) -> None:
         roles_form.reading_controls(workspace, draft)
     with st.container():
         if draft.check.problem and not workspace.has_tried("data", draft.options):
-            layout.warn(in_app_words(draft.check.problem))
+            layout.warn(draft.check.problem)
         activity.show_job("data")
     with layout.row():
         roles_form.offer_loading(workspace, draft)
-        if st.button("Back", type="tertiary"):
-            workspace.dismiss("data")
-            draft.editing = False
-            st.rerun()
+        st.button("Back", type="tertiary", on_click=workspace.leave_draft)
 
 
-def offer_roles(graph: AttributedGraph) -> None:
-    draft = workspace.draft
-    from_draft = draft is not None and draft.built == graph.fingerprint
-    dataset = next((name for name in graph.source[:1] if name in DATASETS), None)
-    if (from_draft or dataset) and st.button("Change the roles", icon=":material/edit:"):
-        if draft is not None and from_draft:
-            draft.editing = True
+def offer_roles(study: Study) -> None:
+    dataset = next((name for name in study.graph.source[:1] if name in DATASETS), None)
+    if (study.draft or dataset) and st.button("Change the roles", icon=":material/edit:"):
+        if study.draft is not None:
+            workspace.draft = replace(study.draft)
             st.rerun()
         activity.follow(data_tasks.read(workspace, str(dataset)))
 
 
-def show_graph(graph: AttributedGraph) -> None:
+def show_graph(study: Study) -> None:
+    graph = study.graph
     picture, facts = st.columns([5, 3], gap="large")
     with picture:
         layout.draw(charts.network, graph)
     with facts:
         for title, text in wording.graph_facts(graph).items():
             st.markdown(f"**{title}**  \n{plain(text)}")
-        offer_roles(graph)
+        offer_roles(study)
 
     if graph.notices:
         layout.section("What loading did")
         for notice in graph.notices:
             if notice.warning:
-                layout.warn(in_app_words(notice))
-        layout.bullets(in_app_words(each) for each in graph.notices if not each.warning)
+                layout.warn(notice)
+        layout.bullets(each for each in graph.notices if not each.warning)
     layout.section("The first rows")
     first = slice(PREVIEW_ROWS)
     targets = graph.targets.drop(columns=graph.attributes.columns, errors="ignore")
@@ -113,19 +113,19 @@ def show_graph(graph: AttributedGraph) -> None:
 
 
 workspace = current_workspace()
-if workspace.draft is not None and workspace.draft.editing:
+if workspace.draft is not None:
     confirm_roles(workspace.draft)
-elif workspace.graph is None:
+elif workspace.study is None:
     layout.header("Data", "Choose a graph, or bring your own.")
     if not show_loading():
         sources.choose_source(workspace)
 else:
-    current = workspace.graph
-    layout.header("Data", wording.graph_finding(current), current.description)
+    current = workspace.study
+    layout.header("Data", wording.graph_finding(current.graph), current.graph.description)
     with st.container():
         if not show_loading():
             # A key for each graph, so that the choice folds away once it has been made.
-            with st.expander("Choose another graph", key=f"sources-{id(current)}"):
+            with st.expander("Choose another graph", key=f"sources-{current.number}"):
                 sources.choose_source(workspace)
     show_graph(current)
     navigation.next_step("audit", "Audit this graph")

@@ -5,14 +5,14 @@ import streamlit as st
 
 from fairgraph_core.mitigation.methods import METHODS
 from fairgraph_core.mitigation.result import Result
-from fairgraph_core.reporting import charts
+from fairgraph_core.reporting import change_tables, charts
 from fairgraph_core.reporting import leads as wording
 from fairgraph_core.ui import navigation, steps
-from fairgraph_core.ui.compare.side_by_side import show_runs
-from fairgraph_core.ui.debias.tuning_panel import show_tuning, tuning_of_method
+from fairgraph_core.ui.debias import tasks as searches
+from fairgraph_core.ui.debias.runs import show_runs
+from fairgraph_core.ui.debias.tuning_panel import show_tuning
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.jobs import Job
-from fairgraph_core.ui.state.visitors import current_workspace
 from fairgraph_core.ui.widgets import activity, controls, layout
 from fairgraph_core.ui.widgets.downloads import offer_downloads
 
@@ -34,46 +34,48 @@ WHAT_TO_EXPECT = """
 
 
 def settings_card() -> None:
-    method = workspace.method
-    st.segmented_control(
-        "Method", list(METHODS), format_func=lambda key: METHODS[key].name, required=True,
-        width="stretch", label_visibility="collapsed",
-        **controls.bound("method", method.key, workspace.choose_method),
+    method = study.method
+    controls.tied(
+        st.segmented_control, "Method", list(METHODS), format_func=lambda key: METHODS[key].name,
+        required=True, width="stretch", label_visibility="collapsed",
+        key="method", value=method.key, assign=study.turn_to,
     )  # fmt: skip
     st.caption(method.summary)
     controls.setting_controls(
-        workspace, "method", columns=1, highs={"masked": graph.attributes.shape[1] - 1},
-        chosen=run.result.chosen if run else None,
+        study, "method", columns=1, highs={"masked": graph.attributes.shape[1] - 1},
+        chosen=result.chosen if result and result.method.key == method.key else None,
     )  # fmt: skip
-    busy = workspace.busy("debias")
+    busy = study.busy(tasks.debiasing(method))
     if st.button(f"Run {method.name}", type="primary", width="stretch", disabled=busy):
-        activity.follow(tasks.debias(workspace, graph))
+        activity.follow(tasks.debias(study))
     with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
-        search_help = "Tries many settings, and shows the best trade-offs of bias against change."
-        if st.button("Find good settings", type="tertiary", help=search_help, disabled=busy):
-            activity.follow(tasks.tune(workspace, graph))
+        if st.button(
+            "Find good settings", type="tertiary", disabled=study.busy(tuning_slot),
+            help="Tries many settings, and shows the best trade-offs of bias against change.",
+        ):  # fmt: skip
+            activity.follow(searches.tune(study))
         with st.popover("Advanced", type="tertiary"):
-            controls.seed_control(workspace, "seed")
-            controls.advanced_controls(workspace, "method")
+            controls.seed_control(study, "seed")
+            controls.advanced_controls(study, "method")
 
 
 def live_curves(job: Job) -> None:
     if points := job.points.copy():
-        layout.chart(charts.training_curves(pd.DataFrame(points)), "live_curves")
+        layout.chart(charts.training_curves(pd.DataFrame(points)), f"live_curves-{job.title}")
 
 
 def show_outcome() -> None:
-    if run is None:
+    if result is None:
         st.markdown(WHAT_TO_EXPECT)
-        if workspace.audit is not None:
-            layout.draw(charts.bias_against_floors, workspace.audit)
+        if study.audit is not None:
+            layout.draw(charts.bias_against_floors, study.audit)
         return
-    layout.draw(charts.bias_before_after, run.result)
-    for note in run.result.notes:
+    layout.draw(charts.bias_before_after, result)
+    for note in result.notes:
         layout.note(note)
-    if len(run.result.history):
+    if len(result.history):
         st.markdown("**How training went**")
-        layout.draw(charts.training_curves, run.result.history)
+        layout.draw(charts.training_curves, result.history)
 
 
 def distributions(result: Result) -> None:
@@ -93,7 +95,7 @@ def attribute_changes(result: Result) -> None:
         "Changes": lambda: layout.draw(changes, result),
         "Bias": lambda: layout.draw(charts.attribute_bias_before_after, result),
         "Distributions": lambda: distributions(result),
-        "Table": lambda: layout.table(result.attributes, FATES),
+        "Table": lambda: layout.table(result.attributes, FATES, download="attributes"),
     }
     layout.tabs("attribute-changes", views)
 
@@ -107,45 +109,51 @@ def edge_changes(result: Result) -> None:
     views = {
         "By pair of groups": lambda: layout.draw(charts.edge_changes, result),
         "Degrees": lambda: layout.draw(charts.degree_distribution, graph, result.graph),
+        "Table": lambda: layout.table(
+            change_tables.links_by_group(result.edge_changes_by_group), download="edge-changes"
+        ),
     }
     layout.tabs("edge-changes", views)
 
 
-graph = steps.need_graph("debias")
-workspace = current_workspace()
-run = workspace.current_run
-if job := tasks.revise_if_instant(workspace, graph):
+study = steps.need_graph("debias")
+if job := tasks.revise_if_instant(study):
     activity.follow(job)
+graph, held = study.graph, study.shown
+result = held.run.result if held else None
+tuning_slot = searches.tuning_slot(study.method)
 
-if run is None:
+if result is None:
     layout.header("Debias", "This graph has not been debiased yet.")
 else:
-    layout.header("Debias", run.result.headline, wording.bias_moves(run.result))
+    layout.header("Debias", result.headline, wording.bias_moves(result))
 
 settings, outcome = st.columns([5, 11], gap="large")
 with settings.container(border=True):
     settings_card()
 with outcome:
     with st.container():
-        steps.offer_last_run()
-        activity.show_job("debias", tasks.REVISING, tasks.TUNING, tasks.RUNNING_DEMO)
-        training = activity.show_job("debias", tasks.DEBIASING, live=live_curves)
-        if run is not None:
-            steps.mark_changed_settings(run)
-    if found := tuning_of_method(workspace):
+        activity.show_job(tuning_slot, searches.TUNING, of=study)
+        steps.show_new_results(study, live=live_curves)
+        training = study.busy(tasks.debiasing(study.method))
+        if held and result:
+            steps.mark_if_out_of_date(study, held)
+            if held.kind != study.kind and not training:
+                layout.note(f"{study.method.name} has not been run yet. This is run {held.name}.")
+    if found := study.tunings.get(study.kind):
         worth_trying, made = st.tabs(["Settings worth trying", "Result"])
         with worth_trying:
-            show_tuning(workspace, graph, found)
+            show_tuning(study, found)
         with made:
             show_outcome()
     elif not training:
         show_outcome()
 
-if run is not None:
-    attribute_changes(run.result)
-    edge_changes(run.result)
-    show_runs(workspace, run)
-    offer_downloads(run)
+if held and result:
+    attribute_changes(result)
+    edge_changes(result)
+    show_runs(study, held)
+    offer_downloads(held.run)
     if graph.labels is None:
         navigation.next_step("review", "Review the changes")
     else:

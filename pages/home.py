@@ -26,7 +26,7 @@ with words:
         "whom. FairGraph measures both and takes out what it can. Then it trains the same models "
         "before and after, to show what changed and what it cost.",
     )
-    if not activity.show_job("debias", tasks.RUNNING_DEMO):
+    if not (workspace.study and activity.show_job(tasks.RUNNING_DEMO, of=workspace.study)):
         with layout.row():
             if st.button("Run the demo", type="primary", icon=":material/play_arrow:"):
                 activity.follow(tasks.run_demo(workspace), on="compare")

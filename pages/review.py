@@ -8,10 +8,11 @@ from fairgraph_core.reporting import change_tables, charts
 from fairgraph_core.reporting.summary import Summary, summarise
 from fairgraph_core.run import Run
 from fairgraph_core.ui import navigation, steps
+from fairgraph_core.ui.compare import tasks as training
 from fairgraph_core.ui.review import checks as review_checks
 from fairgraph_core.ui.review import sign_off as review_sign_off
 from fairgraph_core.ui.review.attributes import show_attributes
-from fairgraph_core.ui.review.saved_runs import open_run_file
+from fairgraph_core.ui.review.saved_runs import list_kept_runs, open_run_file
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.visitors import current_workspace
 from fairgraph_core.ui.widgets import activity, layout
@@ -31,17 +32,17 @@ def show_summary(summary: Summary) -> None:
             answer.markdown(plain(" ".join(sentences)))
 
 
-def offer_models(run: Run) -> None:
-    if run.comparison is not None or run.graph.labels is None or activity.show_job("compare"):
+def offer_models() -> None:
+    if activity.show_job(training.MODELS, of=held) or held.comparison or run.graph.labels is None:
         return
     with layout.row():
         if st.button("Measure the effect on models", type="primary"):
-            activity.follow(tasks.compare(workspace, run))
+            activity.follow(training.compare(study, held))
         layout.note("Trains the same models on the data before and after.")
 
 
 def show_links(run: Run) -> None:
-    result = run.result
+    result = run.debiased
     if not result.edges_changed_share:
         layout.section("Links between people", "No link was added or removed.")
         return
@@ -53,44 +54,56 @@ def show_links(run: Run) -> None:
     with by_pair:
         layout.draw(charts.edge_changes, result)
     with by_group:
-        st.dataframe(change_tables.links_by_group(result.edge_changes_by_group), hide_index=True)
+        layout.table(change_tables.links_by_group(result.edge_changes_by_group), download="links")
         for note in result.notes:
             layout.note(note)
 
 
 workspace = current_workspace()
-steps.wait_for("review", "review", tasks.OPENING, "The run is being opened.")
-run = workspace.current_run
-if run is None:
+steps.wait_for("review", workspace, tasks.OPENING, "The run is being opened.")
+study = workspace.study
+held = study.shown if study else None
+opening = workspace.jobs.get(tasks.OPENING)
+if opening is not None and opening.state == "failed":
+    # Nothing of the run in view is shown, lest it be taken for the one that was asked for.
+    layout.header("Review", "That run could not be opened.")
+    activity.show_job(tasks.OPENING)
+    open_run_file()
+    back = "Back" if held is None else plain(f"Back to run {held.name}")
+    st.button(back, on_click=workspace.dismiss, args=(tasks.OPENING,))
+    st.stop()
+if study is None or held is None:
     layout.header(
         "Review",
         "There is no result to review yet.",
         "Open a saved run that you were sent, or make one here.",
     )
     open_run_file()
-    activity.show_job("review", tasks.OPENING)
     steps.offer_run()
+    layout.section("Recent runs")
+    list_kept_runs()
     st.stop()
 
+run = held.run
 evidence = ("summary", run.result, run.comparison, *run.second_columns)
 summary = workspace.remember(evidence, partial(summarise, run))
 layout.header("Review", summary.headline)
 with st.container():
-    activity.show_job("review", tasks.OPENING)
     review_sign_off.show_status(run)
-    if not run.pending:
-        steps.mark_changed_settings(run)
-    activity.show_job("debias", tasks.DEBIASING, tasks.REVISING)
-    offer_models(run)
+    review_sign_off.show_what_came_later(study, held)
+    if not (run.pending or held.is_signed):
+        steps.mark_changed_settings(study, held)
+    steps.show_new_results(study)
+    offer_models()
 show_summary(summary)
 
 layout.section(
     "Attributes",
     "Open one to see how the groups differ in it. If you disagree with its fate, overrule it.",
 )
-show_attributes(run)
+show_attributes(study, held)
 with st.container():
-    review_checks.show_restoring(run)
+    review_checks.show_restoring(study, held)
 
 with st.container():
     show_links(run)
@@ -102,10 +115,10 @@ layout.section(
     "such as age.",
 )
 with st.container():
-    review_checks.show_second_columns(run)
+    review_checks.show_second_columns(study, held)
 
 layout.section("Sign off", "Any later change to the result or the decisions voids a sign-off.")
-review_sign_off.show_sign_off(run)
+review_sign_off.show_sign_off(study, held)
 
 layout.section("Take it with you")
 review_sign_off.show_downloads(run)

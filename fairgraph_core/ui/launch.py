@@ -1,7 +1,9 @@
 """Starting the app from any folder."""
 
 import os
+from contextlib import suppress
 
+from click import Abort
 from streamlit.web import cli
 
 from fairgraph_core._utils.resources import APP_FOLDER
@@ -24,4 +26,5 @@ def launch(
     flags = [f"--server.address={host}", f"--server.headless={not open_browser}"]
     if port is not None:
         flags.append(f"--server.port={port}")
-    cli.main(["run", str(APP_FOLDER / "app.py"), *flags], "streamlit", standalone_mode=False)
+    with suppress(KeyboardInterrupt, Abort):  # Ctrl-C is how the app is meant to be stopped.
+        cli.main(["run", str(APP_FOLDER / "app.py"), *flags], "streamlit", standalone_mode=False)

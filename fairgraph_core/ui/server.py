@@ -1,5 +1,6 @@
 """What `app.py` gives to Streamlit's server: the shell, the visitor cookie and error handling."""
 
+import asyncio
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -17,10 +18,12 @@ from streamlit import config
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.ui import modes
 from fairgraph_core.ui.state import jobs, visitors
+from fairgraph_core.ui.widgets.names import in_app_words
 from fairgraph_core.ui.widgets.text import plain
 
 SHELL = Path(__file__).with_name("shell.py")
 
+_SWEEP_SECONDS = 60
 _NOT_SHARED = (
     "FairGraph answers only at localhost, because it was started for one person. To reach it "
     f"under another name, start it with --shared or {modes.SHARED_VARIABLE}=1."
@@ -28,7 +31,7 @@ _NOT_SHARED = (
 
 
 class VisitorCookie:
-    """Gives each browser a random name with its first page. It is never in a URL or a script."""
+    """Gives each browser a random name, and renews it with each page that it loads."""
 
     def __init__(self, app: ASGIApp) -> None:
         self.app = app
@@ -39,10 +42,8 @@ class VisitorCookie:
             await self.app(scope, receive, send)
         elif _only_loopback_is_allowed() and not modes.is_loopback(request.url.hostname):
             await PlainTextResponse(_NOT_SHARED, status_code=403)(scope, receive, send)
-        elif visitors.is_visitor(request.cookies.get(visitors.COOKIE)):
-            await self.app(scope, receive, send)
         else:
-            await self.app(scope, receive, _with_new_cookie(send, request))
+            await self.app(scope, receive, _with_cookie(send, request))
 
 
 class OwnPagesOnly:
@@ -69,7 +70,9 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     """Let a shared server answer under any name, and stop the jobs when the server stops."""
     if modes.server_is_shared() and _only_loopback_is_allowed():
         config.set_option("server.allowedHosts", [])
+    sweeping = asyncio.create_task(_drop_absent_visitors())
     yield
+    sweeping.cancel()
     for lane in jobs.LANES:
         lane.cancel_all()
 
@@ -77,10 +80,17 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
 def show_error(error: Exception) -> bool:
     """Show a message in place of a traceback."""
     if isinstance(error, FairGraphError):
-        st.error(plain(error))
+        st.error(plain(in_app_words(error)))
     else:
         st.error(f"Your graph and results are kept. {jobs.UNEXPECTED}", title="This page failed")
     return True
+
+
+async def _drop_absent_visitors() -> None:
+    """People's data leaves the memory on time, also when nobody comes."""
+    while True:
+        await asyncio.sleep(_SWEEP_SECONDS)
+        await asyncio.to_thread(visitors.VISITORS.drop_absent)
 
 
 def _only_loopback_is_allowed() -> bool:
@@ -96,9 +106,12 @@ def _is_foreign(headers: Headers) -> bool:
     return origin.hostname not in {urlsplit(each).hostname or each for each in named}
 
 
-def _with_new_cookie(send: Send, request: HTTPConnection) -> Send:
+def _with_cookie(send: Send, request: HTTPConnection) -> Send:
     scheme = request.headers.get("x-forwarded-proto", request.url.scheme)
-    cookie = f"{visitors.COOKIE}={visitors.new_visitor()}; Path=/; HttpOnly; SameSite=Lax"
+    known = request.cookies.get(visitors.COOKIE)
+    name = known if visitors.is_visitor(known) else visitors.new_visitor()
+    cookie = f"{visitors.COOKIE}={name}; Path=/; HttpOnly; SameSite=Lax"
+    cookie += f"; Max-Age={visitors.LONGEST_ABSENCE}"
 
     async def send_with_cookie(message: Message) -> None:
         if message["type"] == "http.response.start":

@@ -3,9 +3,12 @@ import threading
 import pytest
 from streamlit.testing.v1 import AppTest
 
+import fairgraph_core as fg
 from fairgraph_core._utils.progress import report
+from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.ui import modes, navigation, server
-from fairgraph_core.ui.state import visitors
+from fairgraph_core.ui.state import jobs, visitors
+from fairgraph_core.ui.widgets import controls
 
 PATIENCE_SECONDS = 120
 
@@ -39,23 +42,39 @@ def gate():
     held.opened.set()
 
 
+@pytest.fixture
+def hold_training(gate):
+    """Makes every job that trains wait, until `gate.opened` is set."""
+    return lambda: jobs.JobOwner().start("other", "Another visitor's", gate, lambda _: None)
+
+
+@pytest.fixture(scope="session")
+def run():
+    graph = fg.social_graph(300, attribute_bias=1.0, structural_bias=1.0)
+    result = fg.debias(graph, epochs=10)
+    protocol = TrainingProtocol(epochs=30)
+    return fg.Run(graph, result, fg.compare(graph, result, backbones="gcn", protocol=protocol))
+
+
 class App:
     """One visitor of the app, without a browser. Each action waits for the jobs that it starts."""
 
-    def __init__(self):
-        self.test = AppTest.from_file(server.SHELL, default_timeout=PATIENCE_SECONDS).run()
-        self.workspace = visitors._VISITORS.workspace(self.test.session_state[visitors.COOKIE])
+    def __init__(self, visitor=None):
+        self.test = AppTest.from_file(server.SHELL, default_timeout=PATIENCE_SECONDS)
+        self.test.session_state[visitors.COOKIE] = visitor or visitors.new_visitor()
+        self.test.run()
+        self.workspace = visitors.VISITORS.workspace(self.test.session_state[visitors.COOKIE])
 
     def __getattr__(self, name):
         return getattr(self.test, name)
 
-    def open(self, page):
+    def open(self, page, wait=True):
         self.test.switch_page(str(navigation.script(page)))
-        return self.run()
+        return self.run(wait)
 
     def run(self, wait=True):
         self.test.run()
-        while wait and (active := [job for job in self.workspace.jobs.values() if job.active]):
+        while wait and (active := self.workspace.all_active_jobs()):
             assert active[0].wait(PATIENCE_SECONDS)
             self.test.run()
         if wait and self.test.get("progress"):
@@ -67,9 +86,25 @@ class App:
         next(button for button in self.test.button if label in button.label).click()
         return self.run(wait)
 
-    def set(self, key, value):
-        self.test.get_by_key(key).set_value(value)
-        return self.run()
+    def get_by_key(self, key):
+        """A widget by its key, or by the key that it was tied with."""
+        tie = controls.TIES in self.session_state and self.session_state[controls.TIES].get(key)
+        return self.test.get_by_key(tie.key if tie else key)
+
+    def set(self, key, value, wait=True):
+        self.get_by_key(key).set_value(value)
+        return self.run(wait)
+
+    def second_tab(self):
+        return App(self.test.session_state[visitors.COOKIE])
+
+    @property
+    def study(self):
+        return self.workspace.study
+
+    @property
+    def held(self):
+        return self.study.shown
 
     @property
     def finding(self):
@@ -91,3 +126,10 @@ def app():
     visitor = App()
     yield visitor
     visitor.workspace.close()
+
+
+@pytest.fixture
+def working(app, run):
+    """A visitor who has opened `run`."""
+    app.workspace.open_run(run)
+    return app

@@ -51,6 +51,7 @@ def test_a_committed_job_cannot_be_cancelled():
     [
         (FairGraphError("Choose another column."), "Choose another column."),
         (MemoryError(), "ran out of memory"),
+        (RuntimeError("DefaultCPUAllocator: can't allocate memory"), "ran out of memory"),
         (KeyError("a private value"), jobs.UNEXPECTED),
     ],
 )

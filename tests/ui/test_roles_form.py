@@ -8,7 +8,7 @@ import pytest
 
 import fairgraph_core as fg
 from fairgraph_core.io.options import LoadOptions
-from fairgraph_core.ui.state.draft import LABELS
+from fairgraph_core.ui.widgets.names import LABELS
 
 
 @pytest.fixture
@@ -59,10 +59,10 @@ def test_changed_roles_give_the_graph_that_the_library_gives(app, people, ring):
         people, ring, sensitive=["gender", "age<30"], category="branch", label="score",
         positive=f">{people['score'].median():.10g}",
     )  # fmt: skip
-    assert app.workspace.graph.fingerprint == expected.fingerprint
+    assert app.study.graph.fingerprint == expected.fingerprint
 
-    app.click("Change the roles").set("role-label", None).click("Load the graph")
-    assert app.workspace.graph.labels is None
+    app.click("Change the roles").set("role-label", "").click("Load the graph")
+    assert app.study.graph.labels is None
 
 
 def test_each_fault_in_the_ids_is_offered_its_remedy(app, people, ring):
@@ -72,27 +72,63 @@ def test_each_fault_in_the_ids_is_offered_its_remedy(app, people, ring):
     assert "p0" in app.error[0].value
     assert "--unknown" not in app.text
     app.click("Drop those edges")
-    assert (app.workspace.graph.node_count, app.workspace.graph.edge_count) == (79, 78)
+    assert (app.study.graph.node_count, app.study.graph.edge_count) == (79, 78)
 
 
 def test_a_table_alone_previews_the_edges_that_it_then_gets(app, people):
     promised = upload(app, nodes=people).set("role-neighbours", 3).text
     assert len(app.figures) == 1
     app.click("Load the graph")
-    assert f"{app.workspace.graph.edge_count} edges." in promised
-    assert app.workspace.graph.degrees.min() == 3
+    assert f"{app.study.graph.edge_count} edges." in promised
+    assert app.study.graph.degrees.min() == 3
 
 
 def test_bad_input_leaves_the_loaded_graph_alone(app, people, ring):
     app.open("data").click("Generate")
-    loaded = app.workspace.graph
+    loaded = app.study.graph
     upload(app, nodes=people.assign(gender="f"), edges=ring).set("role-sensitive", ["gender"])
     assert "only the group" in app.click("Load the graph").error[0].value
-    assert app.workspace.graph is loaded
+    assert app.study.graph is loaded
     assert app.click("Back").finding.startswith(loaded.name)
 
 
 def test_a_demo_graph_can_be_regrouped(app):
     app.open("data").click("Load").click("Change the roles")
     app.set("role-sensitive", ["owns home"]).click("Load the graph")
-    assert app.workspace.graph.group_names == ["no", "yes"]
+    assert app.study.graph.group_names == ["no", "yes"]
+
+
+def test_adding_an_edge_list_keeps_the_chosen_group_and_label(app, people, ring):
+    upload(app, nodes=people).set("role-sensitive", ["branch"]).set("role-label", "gender")
+    app.file_uploader(key="edge-file").upload("edges.csv", ring.to_csv(index=False).encode())
+    graph = app.run().click("Load the graph").study.graph
+    assert (graph.groups.name, graph.labels.name, graph.edge_count) == ("branch", "gender", 80)
+
+
+def test_changing_one_end_of_the_edges_leaves_the_other_and_the_id(app, people, ring):
+    upload(app, nodes=people, edges=ring.assign(mentor=np.roll(people["id"], 2)))
+    app.set("role-edge_target", "mentor")
+    shown = [app.get_by_key(f"role-{name}").value for name in ("id", "edge_source", "edge_target")]
+    assert shown == ["id", "source", "mentor"]
+    assert app.click("Load the graph").study.graph.adjacency[0, 2] == 1
+
+
+def test_back_abandons_the_edits_and_the_roles_can_still_be_changed(app, people, ring):
+    upload(app, nodes=people, edges=ring).click("Load the graph")
+    app.click("Change the roles").set("role-sensitive", ["branch"]).click("Back")
+    upload(app, nodes=people[:50]).click("Back")
+    assert app.click("Change the roles").get_by_key("role-sensitive").value == ["gender"]
+    assert "Read 50 nodes" in app.click("Back").click("Go on with the files").text
+
+
+def test_a_typed_threshold_takes_the_place_of_the_suggested_one(app, people, ring):
+    suggested = upload(app, nodes=people, edges=ring).set("role-label", "age")
+    app.set("role-positive", [*suggested.get_by_key("role-positive").value, ">=60"])
+    assert app.click("Load the graph").study.graph.label_codes.sum() == (people["age"] >= 60).sum()
+
+
+def test_a_benchmarks_outcome_does_not_become_an_attribute(app):
+    outcome = app.open("data").click("Load").study.graph.labels.name
+    app.click("Change the roles").set("role-label", "owns home").click("Load the graph")
+    assert app.study.graph.labels.name == "owns home"
+    assert outcome not in app.study.graph.attributes

@@ -4,6 +4,7 @@ import asyncio
 from concurrent.futures import ThreadPoolExecutor
 from http.cookies import SimpleCookie
 
+import click
 import pytest
 import streamlit as st
 from starlette.responses import HTMLResponse
@@ -55,7 +56,13 @@ def test_each_new_browser_gets_a_cookie_of_its_own_that_scripts_cannot_read():
     first, second = cookie_from(), cookie_from(cookie=f"{visitors.COOKIE}=guessable")
     assert first.value != second.value
     assert first["httponly"] and first["samesite"] == "Lax"
-    assert cookie_from(cookie=f"{visitors.COOKIE}={first.value}") is None
+
+
+def test_the_cookie_lasts_twelve_hours_from_the_last_page_that_was_loaded():
+    first = cookie_from()
+    renewed = cookie_from(cookie=f"{visitors.COOKIE}={first.value}")
+    assert renewed.value == first.value
+    assert first["max-age"] == renewed["max-age"] == str(12 * 3600)
 
 
 def test_files_that_a_proxy_may_cache_carry_no_cookie():
@@ -104,3 +111,12 @@ def test_launch_passes_its_modes_on(monkeypatch):
     launch.launch(port=8600, shared=True, save=False, open_browser=False)
     assert {"--server.address=127.0.0.1", "--server.port=8600"} <= set(calls[0])
     assert modes.server_is_shared() and modes.saving_is_off()
+
+
+@pytest.mark.parametrize("interruption", [KeyboardInterrupt, click.Abort])
+def test_ctrl_c_is_no_fault(monkeypatch, interruption):
+    def interrupted(*_, **__):
+        raise interruption
+
+    monkeypatch.setattr(launch.cli, "main", interrupted)
+    assert launch.launch(open_browser=False) is None

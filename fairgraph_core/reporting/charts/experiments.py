@@ -4,12 +4,14 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from fairgraph_core._utils.settings import Settings
 from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
 from fairgraph_core.metrics.measures import METRICS
 from fairgraph_core.reporting.charts import style
 from fairgraph_core.reporting.charts.audits import KINDS
 
 VARIANT_NAMES = {"w/o-SD": "Attribute module", "w/o-AD": "Structure module", "full": "Both modules"}
+_DOT_SIZE = (0.012, 0.03)  # As shares of the width and the height that the points span.
 _OUTCOMES = (
     "attribute_bias structural_bias bias edges_changed values_changed changed on_frontier "
     "recommended auc delta_sp delta_eo"
@@ -44,37 +46,44 @@ def ablation(table: pd.DataFrame, backbone: str | None = None) -> go.Figure:
     return style.finish(figure, style.rows_height(len(rows), 38) - 40, note)
 
 
-def frontier(table: pd.DataFrame) -> go.Figure:
-    """Bias left against the amount changed, from `Frontier.table`."""
+def frontier(table: pd.DataFrame, method: type[Settings] = Settings) -> go.Figure:
+    """Bias left against the amount changed, from `Frontier.table`. `method` names settings."""
     steps = table[table["on_frontier"]].sort_values("changed")
     line = {"color": style.faded(style.AFTER, 0.5), "width": 2, "shape": "hv"}
     front = go.Scatter(
         x=steps["changed"], y=steps["bias"], mode="lines", line=line, hoverinfo="skip"
     )
-    figure = go.Figure([front, *_trials(table, table["changed"], table["bias"])])
+    figure = go.Figure([front, *_trials(table, table["changed"], table["bias"], method)])
     figure.update_xaxes(title="Amount changed, in edges and values", showline=True)
     figure.update_yaxes(title="Bias left", range=style.from_zero(table["bias"], 1.1))
     return style.finish(figure, 320, "Bottom left is best: little bias for little change.")
 
 
-def frontier_scores(table: pd.DataFrame) -> go.Figure:
+def frontier_scores(table: pd.DataFrame, method: type[Settings] = Settings) -> go.Figure:
     """AUC against ΔSP, from the table of `score_frontier`."""
     table = table.dropna(subset=["auc", "delta_sp"])
     if table.empty:
         return style.message("No gap between the groups is defined.")
     gap, auc = 100 * table["delta_sp"], 100 * table["auc"]
-    figure = go.Figure(_trials(table, gap, auc))
+    figure = go.Figure(_trials(table, gap, auc, method))
     figure.update_xaxes(title="ΔSP, points", range=style.from_zero(gap, 1.1), showline=True)
     figure.update_yaxes(title="AUC, %", range=[auc.min() - 2, auc.max() + 2])
     return style.finish(figure, 320, "Top left is best: accurate, with a small gap.")
 
 
-def _trials(table: pd.DataFrame, x: pd.Series, y: pd.Series) -> list[go.Scatter]:
+def _trials(
+    table: pd.DataFrame, x: pd.Series, y: pd.Series, method: type[Settings]
+) -> list[go.Scatter]:
     """A point for each trial, with `[its row's label]` as the `customdata` that a click returns."""
     best, chosen = table["on_frontier"], table["recommended"]
+    shown = _uncovered(x, y, 2 * chosen + best)
     looks = [
-        ("Other trials", ~best & ~chosen, {"color": style.NEUTRAL, "size": 8, "opacity": 0.6}),
-        ("Best trade-offs", best & ~chosen, {"color": style.AFTER, "size": 11}),
+        (
+            "Other trials",
+            shown & ~best & ~chosen,
+            {"color": style.NEUTRAL, "size": 8, "opacity": 0.6},
+        ),
+        ("Best trade-offs", shown & best & ~chosen, {"color": style.AFTER, "size": 11}),
         ("Recommended", chosen, {"color": style.AFTER, "size": 20, "symbol": "star"}),
     ]
     return [
@@ -85,7 +94,7 @@ def _trials(table: pd.DataFrame, x: pd.Series, y: pd.Series) -> list[go.Scatter]
             name=name,
             marker=marker,
             customdata=[[label] for label in table.index[among].tolist()],
-            hovertext=[_describe_trial(row) for _, row in table[among].iterrows()],
+            hovertext=[_describe_trial(row, method) for _, row in table[among].iterrows()],
             hoverinfo="text",
             unselected_marker_opacity=0.45,
             cliponaxis=False,
@@ -95,9 +104,20 @@ def _trials(table: pd.DataFrame, x: pd.Series, y: pd.Series) -> list[go.Scatter]
     ]
 
 
-def _describe_trial(row: pd.Series) -> str:
+def _uncovered(x: pd.Series, y: pd.Series, rank: pd.Series) -> pd.Series:
+    """The points that no point of higher rank covers. A click would pick a covered one unseen."""
+    places = np.column_stack([each / (np.ptp(each) or 1) for each in (x, y)])
+    shown: list[int] = []
+    for place in np.argsort(-rank.to_numpy(), kind="stable"):
+        if not (np.abs(places[shown] - places[place]) < _DOT_SIZE).all(axis=1).any():
+            shown.append(place)
+    return pd.Series(np.isin(np.arange(len(x)), shown), index=x.index)
+
+
+def _describe_trial(row: pd.Series, method: type[Settings]) -> str:
+    labels = {each.name: each.label for each in method.describe()}
     settings = row.drop(_OUTCOMES.split(), errors="ignore")
-    lines = [f"{style.plain(name).replace('_', ' ')} = {value}" for name, value in settings.items()]
+    lines = [f"{style.plain(labels.get(name, name))} = {value}" for name, value in settings.items()]
     lines.append(f"<b>Bias left {row['bias']:.3f}</b>")
     lines.append(f"{row['edges_changed']:.1%} of edges, {row['values_changed']:.1%} of values")
     if not np.isnan(row.get("auc", np.nan) + row.get("delta_sp", np.nan)):

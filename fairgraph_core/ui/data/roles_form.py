@@ -1,7 +1,7 @@
 """The form in which a visitor confirms what each column of their tables is for."""
 
 from collections.abc import Sequence
-from dataclasses import fields
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -11,12 +11,13 @@ from fairgraph_core.io.options import KINDS, ROW_NUMBERS, LoadOptions
 from fairgraph_core.reporting import charts
 from fairgraph_core.ui.data import sources
 from fairgraph_core.ui.data import tasks as data_tasks
-from fairgraph_core.ui.state.draft import LABELS, Draft
+from fairgraph_core.ui.state.draft import Draft
 from fairgraph_core.ui.state.workspace import Workspace
 from fairgraph_core.ui.widgets import activity, controls, layout
+from fairgraph_core.ui.widgets.names import LABELS, in_app_words
 from fairgraph_core.ui.widgets.text import plain
 
-_OPTIONS = {option.name: option.metadata for option in fields(LoadOptions)}
+_OPTIONS = {option.name: option for option in LoadOptions.describe()}
 _CHOICE_NAMES = {
     "error": "Stop and ask",
     "drop": "Drop those edges",
@@ -27,6 +28,8 @@ _CHOICE_NAMES = {
     ROW_NUMBERS[1]: "Row numbers from 1",
 }
 _REMEDIES = {"unknown_ids": ("drop", "add"), "duplicate_ids": ("first", "last"), "id": ROW_NUMBERS}
+_SIGNS = tuple("<>≤≥")
+_ENDS = ("edge_source", "edge_target")
 _FEW_VALUES = 12
 _LINKS: dict[str, dict[str, float | None]] = {
     "As given": {"neighbours": None, "similarity": None},
@@ -42,27 +45,28 @@ def group_controls(draft: Draft) -> None:
     def choose(names: list[str]) -> None:
         draft.change(sensitive=[rules.get(name) or _first_rule(columns[name]) for name in names])
 
-    st.multiselect(
-        LABELS["sensitive"], list(columns), placeholder="Choose a column", select_all=False,
+    controls.tied(
+        st.multiselect, LABELS["sensitive"], list(columns), placeholder="Choose a column",
         help="Its values are the groups to compare. Several columns are crossed.",
-        **controls.bound("role-sensitive", list(rules), choose),
+        select_all=False, key="role-sensitive", value=list(rules), assign=choose,
     )  # fmt: skip
     for name in rules:
         if columns[name].spread and columns[name].distinct > 2:
             _cut_control(draft, rules, columns[name])
-    st.checkbox(LABELS["keep_sensitive"], **_bound(draft, "keep_sensitive"))
+    controls.tied(st.checkbox, LABELS["keep_sensitive"], **_tie(draft, "keep_sensitive"))
 
 
 def label_controls(draft: Draft) -> None:
     columns, label = draft.check.suggestion.columns, draft.options.label
 
     def choose(name: str | None) -> None:
-        draft.change(label=name or "", positive=(), unlabelled=())
+        # The outcome that a source comes with must not turn into an attribute unasked.
+        left_out = dict.fromkeys([*draft.options.ignore, draft.raw.defaults.label])
+        ignore = [each for each in left_out if each and each != name]
+        draft.change(label=name or "", positive=(), unlabelled=(), ignore=ignore)
 
-    st.selectbox(
-        LABELS["label"], list(columns), index=None, placeholder="None",
-        help=_OPTIONS["label"]["help"], **controls.bound("role-label", label or None, choose),
-    )  # fmt: skip
+    tie = _tie(draft, "label") | {"assign": choose}
+    controls.optional_choice(LABELS["label"], columns, "None", **tie)
     if label in columns:
         column = columns[label]
         hint = "Pick values, or type >=10" if column.spread else "Pick values"
@@ -71,28 +75,22 @@ def label_controls(draft: Draft) -> None:
 
 
 def edge_controls(draft: Draft) -> None:
-    suggestion, edges = draft.check.suggestion, draft.raw.edges
-    options = draft.options
-    st.selectbox(
-        LABELS["id"], [*suggestion.columns, *ROW_NUMBERS], index=None, placeholder="Not found",
+    suggestion, edges, options = draft.check.suggestion, draft.raw.edges, draft.options
+    controls.optional_choice(
+        LABELS["id"], [*suggestion.columns, *ROW_NUMBERS], "Not found",
         format_func=lambda name: _CHOICE_NAMES[name] if name in ROW_NUMBERS else name,
-        **_bound(draft, "id", shown=options.id or suggestion.id),
+        **_tie(draft, "id", shown=options.id or suggestion.id),
     )  # fmt: skip
     given, nearest, similar = _LINKS
     rule = nearest if options.neighbours else similar if options.similarity else given
-    st.selectbox(
-        "Edges", list(_LINKS)[edges is None :],
-        **controls.bound("role-links", rule, lambda name: draft.change(**_LINKS[name])),
+    controls.tied(
+        st.selectbox, "Edges", list(_LINKS)[edges is None :],
+        key="role-links", value=rule, assign=lambda name: draft.change(**_LINKS[name]),
     )  # fmt: skip
     if options.links_by_similarity:
         _similarity_controls(draft)
     elif edges is not None:
-        guessed = suggestion.ends or (None, None)
-        for place, name, guess in zip(
-            st.columns(2), ("edge_source", "edge_target"), guessed, strict=True
-        ):
-            shown = getattr(options, name) or guess
-            place.selectbox(LABELS[name], list(edges), index=None, **_bound(draft, name, shown))
+        _end_controls(draft, list(edges))
 
 
 def degree_preview(workspace: Workspace, draft: Draft) -> None:
@@ -107,7 +105,8 @@ def degree_preview(workspace: Workspace, draft: Draft) -> None:
         file = controls.new_file("Or add an edge list", "edge-file")
         if file is not None:
             files = [*draft.source, *sources.as_uploads([file])]
-            activity.follow(data_tasks.read(workspace, files, draft.options.encoding))
+            chosen = draft.options.updated(**_LINKS["As given"])
+            activity.follow(data_tasks.read(workspace, files, chosen.encoding, chosen))
 
 
 def reading_controls(workspace: Workspace, draft: Draft) -> None:
@@ -119,30 +118,30 @@ def reading_controls(workspace: Workspace, draft: Draft) -> None:
     with grid:
         _values_control(draft, "missing", ["NA", "N/A", "?", "-", "-1", "-999"], "A blank")
     for name in ("decimal", "date_order"):
-        grid.selectbox(
-            LABELS[name], _OPTIONS[name]["choices"], index=None, placeholder="Found automatically",
-            **_bound(draft, name),
-        )  # fmt: skip
+        with grid:
+            choices = _OPTIONS[name].choices
+            controls.optional_choice(
+                LABELS[name], choices, "Found automatically", **_tie(draft, name)
+            )
     for name in ("unknown_ids", "duplicate_ids"):
-        grid.selectbox(
-            LABELS[name], _OPTIONS[name]["choices"], **_bound(draft, name),
-            format_func=_CHOICE_NAMES.__getitem__,
-        )  # fmt: skip
+        with grid:
+            controls.tied(
+                st.selectbox, LABELS[name], _OPTIONS[name].choices,
+                format_func=_CHOICE_NAMES.__getitem__, **_tie(draft, name),
+            )  # fmt: skip
 
     def read_again(encoding: str | None) -> None:
-        data_tasks.read(workspace, draft.source, encoding)
+        data_tasks.read(workspace, draft.source, encoding, draft.options)
 
     if isinstance(draft.source, list):
         with grid:
-            sources.encoding_widget(
-                **controls.bound("role-encoding", draft.options.encoding, read_again)
-            )
+            sources.encoding_control("role-encoding", draft.options.encoding, read_again)
 
 
 def offer_loading(workspace: Workspace, draft: Draft) -> None:
     """The button that builds the graph, after one for each choice that would mend a failure."""
     job = workspace.jobs.get("data")
-    error = job.error if job else ""
+    error = in_app_words(job.error) if job else ""
 
     def load(**remedy: str) -> None:
         draft.change(**remedy)
@@ -159,17 +158,44 @@ def offer_loading(workspace: Workspace, draft: Draft) -> None:
     st.button("Load the graph", on_click=load, type="secondary" if remedies else "primary")
 
 
-def _bound(draft: Draft, name: str, shown: Any = None) -> dict[str, Any]:
-    value = getattr(draft.options, name) if shown is None else shown
-    tied = controls.bound(f"role-{name}", value, lambda new: draft.change(**{name: new}))
-    return tied | {"help": _OPTIONS[name]["help"]}
+def _tie(draft: Draft, name: str, shown: Any = None) -> dict[str, Any]:
+    return {
+        "key": f"role-{name}",
+        "value": getattr(draft.options, name) if shown is None else shown,
+        "assign": lambda new: draft.change(**{name: new}),
+        "help": _OPTIONS[name].help,
+    }
+
+
+def _end_controls(draft: Draft, columns: list[str]) -> None:
+    """Moving one end settles the other and the id as they are shown, so that neither goes blank."""
+    suggestion, options = draft.check.suggestion, draft.options
+    guesses = zip(_ENDS, suggestion.ends or (None, None), strict=True)
+    ends = {name: getattr(options, name) or guess for name, guess in guesses}
+
+    def choose(name: str, column: str) -> None:
+        swapped = {each: ends[name] if end == column else end for each, end in ends.items()}
+        draft.change(id=draft.options.id or suggestion.id, **swapped | {name: column})
+
+    for place, name in zip(st.columns(2), _ENDS, strict=True):
+        with place:
+            tie = _tie(draft, name, ends[name]) | {"assign": partial(choose, name)}
+            controls.tied(st.selectbox, LABELS[name], columns, required=True, **tie)
 
 
 def _values_control(draft: Draft, name: str, values: Sequence[str], placeholder: str) -> None:
     chosen = list(getattr(draft.options, name))
-    st.multiselect(
-        LABELS[name], list(dict.fromkeys([*values, *chosen])), accept_new_options=True,
-        placeholder=placeholder, select_all=False, **_bound(draft, name, chosen),
+
+    def choose(new: list[str]) -> None:
+        """A threshold stands alone, so the last thing entered takes its place, or it theirs."""
+        cuts = [each for each in new if each not in values and each.lstrip().startswith(_SIGNS)]
+        alone = name == "positive" and cuts
+        draft.change(**{name: new[-1:] if alone else new})
+
+    controls.tied(
+        st.multiselect, LABELS[name], list(dict.fromkeys([*values, *chosen])),
+        accept_new_options=True, placeholder=placeholder, select_all=False,
+        **_tie(draft, name, chosen) | {"assign": choose},
     )  # fmt: skip
 
 
@@ -183,9 +209,9 @@ def _column_type_control(draft: Draft, name: str) -> None:
 
     known = draft.check.suggestion.columns
     chosen = [column for column in getattr(draft.options, name) if column in known]
-    st.multiselect(
-        LABELS[name], list(known), placeholder="Choose columns", help=_OPTIONS[name]["help"],
-        select_all=False, **controls.bound(f"role-{name}", chosen, choose),
+    controls.tied(
+        st.multiselect, LABELS[name], list(known), placeholder="Choose columns", select_all=False,
+        **_tie(draft, name, chosen) | {"assign": choose},
     )  # fmt: skip
 
 
@@ -206,16 +232,22 @@ def _cut_control(draft: Draft, rules: dict[str, str], column: ColumnSummary) -> 
         rule = column.name if value is None else f"{column.name}{sign}{value:.10g}"
         draft.change(sensitive=list((rules | {column.name: rule}).values()))
 
-    st.number_input(
-        plain(f"Cut {column.name} in two at"), value=None, step=1.0, format="%g",
-        placeholder="Not cut: a group for each value",
-        **controls.bound(f"cut-{column.name}", float(bound) if cut else None, move),
+    controls.tied(
+        st.checkbox, plain(f"Cut {column.name} in two"), key=f"cutting-{column.name}",
+        help="Uncut, each value is a group.", value=bool(cut),
+        assign=lambda on: move(column.spread[1] if on else None),
     )  # fmt: skip
+    if cut:
+        controls.tied(
+            st.number_input, plain(f"Cut {column.name} at"), step=1.0, format="%g",
+            key=f"cut-{column.name}", value=float(bound), assign=move,
+        )  # fmt: skip
 
 
 def _similarity_controls(draft: Draft) -> None:
     if draft.options.neighbours:
-        st.slider(LABELS["neighbours"], 1, 100, **_bound(draft, "neighbours"))
+        controls.tied(st.slider, LABELS["neighbours"], 1, 100, **_tie(draft, "neighbours"))
     else:
-        st.slider(LABELS["similarity"], 0.05, 0.99, step=0.01, **_bound(draft, "similarity"))
-    st.checkbox(LABELS["paper_distance"], **_bound(draft, "paper_distance"))
+        tie = _tie(draft, "similarity")
+        controls.tied(st.slider, LABELS["similarity"], 0.05, 0.99, step=0.01, **tie)
+    controls.tied(st.checkbox, LABELS["paper_distance"], **_tie(draft, "paper_distance"))

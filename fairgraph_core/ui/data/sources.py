@@ -1,7 +1,7 @@
 """The Data page's choice of graph: a demo, a benchmark, the generator or an upload."""
 
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
+from functools import partial
 
 import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
@@ -9,15 +9,18 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from fairgraph_core.datasets.registry import DATASETS, Dataset
 from fairgraph_core.io import Upload
 from fairgraph_core.ui.data import tasks as data_tasks
-from fairgraph_core.ui.state.draft import LABELS
 from fairgraph_core.ui.state.workspace import Workspace
 from fairgraph_core.ui.widgets import activity, controls, layout
+from fairgraph_core.ui.widgets.names import LABELS
 from fairgraph_core.ui.widgets.text import plain
 
 _ENCODINGS = ["utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "shift_jis", "gb18030"]
 
 
 def choose_source(workspace: Workspace) -> None:
+    if (draft := workspace.set_aside) and st.button("Go on with the files that you uploaded"):
+        workspace.draft, workspace.set_aside = draft, None
+        st.rerun()
     demos, upload, benchmarks, generator = st.tabs(
         ["Demo graphs", "Your own files", "Benchmarks", "Generator"]
     )
@@ -35,11 +38,11 @@ def as_uploads(files: Iterable[UploadedFile]) -> list[Upload]:
     return [Upload(file.name, file.getvalue()) for file in files]
 
 
-def encoding_widget(**options: Any) -> str | None:
-    return st.selectbox(
-        LABELS["encoding"], _ENCODINGS, index=None,
-        placeholder="Found automatically", accept_new_options=True,
-        help="Set it if accents come out wrong. Any name that Python knows will do.", **options,
+def encoding_control(key: str, value: str | None, assign: Callable[[str | None], object]) -> None:
+    controls.optional_choice(
+        LABELS["encoding"], list(dict.fromkeys([*_ENCODINGS, value or "utf-8"])),
+        "Found automatically", key=key, value=value, assign=assign, accept_new_options=True,
+        help="Set it if accents come out wrong. Any name that Python knows will do.",
     )  # fmt: skip
 
 
@@ -67,7 +70,11 @@ def _upload(workspace: Workspace) -> None:
         f"zipped. Your data stays in {where}."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        encoding = encoding_widget(width=220)
+        encoding = st.session_state.get("encoding")
+        with st.container(width=220):
+            encoding_control(
+                "encoding", encoding, partial(st.session_state.__setitem__, "encoding")
+            )
         if st.button("Read the files", type="primary", disabled=not files):
             activity.follow(data_tasks.read(workspace, as_uploads(files), encoding))
 

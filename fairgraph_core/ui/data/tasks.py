@@ -1,17 +1,17 @@
 """The Data page's jobs: reading a source, checking its options, and building the graph."""
 
 from collections.abc import Callable
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from typing import Any
 
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core.datasets.loading import load
 from fairgraph_core.datasets.synthetic import social_graph
-from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.io import Upload, build_graph
-from fairgraph_core.ui.state.draft import Check, Draft, check_options, in_app_words, read_draft
+from fairgraph_core.io.options import LoadOptions
+from fairgraph_core.ui.state.draft import Check, Draft, check_options, read_draft
 from fairgraph_core.ui.state.jobs import Job
 from fairgraph_core.ui.state.workspace import Workspace
 
@@ -30,14 +30,21 @@ def generate(workspace: Workspace) -> Job:
 
 
 def build(workspace: Workspace, draft: Draft) -> Job:
-    return _load(workspace, partial(build_graph, draft.raw, draft.options), draft.options, draft)
+    return _load(
+        workspace, partial(build_graph, draft.raw, draft.options), draft.options, replace(draft)
+    )
 
 
-def read(workspace: Workspace, source: str | list[Upload], encoding: str | None = None) -> Job:
+def read(
+    workspace: Workspace,
+    source: str | list[Upload],
+    encoding: str | None = None,
+    chosen: LoadOptions | None = None,
+) -> Job:
     def done(draft: Draft) -> None:
         workspace.draft = draft
 
-    work = partial(read_draft, source, encoding)
+    work = partial(read_draft, source, encoding, chosen)
     named = source if isinstance(source, str) else [file.name for file in source]
     return _start(workspace, READING, work, done, (named, encoding))
 
@@ -63,17 +70,16 @@ def _load(
     request: object,
     draft: Draft | None = None,
 ) -> Job:
-    def work(progress: Progress) -> tuple[AttributedGraph, str]:
+    def work(progress: Progress) -> AttributedGraph:
         graph = make(progress)
         report(progress, 1.0, "Loaded")
-        return graph, graph.fingerprint  # Slow on a large graph, so not left for a page.
+        _ = graph.fingerprint  # Slow on a large graph, so not left for a page.
+        return graph
 
-    def done(made: tuple[AttributedGraph, str]) -> None:
-        graph, fingerprint = made
-        workspace.set_graph(graph)
-        workspace.draft = draft
+    def done(graph: AttributedGraph) -> None:
+        workspace.add_graph(graph, draft)
         if draft is not None:
-            draft.editing, draft.built = False, fingerprint
+            workspace.draft = None
 
     return _start(workspace, LOADING, work, done, request)
 
@@ -85,10 +91,6 @@ def _start(
     done: Callable[[Any], None],
     request: object,
 ) -> Job:
-    def reworded(progress: Progress) -> Any:
-        try:
-            return work(progress)
-        except FairGraphError as error:
-            raise FairGraphError(in_app_words(error)) from error
-
-    return workspace.start("data", title, reworded, done, trains=False, request=request)
+    return workspace.start(
+        "data", title, work, done, trains=False, request=request, supersedes=True
+    )

@@ -1,71 +1,74 @@
 """The Debias page's search for settings: the frontier, and picking a point on it."""
 
+import secrets
 from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.reporting import charts
 from fairgraph_core.reporting import leads as wording
 from fairgraph_core.selection.tuning import OPTIMISM
 from fairgraph_core.ui import steps
+from fairgraph_core.ui.debias import tasks as searches
 from fairgraph_core.ui.state import tasks
-from fairgraph_core.ui.state.workspace import Tuning, Workspace
+from fairgraph_core.ui.state.study import Study, Tuning
 from fairgraph_core.ui.widgets import activity, layout
 
-
-def tuning_of_method(workspace: Workspace) -> Tuning | None:
-    """The search of the chosen method's settings, if there has been one."""
-    found = workspace.tuning
-    return found if found and type(found.frontier.best) is type(workspace.method) else None
+_NEXT_PICK = "frontier-pick"
 
 
-def show_tuning(workspace: Workspace, graph: AttributedGraph, found: Tuning) -> None:
-    frontier, busy = found.frontier, workspace.busy("debias")
+def show_tuning(study: Study, found: Tuning) -> None:
+    frontier, slot = found.frontier, searches.tuning_slot(study.method)
+    busy = study.busy(slot)
     reason = "The seed, the audit's settings or the decisions have changed since this search."
-    if found.conditions != workspace.conditions and steps.out_of_date(reason, "Search again"):
-        activity.follow(tasks.tune(workspace, graph))
+    if found.conditions != study.conditions and steps.out_of_date(
+        reason, "Search again", disabled=busy
+    ):
+        activity.follow(searches.tune(study))
 
     layout.note(
         "Click a point to use its settings. The search never reads the labels. "
         f"It recommends {wording.changed_settings(frontier.best)}."
     )
-    _pickable(workspace, graph, found, charts.frontier, frontier.table)
+    _pickable(study, found, charts.frontier, frontier.table)
     with layout.row():
-        in_use = workspace.method == frontier.best and workspace.current_run is not None
+        made = [each.run.result.method for each in study.runs if each.run.result]
         st.button(
-            "Use the recommended settings", disabled=busy or in_use,
-            on_click=_apply, args=(workspace, graph, frontier.best),
+            "Use the recommended settings", on_click=_apply, args=(study, frontier.best),
+            disabled=study.method == frontier.best and frontier.best in made,
         )  # fmt: skip
-        can_score = graph.labels is not None and found.scores is None
+        can_score = study.graph.labels is not None and found.scores is None
         if can_score and st.button("Train a GCN at each best point", disabled=busy):
-            activity.follow(tasks.score_frontier(workspace, graph, found))
-    activity.show_job("debias", tasks.SCORING)
+            activity.follow(searches.score_frontier(study, found))
+        layout.offer_table(frontier.table, "frontier")
+    activity.show_job(slot, searches.SCORING, of=study)
     if found.scores is not None:
-        _pickable(workspace, graph, found, charts.frontier_scores, found.scores)
+        _pickable(study, found, charts.frontier_scores, found.scores)
+        layout.offer_table(found.scores, "frontier-models")
         layout.warn(OPTIMISM)
 
 
-def _pickable(
-    workspace: Workspace,
-    graph: AttributedGraph,
-    found: Tuning,
-    build: Callable[..., Any],
-    table: pd.DataFrame,
-) -> None:
-    key = build.__name__
+def _pickable(study: Study, found: Tuning, build: Callable[..., Any], table: pd.DataFrame) -> None:
+    """A chart is good for one pick. The next starts blank, and a late message picks nothing."""
+    turn = st.session_state.setdefault(_NEXT_PICK, secrets.token_hex(4))
+    key = f"{build.__name__}-{turn}"
 
     def pick() -> None:
-        for point in st.session_state[key].selection.points[:1]:
-            if "customdata" in point:
-                _apply(workspace, graph, found.frontier.methods[int(point["customdata"][0])])
+        points = [each for each in st.session_state[key].selection.points if "customdata" in each]
+        if points and st.session_state.get(_NEXT_PICK) == turn:
+            del st.session_state[_NEXT_PICK]
+            _apply(study, found.frontier.methods[int(points[0]["customdata"][0])])
 
-    layout.draw(build, table, on_select=pick, selection_mode="points")
+    method = type(found.frontier.best)
+    layout.draw(build, table, method, key=key, on_select=pick, selection_mode="points")
 
 
-def _apply(workspace: Workspace, graph: AttributedGraph, method: Method) -> None:
-    workspace.method = method
-    tasks.debias(workspace, graph)
+def _apply(study: Study, method: Method) -> None:
+    study.method = method
+    held = study.shown
+    follows = held is not None and held.kind == method.key and tasks.is_instant(study, held)
+    if not (follows or study.busy(tasks.debiasing(method))):
+        tasks.debias(study, method)

@@ -6,33 +6,34 @@ import numpy as np
 import streamlit as st
 
 from fairgraph_core.io import is_number
-from fairgraph_core.reporting.checks import second_column_effect
+from fairgraph_core.reporting.checks import restoring_effects, second_column_effect
 from fairgraph_core.review.checks.lookup import look_up
-from fairgraph_core.review.checks.retraining import restoring_effects
 from fairgraph_core.run import Run
 from fairgraph_core.ui.review import tasks as review_tasks
-from fairgraph_core.ui.state.visitors import current_workspace
+from fairgraph_core.ui.state.held import HeldRun
+from fairgraph_core.ui.state.study import Study
+from fairgraph_core.ui.state.tasks import REVIEW
 from fairgraph_core.ui.widgets import activity, layout
 from fairgraph_core.ui.widgets.text import plain
 
 _MOST_UNCUT_VALUES = 6
 
 
-def show_restoring(run: Run) -> None:
+def show_restoring(study: Study, held: HeldRun) -> None:
     """What putting each masked attribute back would do, or the offer to find out."""
-    workspace = current_workspace()
-    if not run.result.masked or run.graph.labels is None:
+    run = held.run
+    if not run.debiased.masked or run.graph.labels is None:
         return
     layout.section(
         "What if a masked attribute were put back?",
         "A model is trained with each one in turn, on the same changed links.",
     )
-    if run.restored is not None:
-        layout.bullets(restoring_effects(run.result, run.restored).values())
-    elif not activity.show_job("review", review_tasks.RESTORING) and st.button(
-        "Try each masked attribute", disabled=workspace.busy("review")
+    if effects := restoring_effects(run):
+        layout.bullets(effects.values())
+    elif not activity.show_job(REVIEW, review_tasks.RESTORING, of=held) and st.button(
+        "Try each masked attribute", disabled=held.busy(REVIEW)
     ):
-        activity.follow(review_tasks.check_restoring(workspace, run))
+        activity.follow(review_tasks.check_restoring(study, held))
 
 
 def show_look_up(run: Run) -> None:
@@ -44,30 +45,32 @@ def show_look_up(run: Run) -> None:
     if not node_id:
         return
     with layout.errors_shown():
-        changes = look_up(run.result, node_id)
+        changes = look_up(run.debiased, node_id)
         st.markdown(plain(changes.headline))
-        for column, table in zip(st.columns(2), (changes.values, changes.links), strict=True):
+        tables = {"changed-values": changes.values, "changed-links": changes.links}
+        for column, (name, table) in zip(st.columns(2), tables.items(), strict=True):
             if len(table):
-                column.dataframe(table, hide_index=True)
+                with column:
+                    layout.table(table, download=name)
 
 
-def show_second_columns(run: Run) -> None:
-    workspace = current_workspace()
+def show_second_columns(study: Study, held: HeldRun) -> None:
+    run = held.run
     for second in run.second_columns:
-        effect = workspace.remember(
+        effect = study.memory.recall(
             ("effect", second, run.comparison), partial(second_column_effect, run, second)
         )
         with st.container(border=True):
             icon = ":orange[:material/warning:] " * effect.worse
             st.markdown(f"{icon}**{plain(effect.headline)}**")
             layout.bullets(effect.details)
-    if activity.show_job("review", review_tasks.CHECKING):
+    if activity.show_job(REVIEW, review_tasks.CHECKING, of=held):
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         column = _choose_column(run)
-        clicked = st.button("Check this column", disabled=not column or workspace.busy("review"))
+        clicked = st.button("Check this column", disabled=not column or held.busy(REVIEW))
     if clicked and column:
-        activity.follow(review_tasks.check_second_column(workspace, run, column))
+        activity.follow(review_tasks.check_second_column(study, held, column))
 
 
 def _choose_column(run: Run) -> str | None:

@@ -29,7 +29,7 @@ def open_run_file() -> None:
 def list_kept_runs() -> None:
     """The runs on disk, newest first. A visitor for whom nothing is kept sees none of them."""
     workspace = current_workspace()
-    if not workspace.saves:
+    if not workspace.keeper.saves:
         why = "This server is shared" if workspace.shared else "Saving is turned off"
         st.caption(f"{why}, so nothing is kept on disk. Download a run from Review to keep it.")
         return
@@ -55,11 +55,11 @@ def _kept_run(store: RunStore, kept: KeptRun) -> None:
             about = f"{kept.saved:%d %b %Y, %H:%M} · {kept.problem or kept.headline}{compared}"
             st.caption(plain(about))
         if not kept.problem and st.button("Open", key=f"open-{kept.key}"):
-            job = tasks.open_run(current_workspace(), partial(Run.open, store.path(kept.key)), kept)
-            activity.follow(job, on="review")
+            read = partial(Run.open, store.path(kept.key))
+            activity.follow(tasks.open_run(current_workspace(), read, kept, kept.key), on="review")
         with st.popover("Delete", type="tertiary", key=f"confirm-{kept.key}"):
             st.write("This deletes the run and its decisions from this machine.")
             if st.button("Delete for good", key=f"delete-{kept.key}", type="primary"):
                 with layout.errors_shown():
-                    store.delete(kept.key)
+                    current_workspace().delete_kept(kept.key)
                     st.rerun()

@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from fairgraph_core.errors import FairGraphError
 from fairgraph_core.reporting.output.bundle import bundle_zip
 from fairgraph_core.reporting.output.formats import FORMATS
 from fairgraph_core.reporting.report import check_reportable
@@ -11,10 +12,13 @@ from fairgraph_core.reporting.words import status_in_words
 from fairgraph_core.review import history
 from fairgraph_core.review.saving.container import RUN_FILE
 from fairgraph_core.run import Run
-from fairgraph_core.ui.state.visitors import current_workspace
+from fairgraph_core.ui.state.held import HeldRun
+from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.widgets import layout
+from fairgraph_core.ui.widgets.downloads import CSV_GUARD
 from fairgraph_core.ui.widgets.text import plain
 
+_REFUSAL = "sign-off-refusal"
 _STATE_BADGES = {"void": ":orange-badge[Void]", "replaced": ":gray-badge[Replaced]", "": ""}
 
 
@@ -29,17 +33,34 @@ def show_status(run: Run) -> None:
         st.warning(text, icon=":material/history:")
 
 
-def show_sign_off(run: Run) -> None:
+def show_what_came_later(study: Study, held: HeldRun) -> None:
+    """Decisions and models that a signed run has not taken in, each with the offer to."""
+    voids = " (voids the sign-off)" * held.is_signed
+    if missed := study.missed_by(held):
+        with layout.row(key="out-of-date-missed"):
+            decided = plain(" ".join(map(str, missed)))
+            st.markdown(f"Decided on another run since this was signed: {decided}", width="stretch")
+            st.button(f"Add to this run{voids}", on_click=study.catch_up, args=(held,))
+    if (models := held.comparison) is not held.run.comparison:
+        with layout.row(key="out-of-date-models"):
+            st.markdown("Compare has newer models than this review.", width="stretch")
+            st.button(
+                f"Use them here{voids}", on_click=study.review_models, args=(held, models),
+                disabled=bool(held.active_jobs),
+            )  # fmt: skip
+
+
+def show_sign_off(study: Study, held: HeldRun) -> None:
     signing, record = st.columns(2, gap="large")
     with signing:
-        show_status(run)
-        if run.status in ("approved", "rejected"):
-            with st.expander("Sign again"):
-                _form(run)
-        else:
-            _form(run)
+        show_status(held.run)
+        with st.container():
+            if refusal := st.session_state.pop(_REFUSAL, ""):
+                st.error(plain(refusal), title="Nothing was signed", icon=":material/error:")
+        with st.expander("Sign again") if held.is_signed else st.container():
+            _form(study, held)
     with record.container(border=True):
-        _record(run)
+        _record(held.run)
 
 
 def show_downloads(run: Run) -> None:
@@ -63,6 +84,7 @@ def show_downloads(run: Run) -> None:
                 download(
                     name, content, f"debiased-{format}.zip", "application/zip", width="stretch"
                 )
+            layout.note(CSV_GUARD)
 
 
 def _describe(title: str, text: str) -> None:
@@ -71,22 +93,30 @@ def _describe(title: str, text: str) -> None:
         st.caption(text)
 
 
-def _form(run: Run) -> None:
-    # The key ties a click to the run that was on screen, so nobody signs what they did not see.
-    key = f"sign-{run.fingerprint}-{len(run.history)}"
+def _form(study: Study, held: HeldRun) -> None:
+    run, key = held.run, f"sign-{study.number}-{held.number}"
+
+    # A callback belongs to the page as it was drawn, so nobody signs what they did not see.
+    def sign(approve: bool) -> None:
+        name, note = (st.session_state[f"{key}-{part}"] for part in ("name", "note"))
+        try:
+            study.sign(held, run.fingerprint, name.strip(), approve=approve, note=note)
+        except FairGraphError as error:
+            st.session_state[_REFUSAL] = str(error)
+
     with st.form(key, border=False, enter_to_submit=False):
-        name = st.text_input("Your name", max_chars=history.LONGEST_NAME, key=f"{key}-name")
-        note = st.text_input("Note (optional)", max_chars=history.LONGEST_NOTE, key=f"{key}-note")
+        st.text_input("Your name", max_chars=history.LONGEST_NAME, key=f"{key}-name")
+        st.text_input("Note (optional)", max_chars=history.LONGEST_NOTE, key=f"{key}-note")
         layout.note(history.NOT_AUTHENTICATED)
+        seen = f"{key}-{run.fingerprint}-{len(run.history)}"
         with layout.row():
-            approve = st.form_submit_button("Approve", type="primary", disabled=bool(run.pending))
-            reject = st.form_submit_button("Reject")
+            st.form_submit_button(
+                "Approve", type="primary", disabled=bool(run.pending), key=f"{seen}-approve",
+                on_click=sign, args=(True,),
+            )  # fmt: skip
+            st.form_submit_button("Reject", key=f"{seen}-reject", on_click=sign, args=(False,))
             if run.pending:
                 layout.note("To approve, first re-run with your decisions.")
-    if approve or reject:
-        with layout.errors_shown():
-            current_workspace().set_run(run.sign(name.strip(), approve=approve, note=note))
-            st.rerun()
 
 
 def _record(run: Run) -> None:

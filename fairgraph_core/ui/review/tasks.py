@@ -1,54 +1,31 @@
-"""The jobs that the Review page starts."""
+"""The checks that the Review page starts. Each adds to the latest form of its run."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.run import Run
+from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.jobs import Job
-from fairgraph_core.ui.state.workspace import Workspace
+from fairgraph_core.ui.state.study import Study
+from fairgraph_core.ui.state.tasks import REVIEW
 
-RERUNNING = "Running again with your decisions"
 RESTORING = "Trying each masked attribute"
 CHECKING = "Checking the second column"
 
 
-def rerun(workspace: Workspace, run: Run) -> Job:
-    def merge(latest: Run, made: Run) -> Run:
-        carried = latest.with_result(made.result, made.comparison)
-        return replace(carried, second_columns=made.second_columns)
+def check_restoring(study: Study, held: HeldRun) -> Job:
+    def work(progress: Progress) -> Run:
+        return held.run.check_restoring(progress=progress)
 
-    return _start(workspace, RERUNNING, run, lambda progress: run.rerun(progress=progress), merge)
-
-
-def check_restoring(workspace: Workspace, run: Run) -> Job:
-    return _start(
-        workspace, RESTORING, run,
-        lambda progress: run.check_restoring(progress=progress),
-        lambda latest, made: replace(latest, restored=made.restored),
-    )  # fmt: skip
+    return held.start(REVIEW, RESTORING, work, _adding_checks(study, held))
 
 
-def check_second_column(workspace: Workspace, run: Run, column: str) -> Job:
-    return _start(
-        workspace, CHECKING, run,
-        lambda progress: run.check_second_column(column, progress=progress),
-        lambda latest, made: replace(latest, second_columns=made.second_columns),
-    )  # fmt: skip
+def check_second_column(study: Study, held: HeldRun, column: str) -> Job:
+    def work(progress: Progress) -> Run:
+        return held.run.check_second_column(column, progress=progress)
+
+    return held.start(REVIEW, CHECKING, work, _adding_checks(study, held), trains=False)
 
 
-def _start(
-    workspace: Workspace,
-    title: str,
-    run: Run,
-    work: Callable[[Progress], Run],
-    merge: Callable[[Run, Run], Run],
-) -> Job:
-    """`merge` puts what was made into the latest form of the run, which may have new decisions."""
-
-    def done(made: Run) -> None:
-        latest = workspace.run
-        if latest is not None and latest.result is run.result:
-            workspace.set_run(merge(latest, made))
-
-    return workspace.start("review", title, work, done, trains=title != CHECKING)
+def _adding_checks(study: Study, held: HeldRun) -> Callable[[Run], None]:
+    return lambda made: study.change(held, lambda latest: latest.with_checks(made))

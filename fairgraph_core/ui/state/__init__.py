@@ -1,1 +1,1 @@
-"""What each visitor has made, and the jobs that add to it."""
+"""What a visitor has: a `Workspace` of graphs, each a `Study` with its runs, and their jobs."""

@@ -1,6 +1,5 @@
 """A source that has been read, while the visitor confirms the roles of its columns."""
 
-import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -17,33 +16,6 @@ from fairgraph_core.io import (
 )
 from fairgraph_core.io.options import LoadOptions
 
-LABELS = {
-    "id": "Id column",
-    "sensitive": "Sensitive column",
-    "label": "Label column",
-    "positive": "Counts as a yes",
-    "unlabelled": "Means unlabelled",
-    "ignore": "Leave out",
-    "missing": "Means missing",
-    "keep_sensitive": "Keep it as an attribute too",
-    "category": "Read as categories",
-    "number": "Read as numbers",
-    "date": "Read as dates",
-    "edge_source": "Edges from",
-    "edge_target": "Edges to",
-    "unknown_ids": "Edges to unknown ids",
-    "duplicate_ids": "Rows with the same id",
-    "decimal": "Decimal mark",
-    "date_order": "Order of dates",
-    "encoding": "Text encoding",
-    "similarity": "Similarity threshold",
-    "neighbours": "Neighbours",
-    "paper_distance": "Measure distance as the paper does",
-}
-"""The control for each of `LoadOptions`."""
-
-_KEYWORD_AND_FLAG = re.compile(rf"\b({'|'.join(LABELS)})(?:=(.+?))? \(--[^)]*\)")
-
 
 @dataclass(frozen=True, eq=False)
 class Check:
@@ -57,23 +29,27 @@ class Check:
 
 @dataclass(eq=False)
 class Draft:
-    """The tables, the options so far, and the fingerprint of the graph last built from them."""
+    """The tables, and the options so far."""
 
     source: str | list[Upload]
     raw: RawGraph
     options: LoadOptions
     check: Check
-    editing: bool = True
-    built: str = ""
 
     def change(self, **changes: Any) -> None:
         self.options = self.options.updated(**changes)
 
 
-def read_draft(source: str | list[Upload], encoding: str | None, progress: Progress) -> Draft:
+def read_draft(
+    source: str | list[Upload], encoding: str | None, chosen: LoadOptions | None, progress: Progress
+) -> Draft:
+    """Read a source. The options `chosen` for an earlier reading stay, as far as they still fit."""
     raw = read_source(source, encoding=encoding, progress=portion(progress, 0.0, 0.7))
     report(progress, 0.7, "Guessing the roles of the columns")
-    suggestion = suggest_roles(raw, raw.defaults.updated(encoding=encoding))
+    try:
+        suggestion = suggest_roles(raw, (chosen or raw.defaults).updated(encoding=encoding))
+    except FairGraphError:  # Another encoding can change the columns' names.
+        suggestion = suggest_roles(raw, raw.defaults.updated(encoding=encoding))
     check = _with_degrees(raw, Check(suggestion.options, suggestion))
     return Draft(source, raw, suggestion.options, check)
 
@@ -84,20 +60,9 @@ def check_options(draft: Draft, options: LoadOptions) -> Check:
         suggestion = suggest_roles(draft.raw, options)
     except FairGraphError as error:
         return Check(options, draft.check.suggestion, problem=str(error))
-    if options.label != draft.check.options.label:
+    if options.label != draft.check.options.label and not options.positive:
         options = options.updated(positive=suggestion.options.positive)
     return _with_degrees(draft.raw, Check(options, suggestion))
-
-
-def in_app_words(message: object) -> str:
-    """A message with each keyword and flag replaced by its control.
-
-    >>> in_app_words("Set decimal=',' (--decimal ','), or give label (--label).")
-    "Set “Decimal mark” = ',', or give “Label column”."
-    """
-    return _KEYWORD_AND_FLAG.sub(
-        lambda found: f"“{LABELS[found[1]]}”" + (f" = {found[2]}" if found[2] else ""), str(message)
-    )
 
 
 def _with_degrees(raw: RawGraph, check: Check) -> Check:

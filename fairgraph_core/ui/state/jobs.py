@@ -7,17 +7,19 @@ import threading
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
 from functools import cache
-from typing import Literal
+from typing import Literal, TypeVar
 
+from fairgraph_core._utils.memory import OUT_OF_MEMORY, is_out_of_memory
 from fairgraph_core._utils.progress import Progress, Step
 from fairgraph_core.errors import FairGraphError
 
 State = Literal["waiting", "running", "done", "failed", "cancelled"]
+Value = TypeVar("Value")
 
 _MOST_WAITING = 100
 _MOST_POINTS = 2000
-_OUT_OF_MEMORY = "This machine ran out of memory. Try a smaller graph or fewer attributes."
 UNEXPECTED = "This is a fault in FairGraph. The terminal that started the app has the details."
 
 _log = logging.getLogger(__name__)
@@ -78,11 +80,10 @@ class Job:
             self._end("cancelled")
         except FairGraphError as error:
             self._end("failed", str(error))
-        except MemoryError:
-            self._end("failed", _OUT_OF_MEMORY)
-        except Exception:  # The top of a worker thread: nobody else would see it.
-            _log.exception("A job failed")
-            self._end("failed", UNEXPECTED)
+        except Exception as error:  # The top of a worker thread: nobody else would see it.
+            if not is_out_of_memory(error):
+                _log.exception("A job failed")
+            self._end("failed", OUT_OF_MEMORY if is_out_of_memory(error) else UNEXPECTED)
         else:
             self._end("done")
 
@@ -147,3 +148,74 @@ def _freeze_once(torch_is_loaded: bool) -> None:
 TRAINING = Lane(workers=1)
 LIGHT = Lane(workers=2)
 LANES = (TRAINING, LIGHT)
+
+
+@dataclass(eq=False, kw_only=True)
+class JobOwner:
+    """What jobs are started for: a workspace, a graph or a run. Each slot holds its latest job.
+
+    The owners of one visitor share a `lock`, under which a job's outcome is applied.
+    """
+
+    jobs: dict[str, Job] = field(default_factory=dict)
+    lock: threading.RLock = field(default_factory=threading.RLock)
+
+    @property
+    def active_jobs(self) -> list[Job]:
+        return [job for job in list(self.jobs.values()) if job.active]
+
+    def start(
+        self,
+        slot: str,
+        title: str,
+        work: Callable[[Progress], Value],
+        done: Callable[[Value], None],
+        *,
+        trains: bool = True,
+        request: object = None,
+        supersedes: bool = False,
+    ) -> Job:
+        """Run `work(progress)` in the background, then `done(value)` unless it was cancelled.
+
+        While the slot is busy, as after a double click, nothing starts. Only a job that follows a
+        control `supersedes` the last one, if that was for another `request`.
+        """
+        job = Job(title, request)
+
+        def work_then_apply(progress: Progress) -> None:
+            value = work(progress)
+            with self.lock:
+                job.commit()
+                done(value)
+
+        with self.lock:
+            last = self.jobs.get(slot)
+            if last and last.active:
+                same = (last.title, last.request) == (title, request)
+                if same or not supersedes:
+                    return last
+            (TRAINING if trains else LIGHT).submit(job, work_then_apply)
+            self.dismiss(slot)
+            self.jobs[slot] = job
+        return job
+
+    def dismiss(self, slot: str) -> None:
+        """Cancel the slot's job, if it has one, and forget it."""
+        with self.lock:
+            if job := self.jobs.get(slot):
+                job.cancel()
+                if not job.active:
+                    del self.jobs[slot]
+
+    def cancel_jobs(self) -> None:
+        for slot in list(self.jobs):
+            self.dismiss(slot)
+
+    def busy(self, slot: str) -> bool:
+        job = self.jobs.get(slot)
+        return job is not None and job.active
+
+    def has_tried(self, slot: str, request: object) -> bool:
+        """Whether this request is under way, failed or was cancelled, and so must not restart."""
+        job = self.jobs.get(slot)
+        return job is not None and job.request == request and job.state != "done"

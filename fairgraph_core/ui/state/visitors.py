@@ -3,7 +3,7 @@
 import re
 import secrets
 import threading
-import time
+from time import monotonic
 
 import streamlit as st
 
@@ -13,7 +13,7 @@ from fairgraph_core.ui.state.workspace import Workspace
 COOKIE = "fairgraph_visitor"
 
 _MOST_VISITORS = 100
-_LONGEST_ABSENCE = 12 * 3600
+LONGEST_ABSENCE = 12 * 3600
 
 
 class Visitors:
@@ -25,24 +25,29 @@ class Visitors:
         self._lock = threading.Lock()
 
     def workspace(self, visitor: str) -> Workspace:
-        now = time.monotonic()
+        self.drop_absent()
         with self._lock:
             workspace = self._seen.pop(visitor)[1] if visitor in self._seen else Workspace()
-            self._seen[visitor] = (now, workspace)
-            for other, (last_seen, _) in list(self._seen.items()):
-                if len(self._seen) > self._most or now - last_seen > _LONGEST_ABSENCE:
-                    self._seen.pop(other)[1].close()
+            self._seen[visitor] = (monotonic(), workspace)
+            if len(self._seen) > self._most:
+                self._seen.pop(next(iter(self._seen)))[1].close()
         return workspace
 
+    def drop_absent(self) -> None:
+        with self._lock:
+            for visitor, (last_seen, _) in list(self._seen.items()):
+                if monotonic() - last_seen > LONGEST_ABSENCE:
+                    self._seen.pop(visitor)[1].close()
 
-_VISITORS = Visitors()
+
+VISITORS = Visitors()
 
 
 def current_workspace() -> Workspace:
     """This visitor's workspace. Call it from a page, never from a job."""
-    workspace = _VISITORS.workspace(_visitor())
+    workspace = VISITORS.workspace(_visitor())
     workspace.shared |= modes.server_is_shared() or modes.came_through_proxy(st.context.headers)
-    workspace.saves = not (workspace.shared or modes.saving_is_off())
+    workspace.keeper.saves = not (workspace.shared or modes.saving_is_off())
     return workspace
 
 

@@ -9,8 +9,9 @@ from fairgraph_core._utils.progress import Progress
 from fairgraph_core._utils.words import counted
 from fairgraph_core.ui import navigation
 from fairgraph_core.ui.state import jobs
-from fairgraph_core.ui.state.jobs import Job
+from fairgraph_core.ui.state.jobs import Job, JobOwner
 from fairgraph_core.ui.state.visitors import current_workspace
+from fairgraph_core.ui.widgets.names import in_app_words
 from fairgraph_core.ui.widgets.text import plain
 
 _POLL_SECONDS = 0.6
@@ -26,8 +27,11 @@ def start(
     trains: bool = True,
     request: object = None,
 ) -> None:
-    """Start the page's job, as `Workspace.start` does, and draw the page again."""
-    follow(current_workspace().start(page, title, work, done, trains=trains, request=request))
+    """Start a job that follows a page's controls, in place of the last, and draw the page again."""
+    workspace = current_workspace()
+    follow(
+        workspace.start(page, title, work, done, trains=trains, request=request, supersedes=True)
+    )
 
 
 def follow(job: Job, on: str | None = None) -> None:
@@ -42,19 +46,26 @@ def follow(job: Job, on: str | None = None) -> None:
     st.rerun()
 
 
-def show_job(page: str, *titles: str, live: Callable[[Job], None] | None = None) -> bool:
-    """Show the page's job with Cancel, or how it failed. Returns whether it is under way.
+def show_job(
+    slot: str,
+    *titles: str,
+    of: JobOwner | None = None,
+    live: Callable[[Job], None] | None = None,
+) -> bool:
+    """Show a slot's job with Cancel, or how it failed. Returns whether it is under way.
 
-    Given `titles`, only such a job is shown. `live` draws more beneath the bar, as it moves.
+    The slot is the workspace's, unless it is `of` a study or a run. Given `titles`, only such a
+    job is shown. `live` draws more beneath the bar, as it moves.
     """
-    job = current_workspace().jobs.get(page)
+    job = (of or current_workspace()).jobs.get(slot)
     if job is None or (titles and job.title not in titles):
         return False
     if job.active:
-        _progress_panel(job, page, live)
+        _progress_panel(job, slot, live)
         return True
     if job.state == "failed":
-        st.error(plain(job.error), title=plain(f"{job.title} failed"), icon=":material/error:")
+        error = plain(in_app_words(job.error))
+        st.error(error, title=plain(f"{job.title} failed"), icon=":material/error:")
     elif job.state == "cancelled":
         st.caption(plain(f"{job.title} was cancelled. Nothing has changed."))
     return False
@@ -62,7 +73,7 @@ def show_job(page: str, *titles: str, live: Callable[[Job], None] | None = None)
 
 def show_running_jobs() -> None:
     """The sidebar's list of jobs. It redraws the page when one of them ends."""
-    if running := [job for job in list(current_workspace().jobs.values()) if job.active]:
+    if running := current_workspace().all_active_jobs():
         _progress_bars(running)
 
 
@@ -75,13 +86,13 @@ def _progress_bars(running: list[Job]) -> None:
 
 
 @st.fragment(run_every=_POLL_SECONDS)
-def _progress_panel(job: Job, page: str, live: Callable[[Job], None] | None) -> None:
+def _progress_panel(job: Job, slot: str, live: Callable[[Job], None] | None) -> None:
     if not job.active:
         st.rerun()
-    with st.container(border=True, key=f"job-{page}"):
+    with st.container(border=True, key=f"job-{slot}"):
         with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
             st.progress(_fraction(job), f"**{plain(job.title)}** · {plain(_status(job))}")
-            st.button("Cancel", key=f"cancel-{page}", on_click=job.cancel)
+            st.button("Cancel", key=f"cancel-{slot}", on_click=job.cancel)
         if live is not None:
             live(job)
 

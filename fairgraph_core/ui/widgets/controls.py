@@ -1,8 +1,9 @@
-"""Widgets made from the description of each setting."""
+"""Widgets that only the user moves, and those made from the description of each setting."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import replace
+import secrets
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import Any
 
 import streamlit as st
@@ -11,38 +12,103 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from fairgraph_core._utils.settings import AUTO, Setting, Settings
 
 _MOST_SLIDER_STEPS = 200
+TIES = "tied-widgets"
+_NOT_DRAWN = object()
 
 
-def setting_widget(setting: Setting, **options: Any) -> Any:
-    """The widget that suits a setting. `options` go to it, such as `key`, `value` or `bind`."""
-    label = f"{setting.label} ({setting.symbol})" if setting.symbol else setting.label
-    options = {"help": setting.help} | options
-    if setting.kind is bool:
-        return st.toggle(label, **options)
-    if setting.choices:
-        return st.selectbox(label, setting.choices, **options)
-    low, high = setting.kind(setting.low), setting.kind(setting.high)
-    step = setting.kind(setting.step or 1)
-    starts_on_a_step = math.isclose(low / step, round(low / step))
-    if starts_on_a_step and 0 < (high - low) / step <= _MOST_SLIDER_STEPS:
-        return st.slider(label, low, high, step=step, **options)
-    options["format"] = "%g" if setting.kind is float else "%d"
-    return st.number_input(label, low, high, step=step, **options)
+@dataclass
+class _Tie:
+    """One widget in the browser: what it was made for, and what it last reported."""
+
+    key: str
+    arguments: tuple[Any, ...]
+    value: Any
+    reported: Any = _NOT_DRAWN
+
+
+def tied(
+    widget: Callable[..., Any],
+    label: str,
+    *arguments: Any,
+    key: str,
+    value: Any,
+    assign: Callable[[Any], object],
+    **options: Any,
+) -> Any:
+    """Draw a widget that shows `value`, and hands each of the user's moves to `assign`.
+
+    Every message from the browser, a progress poll included, repeats each widget's value as the
+    browser last knew it. So the server never writes to a widget. When `value` changes by other
+    means, the widget gives way to a new one, and whatever is still said of the old one is ignored.
+    """
+    ties: dict[str, _Tie] = st.session_state.setdefault(TIES, {})
+    tie = ties.get(key)
+    if tie is None or (tie.value, tie.arguments) != (value, arguments):
+        tie = ties[key] = _Tie(f"{secrets.token_hex(4)}-{key}", arguments, value)
+
+    def hear(reported: Any) -> bool:
+        moved = ties[key] is tie and tie.reported is not _NOT_DRAWN and reported != tie.reported
+        tie.reported = reported
+        if moved:
+            tie.value = reported
+            assign(reported)
+        return moved
+
+    reported = widget(
+        label, *arguments, key=tie.key, on_change=lambda: hear(st.session_state[tie.key]),
+        **_starting_at(widget, arguments, value), **options,
+    )  # fmt: skip
+    if hear(reported):  # A move that arrives while the page is being drawn gets no callback.
+        st.rerun()
+    return reported
+
+
+def optional_choice(
+    label: str,
+    choices: Iterable[str],
+    nothing: str,
+    *,
+    value: str | None,
+    assign: Callable[[str | None], object],
+    format_func: Callable[[str], str] = str,
+    **options: Any,
+) -> None:
+    """A tied select box whose first entry, called `nothing`, stands for None."""
+    tied(
+        st.selectbox, label, ["", *choices], value=value or "",
+        assign=lambda new: assign(new or None),
+        format_func=lambda each: format_func(each) if each else nothing, **options,
+    )  # fmt: skip
+
+
+def field_of(owner: object, field: str) -> dict[str, Any]:
+    """The options of `tied` for a widget that sets `owner.field`."""
+    value = getattr(owner, field)
+    return {"key": field, "value": value, "assign": lambda new: setattr(owner, field, new)}
 
 
 def bound(key: str, value: Any, assign: Callable[[Any], None]) -> dict[str, Any]:
-    """Options that make a widget show `value` and hand each change to `assign`.
-
-    A value that is held in the workspace survives a refresh, and a job may change it.
-    """
-    # Set on every run: a widget that has moved on the page would otherwise fall to its default.
+    """The earlier form of `tied`, which a progress poll can move."""
     st.session_state[key] = value
     return {"key": key, "on_change": lambda: assign(st.session_state[key])}
 
 
-def bound_to(owner: object, field: str) -> dict[str, Any]:
-    """Options that tie a widget to `owner.field`."""
-    return bound(field, getattr(owner, field), lambda value: setattr(owner, field, value))
+def setting_widget(setting: Setting, **options: Any) -> Any:
+    """The widget that suits a setting. `options` are those of `tied`."""
+    label = f"{setting.label} ({setting.symbol})" if setting.symbol else setting.label
+    options = {"help": setting.help} | options
+    draw = tied if "assign" in options else lambda widget, *given, **more: widget(*given, **more)
+    if setting.kind is bool:
+        return draw(st.toggle, label, **options)
+    if setting.choices:
+        return draw(st.selectbox, label, setting.choices, **options)
+    low, high = setting.kind(setting.low), setting.kind(setting.high)
+    step = setting.kind(setting.step or 1)
+    starts_on_a_step = math.isclose(low / step, round(low / step))
+    if starts_on_a_step and 0 < (high - low) / step <= _MOST_SLIDER_STEPS:
+        return draw(st.slider, label, low, high, step=step, **options)
+    options["format"] = "%g" if setting.kind is float else "%d"
+    return draw(st.number_input, label, low, high, step=step, **options)
 
 
 def setting_controls(
@@ -78,19 +144,32 @@ def advanced_controls(owner: object, field: str) -> None:
 
 
 def seed_control(owner: object, field: str) -> None:
-    st.number_input(
-        "Seed", 0, 2**32 - 1, help="The same seed gives the same result.",
-        width=200, **bound_to(owner, field),
+    tied(
+        st.number_input, "Seed", 0, 2**32 - 1, help="The same seed gives the same result.",
+        width=200, **field_of(owner, field),
     )  # fmt: skip
 
 
 def new_file(label: str, key: str) -> UploadedFile | None:
-    """An uploader that gives its file once, just after it has been chosen."""
-    fresh = f"{key}-fresh"
-    file = st.file_uploader(
-        label, key=key, on_change=st.session_state.update, args=({fresh: True},)
-    )
-    return file if st.session_state.pop(fresh, False) else None
+    """An uploader that gives each file once, just after it has been chosen."""
+    file = st.file_uploader(label, key=key)
+    given = st.session_state.setdefault("files-given", set())
+    if file is None or file.file_id in given:
+        return None
+    given.add(file.file_id)
+    return file
+
+
+def _starting_at(
+    widget: Callable[..., Any], arguments: tuple[Any, ...], value: Any
+) -> dict[str, Any]:
+    """The option by which a widget takes its first value."""
+    if widget.__name__ in ("selectbox", "radio"):
+        choices = list(arguments[0])
+        return {"index": choices.index(value) if value in choices else None}
+    if widget.__name__ in ("multiselect", "pills", "segmented_control"):
+        return {"default": value}
+    return {"value": value}
 
 
 def _control(owner: object, field: str, setting: Setting, automatic: float | None) -> None:
@@ -103,13 +182,17 @@ def _control(owner: object, field: str, setting: Setting, automatic: float | Non
         if type(latest) is type(settings):
             setattr(owner, field, latest.updated(**{setting.name: new}))
 
-    shown, undecided = value, {}
+    shown, look = value, dict[str, Any]()
     if setting.allows_auto and value == AUTO:
         shown = setting.low if automatic is None else automatic
-        undecided = {"disabled": True, "format": AUTO} if automatic is None else {}
+        look = {"disabled": True, "format": AUTO} if automatic is None else {}
     if setting.kind in (int, float):
         shown = setting.kind(min(shown, setting.high))
-    setting_widget(setting, **bound(key, shown, assign), **undecided)
+    if setting.kind is float and not look and round(shown, 2) != round(shown, 6):
+        look = {"format": "%.4g"}  # Two decimals would show 0.998 as 1.00, which does nothing.
+    setting_widget(setting, key=key, value=shown, assign=assign, **look)
     if setting.allows_auto:
-        switch = bound(f"{key}-auto", value == AUTO, lambda on: assign(AUTO if on else shown))
-        st.checkbox("Choose for me", **switch)
+        tied(
+            st.checkbox, "Choose for me", key=f"{key}-auto", value=value == AUTO,
+            assign=lambda on: assign(AUTO if on else shown),
+        )  # fmt: skip

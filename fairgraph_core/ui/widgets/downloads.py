@@ -11,6 +11,10 @@ from fairgraph_core.run import Run
 from fairgraph_core.ui.widgets import layout
 from fairgraph_core.wording.results import MADE_UP
 
+CSV_GUARD = (
+    "In CSV, text that starts with =, +, - or @ gets a ' in front, so that a spreadsheet does not "
+    "run it. If your ids start that way, take Parquet, which keeps them exact."
+)
 _FORMATS: dict[str, tuple[str, str, Callable[[Run], bytes]]] = {
     "CSV tables": (
         "debiased-csv.zip",
@@ -25,12 +29,12 @@ _FORMATS: dict[str, tuple[str, str, Callable[[Run], bytes]]] = {
     "GraphML": (
         "debiased.graphml",
         "For Gephi and networkx. It includes the sensitive column and the label.",
-        lambda run: export.graphml_bytes(run.result.graph, run.result.added_pairs),
+        lambda run: export.graphml_bytes(run.debiased.graph, run.debiased.added_pairs),
     ),
     "PyTorch tensors": (
         "debiased.pt",
         "`x`, `edge_index`, `y` and `sens`, for `Data(**torch.load(path, weights_only=True))`.",
-        lambda run: export.tensor_bytes(run.result.graph),
+        lambda run: export.tensor_bytes(run.debiased.graph),
     ),
 }
 
@@ -43,3 +47,4 @@ def offer_downloads(run: Run) -> None:
                 label, partial(build, run), name, help=about, icon=":material/download:",
                 on_click="ignore",
             )  # fmt: skip
+    layout.note(CSV_GUARD)

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.io.export import csv_bytes
 from fairgraph_core.ui.state.visitors import current_workspace
+from fairgraph_core.ui.widgets.names import in_app_words
 from fairgraph_core.ui.widgets.text import plain
 
 if TYPE_CHECKING:
@@ -51,15 +54,15 @@ def tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
 
 
 def bullets(lines: Iterable[object]) -> None:
-    st.markdown("\n".join(f"- {plain(line)}" for line in lines))
+    st.markdown("\n".join(f"- {plain(in_app_words(line))}" for line in lines))
 
 
 def note(text: object) -> None:
-    st.caption(plain(text))
+    st.caption(plain(in_app_words(text)))
 
 
 def warn(text: object) -> None:
-    st.warning(plain(text), icon=":material/warning:")
+    st.warning(plain(in_app_words(text)), icon=":material/warning:")
 
 
 def chart(figure: Figure, key: str, **options: Any) -> Any:
@@ -77,13 +80,33 @@ def draw(build: Callable[..., Figure], *arguments: Any, key: str = "", **options
     chart(figure, key or build.__name__, **options)
 
 
-def table(rows: pd.DataFrame, columns: Mapping[str, tuple[str, str | None]]) -> None:
-    """Show the named `columns`, each with its heading and its number format, if it has one."""
+def table(
+    rows: pd.DataFrame,
+    columns: Mapping[str, tuple[str, str | None]] | None = None,
+    *,
+    download: str,
+) -> None:
+    """Show a table, and offer it as the file `download`.csv, which must be the page's only one.
+
+    `columns` picks the columns, each with its heading and its number format, if it has one.
+    """
+    columns = columns or {name: (name, None) for name in rows}
     config = {
         name: st.column_config.NumberColumn(heading, format=form) if form else heading
         for name, (heading, form) in columns.items()
     }
-    st.dataframe(rows[list(columns)], column_config=config, hide_index=True, placeholder="–")
+    shown = rows[list(columns)]
+    with st.container(gap=None, horizontal_alignment="right"):
+        st.dataframe(shown, column_config=config, hide_index=True, placeholder="–")
+        headings = [heading for heading, _ in columns.values()]
+        offer_table(shown.set_axis(headings, axis="columns"), download)
+
+
+def offer_table(rows: pd.DataFrame, name: str, label: str = "Download these figures") -> None:
+    st.download_button(
+        label, partial(csv_bytes, rows), f"{name}.csv", "text/csv", key=f"download-{name}",
+        type="tertiary", icon=":material/download:", on_click="ignore",
+    )  # fmt: skip
 
 
 @contextmanager
@@ -92,4 +115,4 @@ def errors_shown() -> Iterator[None]:
     try:
         yield
     except FairGraphError as error:
-        st.error(plain(error), icon=":material/error:")
+        st.error(plain(in_app_words(error)), icon=":material/error:")
