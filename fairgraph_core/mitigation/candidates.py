@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from fairgraph_core._utils.threads import map_threads
@@ -13,6 +14,7 @@ from fairgraph_core.mitigation.linear_algebra import principal_axes
 
 _COMPONENTS = 12
 _CELL_SIZE = 256
+_SHARD_SIZE = 1024
 
 
 @dataclass(frozen=True)
@@ -74,6 +76,42 @@ def counterparts(values: np.ndarray, groups: MeasuredGroups, count: int) -> np.n
         return np.column_stack([nodes[rows], nodes[closest[rows, places]]]).astype(np.int32)
 
     return np.concatenate(map_threads(nearest, _cells(points, groups.members)))
+
+
+def counterparts_among(
+    old_values: np.ndarray,
+    groups: MeasuredGroups,
+    values: np.ndarray,
+    codes: np.ndarray,
+    counts: np.ndarray,
+    draws: np.ndarray,
+) -> sparse.csr_array:
+    """For each new node, `counts` similar old nodes of other groups, as new × all nodes.
+
+    A new node looks within one shard of the old ones, which its draw picks.
+    """
+    axes = principal_axes(old_values, _COMPONENTS)
+    old_points, points = old_values @ axes, values @ axes
+    for group, nodes in enumerate(groups.members):
+        centre = old_points[nodes].mean(axis=0)
+        old_points[nodes] -= centre
+        points[codes == group] -= centre
+    found = [np.empty((2, 0), dtype=np.int64)]
+    for group in range(len(groups.members)):
+        others = np.flatnonzero((groups.codes >= 0) & (groups.codes != group))
+        shards = -(-len(others) // _SHARD_SIZE)
+        seekers = np.flatnonzero((codes == group) & (counts > 0))
+        by_shard = pd.Series(seekers).groupby((draws[seekers] * shards).astype(int))
+        for shard, asking in by_shard:
+            pool = others[shard::shards]
+            for nodes in np.array_split(asking.to_numpy(), -(-len(asking) // _SHARD_SIZE)):
+                near = old_points[pool]
+                distances = np.square(near).sum(axis=1) - 2 * points[nodes] @ near.T
+                rows, places = np.nonzero(np.arange(len(pool)) < counts[nodes, None])
+                found.append(np.array([nodes[rows], pool[distances.argsort(axis=1)[rows, places]]]))
+    ends = np.hstack(found)
+    shape = (len(values), len(old_values) + len(values))
+    return sparse.csr_array((np.ones(ends.shape[1], dtype=np.float32), tuple(ends)), shape)
 
 
 def _cells(points: np.ndarray, members: list[np.ndarray]) -> list[np.ndarray]:

@@ -2,16 +2,22 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+import numpy as np
+
 from fairgraph_core._utils.progress import Progress
-from fairgraph_core._utils.settings import Settings, setting
+from fairgraph_core._utils.settings import Auto, Settings, setting
 
 if TYPE_CHECKING:
     from fairgraph_core.mitigation.task import Plan, Task
 
 BUDGETS = (0.0, 0.05, 0.1, 0.2, 0.4)
+LARGEST_TILT = 8.0
+
+Tilt = float | tuple[float, ...]
+"""λ for every group after the first, or one λ for each of them."""
 
 
 def budget_setting(default: float) -> Any:
@@ -21,13 +27,63 @@ def budget_setting(default: float) -> Any:
     )  # fmt: skip
 
 
+def tilt_setting(default: float | Auto, **details: Any) -> Any:
+    return setting(
+        default, "Tilt the training weights",
+        "Above 0, a model learns to say yes more often to the groups after the first. Below 0, "
+        "it says yes more often to the first.",
+        float, symbol="λ", low=-LARGEST_TILT, high=LARGEST_TILT, step=0.01, instant=True, **details,
+    )  # fmt: skip
+
+
 @dataclass(frozen=True, kw_only=True)
 class Method(Settings, ABC):
-    """The settings that every method has. `key` names it in calls, `name` on screen."""
+    """What every method has. `key` names it in calls, `name` on screen.
+
+    Any method can be followed by sample weights. `tilt` also takes one number for each group
+    after the first.
+    """
 
     key: ClassVar[str]
     name: ClassVar[str]
     summary: ClassVar[str]
+
+    tilt: Tilt | Auto = tilt_setting(0.0)  # noqa: RUF009
+
+    def __post_init__(self) -> None:
+        several = self.tilt
+        if not isinstance(several, tuple | list | np.ndarray) or not len(several):
+            super().__post_init__()
+            return
+        (described,) = (each for each in self.describe() if each.name == "tilt")
+        tilts = tuple(replace(described, default=0.0).checked(each) for each in several)
+        object.__setattr__(self, "tilt", tilts[0])
+        super().__post_init__()
+        if len(set(tilts)) > 1:
+            object.__setattr__(self, "tilt", tilts)
+
+    @property
+    def reads_labels(self) -> bool:
+        """Whether these settings read labels, for the weights or for the graph."""
+        return self.tilt != 0 or self.graph_reads_labels
+
+    @property
+    def graph_reads_labels(self) -> bool:
+        """Whether the debiased graph itself depends on the training labels."""
+        return False
+
+    @abstractmethod
+    def learn(self, task: "Task", progress: Progress | None) -> "Plan":
+        """Do the slow part of the method."""
+
+    def without_instant(self) -> Self:
+        """These settings, with those that apply after training at their defaults."""
+        return self.updated(**{each.name: each.default for each in self.describe() if each.instant})
+
+
+@dataclass(frozen=True, kw_only=True)
+class GraphMethod(Method):
+    """A method that changes the graph, with a module for the attributes and one for the edges."""
 
     edge_budget: float = budget_setting(0.1)
     attribute_module: bool = setting(True, "Debias attributes", "Off, only the edges change.")
@@ -39,13 +95,5 @@ class Method(Settings, ABC):
     )  # fmt: skip
 
     @abstractmethod
-    def learn(self, task: "Task", progress: Progress | None) -> "Plan":
-        """Do the slow part of the method."""
-
-    @abstractmethod
     def search_space(self, task: "Task") -> dict[str, Sequence[Any]]:
         """The values that tuning tries for each setting."""
-
-    def without_instant(self) -> Self:
-        """These settings, with those that apply after training at their defaults."""
-        return self.updated(**{each.name: each.default for each in self.describe() if each.instant})

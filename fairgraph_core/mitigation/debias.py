@@ -1,24 +1,29 @@
 """Running a debiasing method, and changing its settings afterwards."""
 
 from collections.abc import Iterable
-from dataclasses import replace
+from dataclasses import fields, replace
 from typing import Any
 
 import pandas as pd
 
 from fairgraph_core._utils.progress import Progress, portion
-from fairgraph_core._utils.settings import checked_seed
+from fairgraph_core._utils.settings import AUTO, checked_seed
 from fairgraph_core._utils.threads import serial_blas
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.bias.audit import Audit, audit
 from fairgraph_core.bias.groups import measured_groups
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError, unknown_name
-from fairgraph_core.graph import AttributedGraph, adjacency_from_edges
+from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split, adjacency_from_edges
+from fairgraph_core.mitigation.contract import LARGEST_TILT, Method
 from fairgraph_core.mitigation.differences import changed_shares
-from fairgraph_core.mitigation.methods import Method, resolve_method
-from fairgraph_core.mitigation.result import Result
+from fairgraph_core.mitigation.fitted import Fitted
+from fairgraph_core.mitigation.labels import with_training_labels
+from fairgraph_core.mitigation.methods import resolve_method
+from fairgraph_core.mitigation.newcomers.repair import Repair
+from fairgraph_core.mitigation.result import Result, passed_by
 from fairgraph_core.mitigation.task import Changes, Plan, Task
+from fairgraph_core.mitigation.weights.balancing import weigh
 from fairgraph_core.wording.results import NOTES, REASONS
 
 
@@ -29,19 +34,23 @@ def debias(
     seed: int = 0,
     keep: Iterable[str] = (),
     mask: Iterable[str] = (),
+    split: Split | None = None,
     audit_settings: AuditSettings | None = None,
     device: str = "auto",
     progress: Progress | None = None,
     **settings: Any,
 ) -> Result:
-    """Remove bias from a graph's attributes and edges. The labels are never read.
+    """Remove bias from a graph's attributes and edges, or weight its training nodes.
+
+    Labels are read only for sample weights and aimed rewiring, and never those of test nodes.
 
     Args:
         graph: The graph to debias. It is not changed.
-        method: "edits", "transport", or an `Edits` or `Transport` object.
+        method: "edits", "transport" or "weights", or a settings object such as `Edits()`.
         seed: The same seed gives the same result.
         keep: Attributes whose values must stay as they are.
         mask: Attributes that must be left out.
+        split: Whose labels may be read. By default the graph's own split, or else everyone's.
         audit_settings: How bias is measured before and after.
         device: Where EDITS trains: "auto", "cpu" or "cuda".
         progress: Called with each `Step`. It cancels the work by raising.
@@ -52,7 +61,9 @@ def debias(
     ['trait 1', 'trait 2']
     """
     chosen = resolve_method(method).updated(**settings)
-    task = prepare(graph, seed, keep, mask, audit_settings, device, portion(progress, 0.0, 0.15))
+    task = prepare(
+        graph, seed, keep, mask, audit_settings, device, portion(progress, 0.0, 0.15), split
+    )
     return solve(graph, task, chosen, portion(progress, 0.15, 1.0))
 
 
@@ -63,9 +74,33 @@ def revise(
 
     Nothing is trained again if `is_instant` holds.
     """
-    task = _task(result.original, result.before, result.keep, result.mask, device)
+    task = _task(result.original, result.before, result.keep, result.mask, device, result.split)
     plan = result._plan if is_instant(result, method) else None
     return solve(result.original, task, method, progress, plan)
+
+
+@serial_blas
+def refit(
+    result: Result,
+    graph: AttributedGraph,
+    split: Split | None = None,
+    *,
+    device: str = "auto",
+    progress: Progress | None = None,
+) -> Fitted:
+    """The same method, seed and decisions on another graph, with no audit afterwards."""
+    task = prepare(
+        graph, result.seed, result.keep, result.mask, result.before.settings, device,
+        portion(progress, 0.0, 0.2), split,
+    )  # fmt: skip
+    method = result.method
+    if isinstance(method.tilt, tuple):
+        # A small group can be too small to measure in a part of the graph.
+        names = measured_groups(result.original, result.before.settings.min_group_size).names
+        tilts = pd.Series([0, *method.tilt], names).reindex(task.groups.names, fill_value=0)
+        tilts = (tilts - tilts.iloc[0]).clip(-LARGEST_TILT, LARGEST_TILT)
+        method = method.updated(tilt=tilts.tolist()[1:])
+    return fitted_by(graph, task, method, method.learn(task, portion(progress, 0.2, 1.0)))
 
 
 def is_instant(result: Result, method: Method) -> bool:
@@ -82,6 +117,7 @@ def prepare(
     audit_settings: AuditSettings | None,
     device: str,
     progress: Progress | None,
+    split: Split | None = None,
 ) -> Task:
     """Check the decisions and audit the graph."""
     kept, masked = _checked_names(graph, keep), _checked_names(graph, mask)
@@ -89,8 +125,10 @@ def prepare(
         raise FairGraphError(f"{quote_all(both)} cannot be both kept and masked. Choose one.")
     if len(masked) == graph.attributes.shape[1]:
         raise FairGraphError("Masking every attribute leaves nothing to train on. Keep one.")
-    before = audit(graph, audit_settings, seed=checked_seed(seed), progress=progress)
-    return _task(graph, before, kept, masked, device)
+    split = graph.split if split is None else split.on(graph.ids)
+    visible = with_training_labels(graph, split)
+    before = audit(visible, audit_settings, seed=checked_seed(seed), progress=progress)
+    return _task(graph, before, kept, masked, device, split)
 
 
 @serial_blas
@@ -103,38 +141,74 @@ def solve(
 ) -> Result:
     """Train unless there is a plan already, apply it, and audit what comes out."""
     plan = plan or method.learn(task, portion(progress, 0.0, 0.82))
+    fitted, changes = _fit(graph, task, method, plan)
+    before, visible = task.audit, with_training_labels(fitted.graph, task.split)
+    after = audit(visible, before.settings, seed=task.seed, progress=portion(progress, 0.82, 1.0))
+    notes = [NOTES[kind].format(*figures) for kind, figures in changes.remarks.items()]
+    return Result(
+        **{each.name: getattr(fitted, each.name) for each in fields(fitted)},
+        before=before,
+        after=after,
+        attributes=_fates(task, changes, after),
+        history=changes.history,
+        chosen=changes.chosen,
+        notes=(*notes, *passed_by(fitted, before)),
+        _plan=plan,
+    )
+
+
+@serial_blas
+def fitted_by(graph: AttributedGraph, task: Task, method: Method, plan: Plan) -> Fitted:
+    """What `solve` gives without its audit, for any settings that the plan serves."""
+    return _fit(graph, task, method, plan)[0]
+
+
+def apply_changes(graph: AttributedGraph, changes: Changes) -> AttributedGraph:
+    edges = changes.edges
+    adjacency = graph.adjacency if edges is None else adjacency_from_edges(edges, graph.node_count)
+    return replace(graph, attributes=changes.attributes, adjacency=adjacency, source=())
+
+
+def _fit(graph: AttributedGraph, task: Task, method: Method, plan: Plan) -> tuple[Fitted, Changes]:
     changes = plan.changes(method)
     debiased = apply_changes(graph, changes)
-    before = task.audit
-    after = audit(debiased, before.settings, seed=task.seed, progress=portion(progress, 0.82, 1.0))
-    return Result(
+    weights, tilt = weigh(debiased, task.groups, task.split, method.tilt, task.seed)
+    chosen, remarks, read = dict(changes.chosen), dict(changes.remarks), None
+    if method.reads_labels:
+        read = task.labels != UNKNOWN
+        if task.split is None:
+            remarks["all labels"] = (read.sum(),)
+        elif weights is not None:
+            read |= task.split.validation & (graph.label_codes != UNKNOWN)
+    if method.tilt == AUTO:
+        chosen["tilt"], remarks["stand-in"] = tilt, ()
+    fitted = Fitted(
         original=graph,
         graph=debiased,
         method=method,
         seed=task.seed,
         keep=task.keep,
         mask=task.mask,
-        before=before,
-        after=after,
-        attributes=_fates(task, changes, after),
-        history=changes.history,
-        chosen=changes.chosen,
-        notes=tuple(NOTES[kind].format(*figures) for kind, figures in changes.remarks.items()),
-        _plan=plan,
+        split=task.split,
+        labels_read=read,
+        sample_weights=weights,
+        repair=Repair(tuple(task.groups.names), changes.values),
     )
-
-
-def apply_changes(graph: AttributedGraph, changes: Changes) -> AttributedGraph:
-    adjacency = adjacency_from_edges(changes.edges, graph.node_count)
-    return replace(graph, attributes=changes.attributes, adjacency=adjacency, source=())
+    return fitted, replace(changes, chosen=chosen, remarks=remarks)
 
 
 def _task(
-    graph: AttributedGraph, before: Audit, keep: tuple[str, ...], mask: tuple[str, ...], device: str
+    graph: AttributedGraph,
+    before: Audit,
+    keep: tuple[str, ...],
+    mask: tuple[str, ...],
+    device: str,
+    split: Split | None,
 ) -> Task:
     unlabelled = replace(graph, labels=None, targets=pd.DataFrame())
     groups = measured_groups(graph, before.settings.min_group_size)
-    return Task(unlabelled, before, groups, keep, mask, before.seed, device)
+    labels = with_training_labels(graph, split).label_codes
+    return Task(unlabelled, before, groups, keep, mask, before.seed, device, split, labels)
 
 
 def _checked_names(graph: AttributedGraph, names: Iterable[str]) -> tuple[str, ...]:

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from fairgraph_core.errors import unknown_name
-from fairgraph_core.mitigation.contract import BUDGETS, Method
+from fairgraph_core.mitigation.contract import BUDGETS, GraphMethod, Method
 from fairgraph_core.mitigation.edits.settings import EditsSettings
 from fairgraph_core.mitigation.transport.settings import TransportSettings
+from fairgraph_core.mitigation.weights.settings import WeightsSettings
 
 if TYPE_CHECKING:
     from fairgraph_core._utils.progress import Progress
@@ -50,7 +51,7 @@ class Transport(TransportSettings):
 
     key = "transport"
     name = "Transport repair"
-    summary = "Keeps every attribute, shifts values until the groups match, and rewires edges."
+    summary = "Keeps every attribute, moves the groups' values together, and rewires edges."
 
     def learn(self, task: Task, progress: Progress | None) -> Plan:
         from fairgraph_core.mitigation.transport.plan import learn_transport
@@ -61,7 +62,27 @@ class Transport(TransportSettings):
         return {"strength": (0.0, 0.5, 0.75, 1.0), "edge_budget": BUDGETS}
 
 
-METHODS: dict[str, type[Method]] = {method.key: method for method in (Edits, Transport)}
+class Weights(WeightsSettings):
+    """Sample weights, which tilt a model's training. Automatically, until a stand-in is even.
+
+    >>> Weights(tilt=0).reads_labels
+    False
+    """
+
+    key = "weights"
+    name = "Sample weights"
+    summary = "Weights the training examples by group and label. No value or edge is changed."
+
+    def learn(self, task: Task, progress: Progress | None) -> Plan:
+        from fairgraph_core.mitigation.weights.plan import WeightsPlan
+
+        return WeightsPlan(task)
+
+
+GRAPH_METHODS: dict[str, type[GraphMethod]] = {method.key: method for method in (Edits, Transport)}
+"""The methods that change the graph, and so can be tuned on bias and taken apart."""
+
+METHODS: dict[str, type[Method]] = {**GRAPH_METHODS, Weights.key: Weights}
 
 
 def resolve_method(method: str | Method) -> Method:

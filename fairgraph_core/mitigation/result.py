@@ -2,34 +2,30 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from fairgraph_core.bias.audit import Audit
-from fairgraph_core.graph import AttributedGraph, interop
+from fairgraph_core.bias.groups import measured_groups
+from fairgraph_core.graph import interop
 from fairgraph_core.mitigation import differences
-from fairgraph_core.mitigation.contract import Method
+from fairgraph_core.mitigation.fitted import Fitted
 from fairgraph_core.mitigation.task import Plan
-from fairgraph_core.wording.results import headline
+from fairgraph_core.wording import results as words
 
 if TYPE_CHECKING:
     from torch_geometric.data import Data
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class Result:
-    """A debiased graph, with what was changed and why.
+class Result(Fitted):
+    """A debiased graph, with what was changed and why. It has the members of `Fitted` too.
 
     Attributes:
-        original: The graph that went in.
-        graph: The debiased graph, with the same nodes in the same order.
-        method: The settings.
-        keep, mask: The attributes that had to be kept unchanged, or masked.
         before, after: The audits of both graphs. `after` covers the attributes that are left.
         attributes: One row per original attribute, most biased first: `name`, `fate` ("kept",
             "masked" or "repaired"), `weight`, `reason`, `changed_share`, and both kinds of
@@ -39,26 +35,16 @@ class Result:
         notes: What was skipped, capped or approximated.
     """
 
-    original: AttributedGraph
-    graph: AttributedGraph
-    method: Method
-    seed: int
-    keep: tuple[str, ...]
-    mask: tuple[str, ...]
     before: Audit
     after: Audit
     attributes: pd.DataFrame
     history: pd.DataFrame
-    chosen: dict[str, float]
+    chosen: dict[str, Any]
     notes: tuple[str, ...]
     _plan: Plan | None = field(default=None)
 
     def __repr__(self) -> str:
         return f"<Result of {self.name}: {self.headline}>"
-
-    @property
-    def name(self) -> str:
-        return self.method.name
 
     @property
     def masked(self) -> list[str]:
@@ -117,18 +103,27 @@ class Result:
 
     @property
     def headline(self) -> str:
-        """What was changed, in one sentence."""
+        """What was changed, and how many people that passed by for lack of a group."""
         changed = (self.masked, self.repaired, self.added_pairs, self.removed_pairs)
-        return headline(self.name, *map(len, changed))
+        weighted = 0 if self.sample_weights is None else int(np.sum(self.sample_weights != 1))
+        done = words.headline(self.name, *map(len, changed), weighted)
+        return " ".join([done, *passed_by(self, self.before)])
 
-    def to_pyg(self, weighted: bool = False) -> Data:
-        """The debiased graph for torch-geometric. `weighted` gives the paper's XΘ."""
-        weights = self.attributes.set_index("name")["weight"][self.graph.attributes.columns]
-        return interop.to_pyg(self.graph, weights.to_numpy() if weighted else None)
+    @property
+    def caution(self) -> str:
+        """What in this result is made up or depends on the group. Empty if nothing does."""
+        changed = (self.repaired, self.added_pairs, self.removed_pairs)
+        return words.caution(*(len(each) > 0 for each in changed), self.sample_weights is not None)
 
-    @cached_property
-    def _edge_difference(self) -> sparse.coo_array:
-        return sparse.triu(self.graph.adjacency - self.original.adjacency, format="coo")
+    def to_pyg(self, weighted: bool = False, *, like: Any = None) -> Data:
+        """The debiased graph for torch-geometric, with any `sample_weights` and split's masks.
+
+        `weighted` gives the paper's XΘ. `like`, your own `Data`, gives its columns and units.
+        """
+        theta = self.attributes.set_index("name")["weight"][self.graph.attributes.columns]
+        graph = self.graph if self.split is None else replace(self.graph, split=self.split)
+        weights = theta.to_numpy() if weighted else None
+        return interop.to_pyg(graph, weights, like=like, sample_weights=self.sample_weights)
 
     def _pairs_where(self, sign: int) -> np.ndarray:
         return np.column_stack(self._edge_difference.coords)[self._edge_difference.data == sign]
@@ -139,3 +134,14 @@ class Result:
     def _by_id(self, pairs: np.ndarray) -> pd.DataFrame:
         ids = self.original.ids
         return pd.DataFrame({"source": ids[pairs[:, 0]], "target": ids[pairs[:, 1]]})
+
+
+def passed_by(fitted: Fitted, before: Audit) -> list[str]:
+    """The sentence about those whose group was not measured, if the repair needed it."""
+    graph = fitted.original
+    count = graph.node_count - int(
+        measured_groups(graph, before.settings.min_group_size).sizes.sum()
+    )
+    if not count or not fitted.needs_group:
+        return []
+    return [words.not_repaired(count, small_groups=count > graph.groups.isna().sum())]

@@ -8,8 +8,9 @@ import pandas as pd
 
 from fairgraph_core.bias.audit import Audit
 from fairgraph_core.bias.groups import MeasuredGroups
-from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.graph import AttributedGraph, Split
 from fairgraph_core.graph.encoding import pool_rare_levels
+from fairgraph_core.mitigation.newcomers.values import ValueMap
 
 Remarks = dict[str, tuple[float, ...]]
 """What was skipped, capped or approximated: each kind of `wording.results.NOTES`, with figures."""
@@ -17,7 +18,10 @@ Remarks = dict[str, tuple[float, ...]]
 
 @dataclass(frozen=True)
 class Task:
-    """A graph without its labels, its audit, and the reviewer's decisions."""
+    """A graph without its labels, its audit, and the reviewer's decisions.
+
+    `labels` holds the label codes of the split's training nodes, and −1 for all others.
+    """
 
     graph: AttributedGraph
     audit: Audit
@@ -26,6 +30,8 @@ class Task:
     mask: tuple[str, ...]
     seed: int
     device: str
+    split: Split | None
+    labels: np.ndarray
 
     @property
     def attributes(self) -> pd.DataFrame:
@@ -45,10 +51,12 @@ class Task:
     def edges_allowed(self, budget: float) -> int:
         return int(budget * self.graph.edge_count)
 
-    def bar_to_rewiring(self, structure_module: bool, needs_bias: bool) -> Remarks:
+    def bar_to_rewiring(self, structure_module: bool, budget: float, needs_bias: bool) -> Remarks:
         """What keeps a run from changing edges, if anything does."""
         if not structure_module:
             return {"structure off": ()}
+        if self.edges_allowed(budget) == 0:
+            return {"no budget": ()}
         return {"edges unbiased": ()} if needs_bias and not self.audit.structure_biased else {}
 
     def pooled(self, attributes: pd.DataFrame) -> pd.DataFrame:
@@ -65,7 +73,8 @@ class Changes:
 
     Attributes:
         attributes: The attributes to publish. Those left out are masked.
-        edges: The edges to publish, as rows of node pairs.
+        edges: The edges to publish, as rows of node pairs. None leaves them as they are.
+        values: What repairs new people's values, if any were repaired.
         weights: Each attribute's weight, where the method learns one.
         causes: Why each attribute was masked, repaired or left alone, as keys of `REASONS`.
         history: One row per epoch or round: `step`, then the curves worth plotting.
@@ -73,12 +82,15 @@ class Changes:
     """
 
     attributes: pd.DataFrame
-    edges: np.ndarray
+    edges: np.ndarray | None = None
+    values: ValueMap | None = None
     weights: dict[str, float] = field(default_factory=dict)
     causes: dict[str, str]
-    history: pd.DataFrame
-    chosen: dict[str, float] = field(default_factory=dict)
-    remarks: Remarks
+    history: pd.DataFrame = field(
+        default_factory=lambda: pd.DataFrame({"step": [], "distance": []})
+    )
+    chosen: dict[str, Any] = field(default_factory=dict)
+    remarks: Remarks = field(default_factory=dict)
 
 
 class Plan(Protocol):

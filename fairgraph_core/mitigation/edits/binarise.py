@@ -37,10 +37,11 @@ class Ranking:
         return int((self.moves > threshold).sum())
 
     def threshold_for(self, count: int) -> float:
-        """The threshold that flips this many pairs, ties apart."""
+        """The highest threshold in hundredths, as a slider has them, that flips this many pairs."""
         if count == 0:
             return 1.0
-        return float(self.moves[count]) if count < len(self.moves) else 0.0
+        last = self.moves[count - 1]
+        return next(step / 100 for step in range(99, -1, -1) if last > step / 100)
 
 
 def _descending(values: np.ndarray) -> np.ndarray:
@@ -51,8 +52,10 @@ def _descending(values: np.ndarray) -> np.ndarray:
     return keys.astype(np.uint32)
 
 
-def best_count(task: Task, values: np.ndarray, pairs: Pairs, ranking: Ranking, most: int) -> int:
-    """Of a few numbers of flips up to `most`, the least that lowers structural bias as far."""
+def best_threshold(
+    task: Task, values: np.ndarray, pairs: Pairs, ranking: Ranking, most: int
+) -> float:
+    """Of a few thresholds within `most` flips, the highest that lowers structural bias as far."""
     settings, groups = task.audit.settings, task.groups
 
     def structural_bias(count: int) -> float:
@@ -64,7 +67,9 @@ def best_count(task: Task, values: np.ndarray, pairs: Pairs, ranking: Ranking, m
         )
         return distances.mean(axis=1).max()
 
-    counts = sorted({int(share * min(most, len(ranking.pairs))) for share in _SHARES_OF_BUDGET})
+    wanted = (int(share * min(most, len(ranking.pairs))) for share in _SHARES_OF_BUDGET)
+    thresholds = sorted(set(map(ranking.threshold_for, wanted)), reverse=True)
+    counts = [min(ranking.count_above(threshold), most) for threshold in thresholds]
     biases = np.array(map_threads(structural_bias, counts))
     gains = biases[0] - biases
-    return counts[int(np.argmax(gains >= _GOOD_ENOUGH * gains.max()))]
+    return thresholds[int(np.argmax(gains >= _GOOD_ENOUGH * gains.max()))]

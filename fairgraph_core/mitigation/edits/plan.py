@@ -8,9 +8,10 @@ import pandas as pd
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.settings import AUTO
 from fairgraph_core.graph.encoding import Channels, encode
+from fairgraph_core.mitigation import masking
 from fairgraph_core.mitigation.candidates import Pairs, counterparts
-from fairgraph_core.mitigation.edits import masking
-from fairgraph_core.mitigation.edits.binarise import Ranking, best_count
+from fairgraph_core.mitigation.edits.binarise import Ranking, best_threshold
+from fairgraph_core.mitigation.edits.proxies import choose_masked
 from fairgraph_core.mitigation.edits.settings import EditsSettings
 from fairgraph_core.mitigation.task import Changes, Remarks, Task
 
@@ -33,40 +34,44 @@ class EditsPlan:
         return True
 
     def changes(self, method: EditsSettings) -> Changes:
-        masked = masking.choose_masked(self.task, self.theta, method)
-        count, remarks = self._flip_count(method, masked)
+        masked = choose_masked(self.task, self.theta, method)
+        most = self.task.edges_allowed(method.edge_budget)
+        remarks = self.task.bar_to_rewiring(
+            method.structure_module, method.edge_budget, needs_bias=method.threshold == AUTO
+        )
+        if remarks:
+            threshold = 1.0
+        elif method.threshold == AUTO:
+            threshold = self._best_threshold(masked, most)
+            remarks = {"no gain": ()} if threshold == 1 else {}
+        else:
+            threshold = method.threshold
+        wanted = self.ranking.count_above(threshold)
+        if wanted > most:
+            remarks["capped"] = (wanted, most)
         if not method.attribute_module and method.masked not in (AUTO, 0):
             remarks["z unused"] = ()
-        chosen = {
-            "masked": len(masked) + len(self.task.mask),
-            "threshold": self.ranking.threshold_for(count),
-        }
+        chosen = {"masked": len(masked) + len(self.task.mask), "threshold": threshold}
         return Changes(
             attributes=self.task.attributes.drop(columns=masked),
-            edges=self.pairs.edges_after(self.ranking.pairs[:count]),
+            edges=self.pairs.edges_after(self.ranking.pairs[: min(wanted, most)]),
             weights=self.theta.to_dict(),
-            causes=masking.causes(self.task, masked, method),
+            causes=masking.causes(self.task, masked),
             history=self.history,
             chosen={name: value for name, value in chosen.items() if getattr(method, name) == AUTO},
-            remarks=self.remarks | remarks,
+            remarks=(self.remarks if wanted else {}) | remarks,
         )
 
-    def _flip_count(self, method: EditsSettings, masked: list[str]) -> tuple[int, Remarks]:
-        """How many of the ranked pairs to flip, with a remark if that needs explaining."""
-        if barred := self.task.bar_to_rewiring(method.structure_module, method.threshold == AUTO):
-            return 0, barred
-        most = self.task.edges_allowed(method.edge_budget)
-        if method.threshold != AUTO:
-            wanted = self.ranking.count_above(method.threshold)
-            return (most, {"capped": (wanted, most)}) if wanted > most else (wanted, {})
+    def _best_threshold(self, masked: list[str], most: int) -> float:
         left = ~self.theta.index.isin(masked)[self.steering.owners]
         values = self.steering.values[:, left] if left.any() else self.steering.values
-        count = best_count(self.task, np.ascontiguousarray(values), self.pairs, self.ranking, most)
-        return count, {} if count or not most else {"no gain": ()}
+        values = np.ascontiguousarray(values)
+        return best_threshold(self.task, values, self.pairs, self.ranking, most)
 
 
 def learn_edits(task: Task, settings: EditsSettings, progress: Progress | None) -> EditsPlan:
-    masking.check_count(task, settings)
+    if settings.masked != AUTO:
+        masking.check_count(task, settings.masked)
     report(progress, 0.0, "Finding candidate edges")
     from fairgraph_core.mitigation.edits.training import train  # Imports torch.
 
@@ -76,7 +81,6 @@ def learn_edits(task: Task, settings: EditsSettings, progress: Progress | None) 
     candidates = counterparts(channels.values, task.groups, settings.candidates * adds_edges)
     pairs = Pairs.of(task.graph, candidates)
     learnt = train(task, channels, steering, pairs, settings, portion(progress, 0.1, 1.0))
-    narrowed = settings.structure_module and not steering.all()
     return EditsPlan(
         task=task,
         steering=channels.select(steering),
@@ -84,7 +88,7 @@ def learn_edits(task: Task, settings: EditsSettings, progress: Progress | None) 
         theta=pd.Series(learnt.theta.astype(float).round(6), index=task.attributes.columns),
         ranking=Ranking.of(learnt.delta),
         history=learnt.history,
-        remarks={"steered": (steering.sum(), len(steering))} if narrowed else {},
+        remarks={} if steering.all() else {"steered": (steering.sum(), len(steering))},
     )
 
 

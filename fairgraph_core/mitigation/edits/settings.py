@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 from fairgraph_core._utils.settings import AUTO, Auto, setting
 from fairgraph_core.bias.settings import MOST_HOPS
-from fairgraph_core.mitigation.contract import Method, budget_setting
+from fairgraph_core.mitigation.contract import GraphMethod, budget_setting
 
 
 @dataclass(frozen=True, kw_only=True)
-class EditsSettings(Method):
+class EditsSettings(GraphMethod):
     masked: int | Auto = setting(
         AUTO, "Attributes to mask",
         "How many of the lowest-weighted attributes are left out. Auto masks the strong proxies.",

@@ -11,9 +11,10 @@ from fairgraph_core._utils.threads import kernel
 from fairgraph_core.graph import adjacency_from_edges
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.task import Remarks, Task
+from fairgraph_core.mitigation.transport.aiming import Aim, chance_of_yes
 from fairgraph_core.mitigation.transport.gcn_view import GcnView
 from fairgraph_core.mitigation.transport.settings import TransportSettings
-from fairgraph_core.mitigation.transport.slices import MOST_PEOPLE, sliced_loss
+from fairgraph_core.mitigation.transport.slices import sliced_loss
 from fairgraph_core.mitigation.transport.views import choose_views
 
 # A round's size never depends on the budget, so a smaller budget is a prefix of a larger one.
@@ -52,6 +53,8 @@ def rewire(
     constant = np.ones((len(values), 1), dtype=np.float32)
     values = np.hstack([values.clip(-_LARGEST_VALUE, _LARGEST_VALUE), constant])
     sample, shares = groups.sample(_VIEW_SAMPLE, rng), groups.sizes / groups.sizes.sum()
+    aim = None if settings.guide == "none" else Aim(task, rng)
+    masses = chance_of_yes(task, rng) if settings.guide == "eo" else None
     adjacency = graph.adjacency
     removes = np.where(pairs.linked, np.float32(1), np.float32(-1))  # 0 once a pair is flipped.
     flips = np.empty(0, dtype=np.int64)
@@ -62,12 +65,17 @@ def rewire(
         view = GcnView(adjacency, values)
         samples = [view.features.take(nodes, axis=0) for nodes in sample]
         views = choose_views(samples, shares, settings.directions, rng)
-        loss = sliced_loss(view.features, groups, views)
+        if aim is not None:
+            views = aim(views, view.features)
+        loss = sliced_loss(view.features, groups, views, masses)
         curves = {"distance": loss.value**0.5, "noise floor": loss.chance**0.5}
         history[len(flips)] = {"step": len(history) + 1} | curves
         report(progress, len(flips) / budget, f"Rewiring, round {len(history)}", **curves)
         if loss.value <= loss.chance:
-            stopped = {"at floor": (min(groups.sizes.sum(), MOST_PEOPLE),)}
+            stopped = {"at floor": ()}
+            break
+        if len(history) > _MOST_ROUNDS:
+            stopped = {"out of rounds": (_MOST_ROUNDS,)}
             break
 
         gains = view.pair_gradient(pairs, loss.gradient) * removes
@@ -84,7 +92,7 @@ def rewire(
 
 
 def _has_stalled(distances: list[float]) -> bool:
-    return len(distances) > min(int(np.argmin(distances)) + _PATIENCE, _MOST_ROUNDS)
+    return len(distances) > int(np.argmin(distances)) + _PATIENCE
 
 
 def _choose(

@@ -3,14 +3,20 @@
 from dataclasses import dataclass
 
 from fairgraph_core._utils.settings import setting
-from fairgraph_core.mitigation.contract import Method
+from fairgraph_core.mitigation.contract import GraphMethod
 
 
 @dataclass(frozen=True, kw_only=True)
-class TransportSettings(Method):
+class TransportSettings(GraphMethod):
     strength: float = setting(
         1.0, "Repair strength", "How far the groups' values move towards each other.",
         low=0, high=1, step=0.05, advanced=False,
+    )  # fmt: skip
+    guide: str = setting(
+        "none", "Aim the rewiring",
+        "Uses the training labels to rewire for parity (sp) or for equal opportunity (eo), "
+        "whatever the audit says of the edges.",
+        choices=("none", "sp", "eo"),
     )  # fmt: skip
     skip_unbiased: bool = setting(
         True, "Skip what is not biased",
@@ -25,3 +31,7 @@ class TransportSettings(Method):
         16, "Random directions", "Random views in which rewiring compares the groups.",
         low=4, high=256,
     )  # fmt: skip
+
+    @property
+    def graph_reads_labels(self) -> bool:
+        return self.guide != "none"

@@ -13,9 +13,8 @@ from fairgraph_core._utils.threads import kernel, split_range
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.mitigation.transport.views import Views
 
-MOST_PEOPLE = 50_000
-"""Chance is taken for at most this many: under half a point of parity, not worth more rounds."""
-
+# Chance is taken for at most this many: under half a point of parity, not worth more rounds.
+_MOST_PEOPLE = 50_000
 _BINS = 128
 _REACH = 4.0  # In standard deviations on either side.
 _BIN_WIDTH = 2 * _REACH / _BINS
@@ -30,24 +29,32 @@ class SlicedLoss:
     gradient: np.ndarray
 
 
-def sliced_loss(features: np.ndarray, groups: MeasuredGroups, views: Views) -> SlicedLoss:
+def sliced_loss(
+    features: np.ndarray, groups: MeasuredGroups, views: Views, masses: np.ndarray | None = None
+) -> SlicedLoss:
+    """Given `masses`, each node counts for that much of a person."""
+    masses = np.ones(len(features), dtype=np.float32) if masses is None else masses
     positions = _product(features, views.directions / _BIN_WIDTH)
     offsets = (_REACH - views.centre @ views.directions) / _BIN_WIDTH
-    sizes, codes = groups.sizes, groups.codes
+    codes, known = groups.codes, groups.known
+    sizes = np.bincount(codes[known], masses[known])
     counts = split_range(
-        lambda rows: _count(positions[rows], offsets, codes[rows], len(sizes)), *positions.shape
+        lambda rows: _count(positions[rows], offsets, codes[rows], masses[rows], len(sizes)),
+        *positions.shape,
     )
     curves = np.sum(counts, axis=0).cumsum(axis=2)
     pooled = curves.sum(axis=0) / sizes.sum()
     gaps = curves / sizes[:, None, None] - pooled
     losses = np.einsum("g,gvb->v", sizes / sizes.sum(), gaps**2) * _BIN_WIDTH
-    people = min(sizes.sum(), MOST_PEOPLE)
+    people = min(sizes.sum() ** 2 / np.square(masses[known]).sum(dtype=np.float64), _MOST_PEOPLE)
     chance = (len(sizes) - 1) / people * (pooled * (1 - pooled)).sum(axis=1) * _BIN_WIDTH
 
     # A bin's slope is the mean of those at its two edges.
     slopes = -(gaps + np.roll(gaps, 1, axis=2)) * views.weights[:, None] / sizes.sum()
     slopes = slopes.astype(np.float32)
-    split_range(lambda rows: _look_up(positions[rows], codes[rows], slopes), *positions.shape)
+    split_range(
+        lambda rows: _look_up(positions[rows], codes[rows], masses[rows], slopes), *positions.shape
+    )
     return SlicedLoss(
         value=float(losses @ views.weights),
         chance=float(chance @ views.weights),
@@ -63,10 +70,10 @@ def _product(tall: np.ndarray, small: np.ndarray) -> np.ndarray:
 
 @kernel
 def _count(
-    positions: np.ndarray, offsets: np.ndarray, codes: np.ndarray, groups: int
+    positions: np.ndarray, offsets: np.ndarray, codes: np.ndarray, masses: np.ndarray, groups: int
 ) -> np.ndarray:
     """Each group's histogram in each view. Positions are overwritten with their bins."""
-    counts = np.zeros((groups, len(offsets), _BINS), dtype=np.int32)
+    counts = np.zeros((groups, len(offsets), _BINS), dtype=np.float64)
     for node in range(len(codes)):
         bins = positions[node]
         for view in range(len(bins)):
@@ -74,12 +81,14 @@ def _count(
         if codes[node] >= 0:
             own = counts[codes[node]]
             for view in range(len(bins)):
-                own[view, np.uint32(bins[view])] += 1
+                own[view, np.uint32(bins[view])] += masses[node]
     return counts
 
 
 @kernel
-def _look_up(positions: np.ndarray, codes: np.ndarray, slopes: np.ndarray) -> None:
+def _look_up(
+    positions: np.ndarray, codes: np.ndarray, masses: np.ndarray, slopes: np.ndarray
+) -> None:
     """Overwrite each bin with the loss's slope there, which is 0 for a node of unknown group."""
     for node in range(len(codes)):
         bins = positions[node]
@@ -88,4 +97,4 @@ def _look_up(positions: np.ndarray, codes: np.ndarray, slopes: np.ndarray) -> No
             continue
         own = slopes[codes[node]]
         for view in range(len(bins)):
-            bins[view] = own[view, np.uint32(bins[view])]
+            bins[view] = masses[node] * own[view, np.uint32(bins[view])]

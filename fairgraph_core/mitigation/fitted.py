@@ -1,0 +1,154 @@
+"""A method fitted to a graph: what it made of the graph, and what it does to new people."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from fairgraph_core._utils.threads import serial_blas
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph import AttributedGraph, Split
+from fairgraph_core.graph.encoding import Encoder
+from fairgraph_core.mitigation.contract import GraphMethod, Method
+from fairgraph_core.mitigation.differences import changed_cells
+from fairgraph_core.mitigation.newcomers.batch import Batch
+from fairgraph_core.mitigation.newcomers.draws import Draws
+from fairgraph_core.mitigation.newcomers.edges import Rewired, rewire_newcomers
+from fairgraph_core.mitigation.newcomers.notices import treatment
+from fairgraph_core.mitigation.newcomers.repair import Repair
+from fairgraph_core.mitigation.newcomers.values import OldColumn
+from fairgraph_core.mitigation.weights.balancing import weigh
+from fairgraph_core.wording.results import group_need
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Fitted:
+    """A debiased graph that can take in new people. A `Result` adds the audits and the reasons.
+
+    Attributes:
+        original: The graph that went in.
+        graph: The debiased graph, with the same nodes in the same order.
+        method: The settings.
+        keep, mask: The attributes that had to be kept unchanged, or masked.
+        split: The split whose training labels the method was allowed to read, if there was one.
+        labels_read: A mask of the nodes whose labels it did read, or None if it read none.
+        sample_weights: None, or a factor on each node's loss, on top of any class weighting.
+            It is 1 outside `labels_read`.
+        repair: The fitted state. None for a run that was saved before there was any.
+    """
+
+    original: AttributedGraph
+    graph: AttributedGraph
+    method: Method
+    seed: int
+    keep: tuple[str, ...]
+    mask: tuple[str, ...]
+    split: Split | None = None
+    labels_read: np.ndarray | None = None
+    sample_weights: np.ndarray | None = None
+    repair: Repair | None = None
+
+    @property
+    def name(self) -> str:
+        return self.method.name
+
+    @property
+    def masked(self) -> list[str]:
+        """The names of the attributes that were left out."""
+        return self.original.attributes.columns.drop(self.graph.attributes.columns).tolist()
+
+    @property
+    def needs_group(self) -> bool:
+        """Whether `apply` needs the new people's group: it does if values or edges changed."""
+        return bool(self._altered) or self._edge_difference.nnz > 0
+
+    @property
+    def graph_reads_labels(self) -> bool:
+        """Whether `graph` depends on the training labels, so that another split needs a refit."""
+        return self.method.graph_reads_labels
+
+    @property
+    def group_need(self) -> str:
+        """`needs_group` as a sentence."""
+        return group_need(self.needs_group, str(self.graph.groups.name))
+
+    def apply(self, nodes: Any, edges: Any = None) -> AttributedGraph:
+        """The debiased graph, followed by new people whose values and edges are repaired alike.
+
+        Old nodes and the edges between them do not change. A person's values depend on their own
+        row, group and id alone. The graph's `notices` count what was done, and warn of drift.
+
+        Args:
+            nodes: A frame or file of the new people, with the original column names.
+            edges: A frame or file of their edges, to the graph's nodes or to each other.
+        """
+        from fairgraph_core.io import read_newcomers
+
+        self._checked_repair()
+        needed = self.graph.attributes.columns.tolist()
+        new = read_newcomers(
+            self.original, nodes, edges, needs_group=self.needs_group, needed=needed
+        )
+        grown = self.extend(new.ids, new.attributes, new.groups, new.edges, new.labels, new.targets)
+        return replace(grown, notices=(*grown.notices, *new.notices))
+
+    @serial_blas
+    def extend(
+        self,
+        ids: pd.Index,
+        attributes: pd.DataFrame,
+        groups: pd.Series | None,
+        edges: np.ndarray,
+        labels: pd.Series | None = None,
+        targets: pd.DataFrame | None = None,
+    ) -> AttributedGraph:
+        """`apply` for people in memory. `edges` holds positions: old nodes, then the new ones."""
+        repair = self._checked_repair()
+        if groups is None and self.needs_group:
+            raise FairGraphError(f"{self.group_need} Give it, with blanks where it is not known.")
+        batch = given = Batch.checked(self.graph, ids, attributes, groups, edges, labels)
+        old_groups, codes = repair.measured(self.graph.groups), repair.measured(batch.groups).codes
+        before, after = self.original.attributes, self.graph.attributes
+        draws, encoder = Draws.of(batch.ids, self.seed), Encoder.fit(after)
+        if repair.values is not None:
+            old = {at: OldColumn(before[at], after[at], old_groups.codes) for at in self._altered}
+            repaired = repair.values.repaired(batch.attributes, codes, draws, old)
+            batch = replace(batch, attributes=repaired)
+        if isinstance(self.method, GraphMethod) and self._edge_difference.nnz:
+            values = np.vstack([encoder.encode(each).values for each in (after, batch.attributes)])
+            rewired = Rewired(old_groups, self.original.adjacency, self.graph.adjacency)
+            candidates = self.method.candidates * (not self.method.remove_only)
+            edges = rewire_newcomers(rewired, values, codes, batch.edges, candidates, draws)
+            batch = replace(batch, edges=edges)
+        notices = treatment(self.original, given, batch, (codes < 0) & self.needs_group)
+        return batch.appended_to(self.graph, targets, notices, encoder)
+
+    @serial_blas
+    def weights_for(self, split: Split) -> np.ndarray | None:
+        """`sample_weights` for another split of the same nodes. An automatic tilt is found anew."""
+        if self.method.tilt == 0:
+            return None
+        graph, groups = self.graph, self._checked_repair().measured(self.graph.groups)
+        return weigh(graph, groups, split.on(graph.ids), self.method.tilt, self.seed)[0]
+
+    @cached_property
+    def _altered(self) -> list[str]:
+        before, after = self.original.attributes, self.graph.attributes
+        return [name for name in after if changed_cells(before[name], after[name]).any()]
+
+    @cached_property
+    def _edge_difference(self) -> sparse.coo_array:
+        return sparse.triu(self.graph.adjacency - self.original.adjacency, format="coo")
+
+    def _checked_repair(self) -> Repair:
+        if self.repair is None:
+            raise FairGraphError(
+                "This run was saved by an earlier FairGraph, which kept no fitted repair. "
+                "Run the method again, and apply the new run."
+            )
+        return self.repair

@@ -1,0 +1,56 @@
+"""Cheap stand-ins for a GNN and its input: a logistic regression, and a few components."""
+
+import numpy as np
+from scipy import sparse
+
+from fairgraph_core.graph.propagation import propagate, propagation_operator
+from fairgraph_core.mitigation.linear_algebra import principal_axes
+
+MOST_CHANNELS = 32
+_RIDGE = 0.003  # For each node, on inputs whose mean variance is 1.
+
+
+def fit_stand_in(
+    features: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None
+) -> tuple[np.ndarray, float]:
+    """The direction and offset of a logistic regression in which the classes weigh the same.
+
+    The features share one scale, as they do for a GNN, so that one which hardly varies counts
+    for little.
+    """
+    from sklearn.linear_model import LogisticRegression  # Takes a second.
+
+    unit = np.sqrt(features.var(axis=0, dtype=np.float64).mean()) + 1e-9
+    balance = len(labels) / 2 / np.bincount(labels)[labels]
+    model = LogisticRegression(C=1 / (_RIDGE * len(labels)), solver="newton-cholesky")
+    model.fit(features / unit, labels, balance if weights is None else balance * weights)
+    return model.coef_[0] / unit, float(model.intercept_[0])
+
+
+def condensed(
+    values: np.ndarray,
+    adjacencies: list[sparse.csr_array],
+    members: list[np.ndarray],
+    labels: np.ndarray | None = None,
+) -> np.ndarray:
+    """Principal components, led by the directions in which means differ after one and two hops.
+
+    The means are those of the groups and of any classes, in each of some graphs on the first
+    rows of `values`. Later rows are only projected.
+    """
+    fitted = values[: adjacencies[0].shape[0]]
+    sides = [(members[0], nodes) for nodes in members[1:]]
+    if labels is not None:
+        sides.append((np.flatnonzero(labels == 0), np.flatnonzero(labels == 1)))
+    contrasts = np.zeros((len(fitted), len(sides)), dtype=np.float32)
+    for contrast, (first, second) in zip(contrasts.T, sides, strict=True):
+        contrast[first], contrast[second] = -1 / len(first), 1 / len(second)
+    operators = [propagation_operator(each, alpha=1.0, self_loops=True) for each in adjacencies]
+    gaps = fitted.T @ np.hstack(
+        [hop for at in operators for hop in propagate(at, contrasts, 2)[1:]]
+    )
+    leading = np.linalg.svd(gaps, full_matrices=False)[0][:, : MOST_CHANNELS // 2]
+    axes = np.linalg.qr(np.hstack([leading, principal_axes(fitted, MOST_CHANNELS)]))[0]
+    components = values @ axes[:, :MOST_CHANNELS]
+    own = components[: len(fitted)]
+    return (components - own.mean(axis=0)) / own.std(axis=0).clip(1e-3)
