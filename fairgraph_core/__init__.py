@@ -15,10 +15,12 @@ if TYPE_CHECKING:
     from fairgraph_core.datasets.synthetic import social_graph
     from fairgraph_core.errors import FairGraphError
     from fairgraph_core.evaluation.comparison import compare
+    from fairgraph_core.evaluation.given_scores import evaluate
     from fairgraph_core.evaluation.protocol import TrainingProtocol
     from fairgraph_core.evaluation.result import Comparison
     from fairgraph_core.graph import AttributedGraph, Split
     from fairgraph_core.io.memory import from_networkx, from_pandas, from_pyg
+    from fairgraph_core.metrics.policy import Policy
     from fairgraph_core.mitigation.debias import debias
     from fairgraph_core.mitigation.methods import Edits, Transport
     from fairgraph_core.mitigation.result import Result
@@ -36,6 +38,7 @@ __all__ = [
     "Edits",
     "FairGraphError",
     "Frontier",
+    "Policy",
     "Result",
     "Run",
     "Split",
@@ -45,6 +48,7 @@ __all__ = [
     "audit",
     "compare",
     "debias",
+    "evaluate",
     "from_networkx",
     "from_pandas",
     "from_pyg",
@@ -62,6 +66,7 @@ _HOMES = {
     "Edits": "mitigation.methods",
     "FairGraphError": "errors",
     "Frontier": "selection.tuning",
+    "Policy": "metrics.policy",
     "Result": "mitigation.result",
     "Run": "run",
     "Split": "graph",
@@ -71,6 +76,7 @@ _HOMES = {
     "audit": "bias.audit",
     "compare": "evaluation.comparison",
     "debias": "mitigation.debias",
+    "evaluate": "evaluation.given_scores",
     "from_networkx": "io.memory",
     "from_pandas": "io.memory",
     "from_pyg": "io.memory",

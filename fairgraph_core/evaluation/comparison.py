@@ -2,29 +2,43 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Literal
+
+import numpy as np
 
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.evaluation.folds import check_labels
+from fairgraph_core.evaluation.folds import VALIDATION_SHARE, check_labels, checked_split
 from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol, resolve_protocol
-from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.evaluation.result import Comparison, checked_policy
+from fairgraph_core.evaluation.serving import check_refittable, checked_serves
 from fairgraph_core.evaluation.variants import (
     Backbones,
+    Fits,
+    Variant,
     Variants,
     baseline_keys,
     named_backbones,
-    named_graphs,
+    named_variants,
+    own_loops,
 )
-from fairgraph_core.graph import UNKNOWN, AttributedGraph
+from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
+from fairgraph_core.metrics.policy import DEBIASED, GIVEN, Policy
+
+_USUAL_BACKBONES = ("gcn", "sage", "gin")
 
 
 def compare(
     graph: AttributedGraph,
     *results: Variants,
-    backbones: Backbones = ("gcn", "sage", "gin"),
+    backbones: Backbones = _USUAL_BACKBONES,
     baselines: str | Iterable[str] = (),
     protocol: TrainingProtocol | str = "default",
+    split: Split | Literal["folds"] | None = None,
+    serve: str | Iterable[str] = DEBIASED,
+    fit: Fits | None = None,
+    policy: Policy | None = None,
     seed: int = 0,
     device: str = "auto",
     progress: Progress | None = None,
@@ -41,6 +55,15 @@ def compare(
         baselines: Any of "sensitive" (the model is given the sensitive column), "means" (group
             means removed), "fairgnn" and "nifty".
         protocol: "default", "paper" or a `TrainingProtocol`.
+        split: The nodes to train, validate and test on. By default the graph's own split, or
+            else "folds", in which every labelled node is tested once.
+        serve: Who is scored, one or several of: "debiased", the people in this graph; "applied",
+            new people passed through the repair; "raw", new people as they come. For new people,
+            the repair and the model are fitted again without the test nodes, for each fold.
+        fit: Your own training, in place of the usual backbones. It is given a `Data` with masks
+            and `sample_weights`, and returns a function from a `Data` to each node's probability
+            or logit. The test nodes' labels are hidden from it.
+        policy: A rule to hold each model against. Its way of serving is scored too.
         device: "auto" (CUDA when there is one), "cpu", "cuda" or "cuda:N".
 
     >>> from fairgraph_core.datasets.synthetic import social_graph
@@ -54,23 +77,27 @@ def compare(
             f"The first argument must be the original graph, not {type(graph).__name__}. "
             "Give results of debiasing after it."
         )
-    protocol = resolve_protocol(protocol)
-    check_labels(graph, protocol.folds)
-    assert graph.labels is not None
-    labelled = graph.label_codes != UNKNOWN
-    untrained = Comparison(
+    protocol, seed, serves = resolve_protocol(protocol), checked_seed(seed), checked_serves(serve)
+    if policy is not None:
+        serves = checked_serves([*serves, checked_policy(policy, graph).serve])
+    if fit is not None:
+        backbones = [own_loops(fit), *([] if backbones is _USUAL_BACKBONES else [backbones])]
+    chosen, remarks = _resolve_split(graph, split, seed)
+    if chosen is None:
+        check_labels(graph, protocol.folds)
+    untrained = Comparison.of(
+        graph,
+        np.flatnonzero(graph.label_codes != UNKNOWN if chosen is None else chosen.test),
         scores={},
-        labels=graph.label_codes[labelled],
-        groups=graph.group_codes[labelled],
-        group_names=tuple(graph.group_names),
-        label_name=str(graph.labels.name),
-        class_names=tuple(graph.labels.cat.categories),
-        fingerprints={ORIGINAL: graph.fingerprint},
+        serve=serves[0],
+        also_served={each: {} for each in serves[1:]},
+        split=chosen,
+        remarks=remarks,
         protocol=protocol,
-        seed=checked_seed(seed),
+        seed=seed,
     )
     return extend(
-        untrained,
+        untrained.under(policy),
         graph,
         *results,
         backbones=backbones,
@@ -91,28 +118,58 @@ def extend(
 ) -> Comparison:
     """Add variants, baselines or backbones to a comparison, training only what it lacks.
 
-    The arguments are those of `compare`. `backbones` defaults to the comparison's built-in ones.
-    A new backbone is trained on the original and on the `results` and `baselines` given here.
+    The arguments are those of `compare`. `backbones` defaults to the comparison's `trainable`
+    ones. A new backbone is trained on the original and on the `results` and `baselines` given here.
     """
+    if comparison.serve == GIVEN:
+        raise FairGraphError("These scores came from your own model, so nothing can be trained.")
     if graph.fingerprint != comparison.fingerprints.get(ORIGINAL):
         raise FairGraphError(
             "The comparison was made on another graph. Give the same original, or compare afresh."
         )
-    custom = comparison.custom_backbones
+    custom, own = comparison.custom_backbones, comparison.own_models
     if backbones is None:
-        backbones = [name for name in comparison.backbones if name not in custom]
+        backbones = {name: own.get(name, name) for name in comparison.trainable}
     models = named_backbones(backbones, comparison.backbones, custom)
     keys = baseline_keys(baselines)
-    graphs = {ORIGINAL: graph} | named_graphs(graph, results, comparison.fingerprints)
-    fingerprints = {name: each.fingerprint for name, each in graphs.items()}
-    custom += tuple(name for name, each in models.items() if callable(each) and name not in custom)
+    variants = {ORIGINAL: Variant(graph)} | named_variants(graph, results, comparison.fingerprints)
+    for name, variant in variants.items() if comparison.serves != (DEBIASED,) else ():
+        check_refittable(name, variant, graph)
+    own = {**own, **{name: each for name, each in models.items() if not isinstance(each, str)}}
+    fingerprints = {name: each.fingerprint for name, each in variants.items()}
     comparison = replace(
         comparison,
         fingerprints={**comparison.fingerprints, **fingerprints},
-        custom_backbones=custom,
+        custom_backbones=tuple(dict.fromkeys([*custom, *own])),
+        own_models=own,
     )
 
     report(progress, 0.0, "Loading PyTorch")
     from fairgraph_core.evaluation.runs import train_missing
 
-    return train_missing(comparison, graphs, keys, models, device, progress)
+    return train_missing(comparison, variants, keys, models, device, progress)
+
+
+def _resolve_split(
+    graph: AttributedGraph, split: Split | str | None, seed: int
+) -> tuple[Split | None, tuple[str, ...]]:
+    """The split to use, or None for folds, and what the reader should know about it."""
+    given = graph.split if split is None else split
+    if given is None or (isinstance(given, str) and given == "folds"):
+        return None, ()
+    try:
+        chosen = checked_split(graph, given, seed)  # type: ignore[arg-type]
+    except FairGraphError as error:
+        if split is not None:
+            raise
+        return None, (f"Folds were used in place of the graph's own split. {error}",)
+    remark = (
+        f"The models were trained on one split: {chosen.train.sum():,} nodes for training, "
+        f"{chosen.validation.sum():,} for validation and {chosen.test.sum():,} for the test."
+    )
+    assert isinstance(given, Split)
+    if not given.on(graph.ids).validation.any():
+        remark += (
+            f" The validation nodes are {VALIDATION_SHARE:.0%} of the labelled training nodes."
+        )
+    return chosen, (remark,)

@@ -5,7 +5,7 @@ from typing import Any
 
 from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.metrics.verdicts import COLLAPSED
+from fairgraph_core.metrics.verdicts import COLLAPSED, overall
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,16 @@ class Outcome:
         """What became of ΔSP. A model that decides nothing is never "better"."""
         return COLLAPSED if self.collapsed else self.parity.outcome
 
+    @property
+    def verdict(self) -> str:
+        """What became of ΔSP, ΔEO and AUC together: "mixed" if one is better and one worse."""
+        changes = self.parity, self.opportunity, self.auc
+        return overall(*(each.outcome for each in changes), collapsed=self.collapsed)
+
 
 def outcomes(comparison: Comparison, variant: str) -> list[Outcome]:
+    """Each backbone's outcome, under the comparison's first way of serving."""
+    comparison = comparison.as_served(comparison.serve)
     changes = comparison.changes[comparison.changes["variant"] == variant]
     by_key = {(row.backbone, row.metric): row for row in changes.itertuples()}
     return [

@@ -7,11 +7,15 @@ from dataclasses import asdict, dataclass, field, replace
 from numbers import Real
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
-from fairgraph_core.metrics.scoreboard import Scoreboard
+from fairgraph_core.evaluation.variants import Model, Variant
+from fairgraph_core.graph import AttributedGraph, Split
+from fairgraph_core.metrics.policy import DEBIASED, Policy
+from fairgraph_core.metrics.scoreboard import Scoreboard, Scores
 from fairgraph_core.wording import comparisons as wording
 
 _SAVED_LISTS = ("group_names", "class_names", "custom_backbones", "remarks")
@@ -26,24 +30,72 @@ class Comparison(Scoreboard):
     interval. A figure that is not defined is missing, and `why_undefined` gives the reason.
 
     Attributes:
-        scores: For each (variant, backbone), every labelled node's predicted probability.
-        labels: Each labelled node's class: 1 for positive and 0 for negative.
-        groups: Each labelled node's place in `group_names`, or −1.
+        scores: For each (variant, backbone), every tested node's predicted probability.
+        serve: Who those nodes stand for: "debiased", "applied" or "raw", or "given" for scores
+            that came from the user. `also_served` has the scores for any other way of serving.
+        nodes: The tested nodes' positions in the graph. None stands for its labelled nodes.
+        labels: Each tested node's class: 1 for positive, 0 for negative and −1 for none.
+        groups: Each tested node's place in `group_names`, or −1.
         class_names: The negative and the positive class.
+        split: The split that was trained on. None stands for folds.
+        validation_scores: For each (variant, backbone), the score of each node of the graph in
+            the run that picked its epoch on that node, or NaN. They are not saved.
         fingerprints: For each variant that is a graph, and not a baseline, its fingerprint.
         custom_backbones: The backbones that came from the user's own functions.
+        own_models: Those functions. They are not saved.
         remarks: What training added or skipped.
         threshold: The score from which a node is predicted positive, unless `share` is set.
         share: The share of nodes that each model predicts positive, by a threshold of its own.
+        policy: The rule that `judgements` and the headlines hold each model against.
     """
 
+    nodes: np.ndarray | None = None
+    split: Split | None = None
+    validation_scores: Scores = field(default_factory=dict)
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     custom_backbones: tuple[str, ...] = ()
+    own_models: Mapping[str, Model] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
     protocol: TrainingProtocol = field(default_factory=TrainingProtocol)
 
+    @classmethod
+    def of(cls, graph: AttributedGraph, nodes: np.ndarray, **others: Any) -> Comparison:
+        """A comparison that tests these nodes of a graph."""
+        return cls(
+            nodes=nodes,
+            labels=graph.label_codes[nodes],
+            groups=graph.group_codes[nodes],
+            group_names=tuple(graph.group_names),
+            label_name="" if graph.labels is None else str(graph.labels.name),
+            class_names=_class_names(graph),
+            fingerprints={ORIGINAL: graph.fingerprint},
+            **others,
+        )
+
+    def __getstate__(self) -> dict[str, Any]:
+        # The user's functions may be lambdas, which would keep the scores from being pickled.
+        return self.__dict__ | {"own_models": {}}
+
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.variants)} on {', '.join(self.backbones)}>"
+
+    @property
+    def trainable(self) -> list[str]:
+        """The backbones that can be trained again."""
+        lost = set(self.custom_backbones) - set(self.own_models)
+        return [name for name in self.backbones if name not in lost]
+
+    def variant_of(self, result: object) -> str | None:
+        """The name under which a result was trained, if it was."""
+        fingerprint = Variant.of(result).fingerprint
+        names = [name for name, each in self.fingerprints.items() if each == fingerprint]
+        names = [name for name in names if name != ORIGINAL]
+        own = getattr(result, "name", None)
+        return own if own in names else next(iter(names), None)
+
+    def carry_over(self, variant: str, backbone: str) -> str:
+        """A model's gap under each way of serving, in words. Empty if there is only one."""
+        return wording.carry_over(self, variant, backbone)
 
     @property
     def headlines(self) -> dict[tuple[str, str], str]:
@@ -70,9 +122,18 @@ class Comparison(Scoreboard):
         name, value = ("threshold", threshold) if share is None else ("share", share)
         if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
             raise FairGraphError(f"'{name}' must be a number from 0 to 1, not {value!r}.")
+        if self.policy is not None:
+            return self.under(self.policy.updated(**{"threshold": 0.5, "share": None, name: value}))
         if share is None:
             return replace(self, threshold=float(value), share=None)
         return replace(self, share=float(value))
+
+    def under(self, policy: Policy | None) -> Comparison:
+        """The same models held against a policy, at its cut-off, or against none."""
+        if policy is None:
+            return replace(self, policy=None)
+        policy.yes_is_adverse(self.class_names)
+        return replace(self, policy=policy, threshold=policy.threshold, share=policy.share)
 
     def without(self, *variants: str) -> Comparison:
         """The comparison with some variants left out."""
@@ -81,9 +142,15 @@ class Comparison(Scoreboard):
                 raise FairGraphError("Every variant is set against the original, so it must stay.")
             if variant not in self.variants:
                 raise unknown_name("variant", variant, self.variants)
+
+        def kept(scores: Scores) -> Scores:
+            return {key: each for key, each in scores.items() if key[0] not in variants}
+
         return replace(
             self,
-            scores={key: each for key, each in self.scores.items() if key[0] not in variants},
+            scores=kept(self.scores),
+            also_served={serve: kept(scores) for serve, scores in self.also_served.items()},
+            validation_scores=kept(self.validation_scores),
             fingerprints={
                 name: each for name, each in self.fingerprints.items() if name not in variants
             },
@@ -94,24 +161,61 @@ class Comparison(Scoreboard):
         description = {
             "models": [list(key) for key in self.scores],
             "protocol": asdict(self.protocol),
+            "serves": list(self.serves),
+            "policy": self.policy and asdict(self.policy),
+            "split": self.split and self.split.to_text(),
             **{name: list(getattr(self, name)) for name in _SAVED_LISTS},
             **{name: getattr(self, name) for name in _SAVED_VALUES},
         }
-        scores = {f"score_{place}": each for place, each in enumerate(self.scores.values())}
-        return description, pd.DataFrame({"label": self.labels, "group": self.groups, **scores})
+        table = {"label": self.labels, "group": self.groups}
+        for prefix, scores in {"score": self.scores, **self.also_served}.items():
+            table |= {f"{prefix}_{place}": scores[key] for place, key in enumerate(self.scores)}
+        return description, pd.DataFrame(
+            table if self.nodes is None else table | {"node": self.nodes}
+        )
 
     @classmethod
     def from_parts(cls, description: Mapping[str, Any], table: pd.DataFrame) -> Comparison:
-        """Rebuild what `to_parts` gave, with no training."""
+        """Rebuild what `to_parts` gave, in this release or an earlier one, with no training."""
+
+        def scores(prefix: str) -> Scores:
+            return {
+                (variant, backbone): table[f"{prefix}_{place}"].to_numpy()
+                for place, (variant, backbone) in enumerate(description["models"])
+            }
+
         saved = {name: description[name] for name in _SAVED_VALUES}
         saved |= {name: tuple(description[name]) for name in _SAVED_LISTS}
+        first, *others = description.get("serves", [DEBIASED])
+        policy, split = description.get("policy"), description.get("split")
         return cls(
-            scores={
-                (variant, backbone): table[f"score_{place}"].to_numpy()
-                for place, (variant, backbone) in enumerate(description["models"])
-            },
+            scores=scores("score"),
+            serve=first,
+            also_served={serve: scores(serve) for serve in others},
+            nodes=table["node"].to_numpy() if "node" in table else None,
             labels=table["label"].to_numpy(),
             groups=table["group"].to_numpy(),
             protocol=TrainingProtocol().updated(**description["protocol"]),
+            policy=policy and Policy(**policy),
+            split=split and Split.from_text(split),
             **saved,
         )
+
+
+def checked_policy(policy: Policy, graph: AttributedGraph) -> Policy:
+    """The policy, if it has a meaning for this graph."""
+    if not isinstance(policy, Policy):
+        raise FairGraphError(
+            f"'policy' must be a Policy, such as Policy('sp', 0.03), not {policy!r}."
+        )
+    if policy.needs_labels and graph.labels is None:
+        raise FairGraphError(
+            f"The measure '{policy.measure}' compares people with the same true outcome, and the "
+            "graph has no label. Load it with a label, or choose 'sp' or 'ratio'."
+        )
+    policy.yes_is_adverse(_class_names(graph))
+    return policy
+
+
+def _class_names(graph: AttributedGraph) -> tuple[str, ...]:
+    return ("no", "yes") if graph.labels is None else tuple(graph.labels.cat.categories)

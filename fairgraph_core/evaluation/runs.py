@@ -1,127 +1,192 @@
 """Training the models that a comparison still lacks."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
-import torch
-from scipy.special import expit
 
 from fairgraph_core._utils.devices import resolve_device
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.baselines.context import (
+    Encode,
+    as_exported,
     sensitive_attributes,
     with_groups,
     without_group_means,
 )
 from fairgraph_core.evaluation.baselines.fairgnn import fairgnn_epochs
 from fairgraph_core.evaluation.baselines.nifty import nifty_epochs
-from fairgraph_core.evaluation.folds import make_folds
+from fairgraph_core.evaluation.folds import Folds, from_splits, make_folds
 from fairgraph_core.evaluation.models.backbones import ARCHITECTURES
-from fairgraph_core.evaluation.models.factories import factory_logits
-from fairgraph_core.evaluation.models.training import Epochs, Exercise, best_logits, plain_epochs
+from fairgraph_core.evaluation.models.trainer import train
+from fairgraph_core.evaluation.models.training import Exercise, Teach, plain_epochs
 from fairgraph_core.evaluation.protocol import BASELINES, ORIGINAL, model_name
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.evaluation.variants import Model
-from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.graph.encoding import Channels, encode_for_training
+from fairgraph_core.evaluation.serving import Scene, count_stages, stages
+from fairgraph_core.evaluation.variants import Model, Variant
+from fairgraph_core.graph import MIN_GROUP_SIZE, AttributedGraph
+from fairgraph_core.metrics.policy import DEBIASED
 
-
-def _as_exported(graph: AttributedGraph) -> Channels:
-    return encode_for_training(graph.attributes)
+Served = dict[str, np.ndarray]
+"""For each way of serving, a model's scores as runs × nodes."""
 
 
 @dataclass(frozen=True)
 class Recipe:
-    """How a variant is trained. Variants with the same `source` would get the same scores."""
+    """How a variant is trained."""
 
-    source: str
-    graph: AttributedGraph
-    encode: Callable[[AttributedGraph], Channels] = _as_exported
-    epochs: Callable[[Exercise, str], Epochs] = plain_epochs
+    variant: Variant
+    encoding: Callable[[AttributedGraph], Encode] = as_exported
+    teach: Teach = plain_epochs
 
     def suits(self, model: Model) -> bool:
         """FairGNN and NIFTY reach inside the model, so they need one of the fused backbones."""
-        return self.epochs is plain_epochs or (isinstance(model, str) and model in ARCHITECTURES)
+        return self.teach is plain_epochs or (isinstance(model, str) and model in ARCHITECTURES)
+
+    def source(self, serves: tuple[str, ...]) -> object:
+        """Recipes with the same source would get the same scores."""
+        result = self.variant.result
+        refitted = result and (serves != (DEBIASED,) or result.labels_read is not None)
+        return self.variant.fingerprint, (refitted and id(result)) or None, self.encoding, self.teach
 
 
 def train_missing(
     comparison: Comparison,
-    graphs: Mapping[str, AttributedGraph],
+    variants: Mapping[str, Variant],
     baselines: list[str],
     models: Mapping[str, Model],
     device: str,
     progress: Progress | None,
 ) -> Comparison:
-    """The comparison with scores for each model on each graph and baseline."""
-    original, protocol, seed = graphs[ORIGINAL], comparison.protocol, comparison.seed
-    groups = original.groups.cat.remove_categories(comparison.small_groups)
-    recipes = {name: Recipe(graph.fingerprint, graph) for name, graph in graphs.items()}
-    by_baseline = {
-        "sensitive": Recipe("sensitive", original, with_groups),
-        "means": Recipe("means", original, without_group_means),
-        "fairgnn": Recipe("fairgnn", original, epochs=fairgnn_epochs),
-        "nifty": Recipe("nifty", original, partial(with_groups, groups=groups), nifty_epochs),
-    }
-    recipes |= {BASELINES[key]: by_baseline[key] for key in baselines}
-    if protocol.original_sees_groups and not sensitive_attributes(original):
-        recipes[ORIGINAL] = by_baseline["sensitive"]
-    _check_baselines(recipes, models, len(groups.cat.categories))
+    """The comparison with scores for each model on each variant and baseline."""
+    original, serves = variants[ORIGINAL].graph, comparison.serves
+    recipes = _recipes(comparison, variants, baselines)
+    _check_baselines(recipes, models, len(original.group_names) - len(_too_small(original)))
+    folds = _folds(comparison, original)
+    scores = {serve: dict(comparison.as_served(serve).scores) for serve in serves}
+    validation = dict(comparison.validation_scores)
 
-    new_task = partial(
-        Exercise,
-        groups=groups.cat.codes.to_numpy(dtype=np.int32),
-        folds=make_folds(original.label_codes, original.group_codes, protocol, seed),
-        protocol=protocol,
-        seed=seed,
-        device=resolve_device(device),
-    )
-    scores = dict(comparison.scores)
-    trained = {
-        (recipes[name].source, of): scores[name, of] for name, of in scores if name in recipes
-    }
-    wanted = [
-        (name, backbone)
-        for name, recipe in recipes.items()
-        for backbone, model in models.items()
-        if (name, backbone) not in scores and recipe.suits(model)
-    ]
-    for done, (name, backbone) in enumerate(wanted):
-        recipe = recipes[name]
-        if (recipe.source, backbone) not in trained:
-            part = portion(progress, done / len(wanted), (done + 1) / len(wanted))
-            task = new_task(recipe.encode(recipe.graph), recipe.graph.adjacency)
-            part = _titled(part, f"Training {model_name(name, backbone)}")
-            trained[recipe.source, backbone] = _scores(task, recipe, models[backbone], part)
-        scores[name, backbone] = trained[recipe.source, backbone]
+    firsts: dict[tuple[object, str], tuple[str, str]] = {}
+    for name, backbone in comparison.scores:
+        if name in recipes:
+            firsts.setdefault((recipes[name].source(serves), backbone), (name, backbone))
+    for done, (name, recipe) in enumerate(recipes.items()):
+        twins = {
+            backbone: firsts.setdefault((recipe.source(serves), backbone), (name, backbone))
+            for backbone, model in models.items()
+            if recipe.suits(model)
+        }
+        lacking = {of: models[of] for of, twin in twins.items() if twin not in scores[serves[0]]}
+        part = portion(progress, done / len(recipes), (done + 1) / len(recipes))
+        trained = _train(name, recipe, lacking, comparison, original, folds, device, part)
+        for backbone, served in trained.items():
+            for serve, values in served.items():
+                scores[serve][name, backbone] = folds.out_of_sample(values)
+                scores[serve][name, backbone].flags.writeable = False
+            validated = folds.validation > 0
+            validation[name, backbone] = np.where(
+                validated.any(axis=0), (served[serves[0]] * validated).sum(axis=0), np.nan
+            )
+        for backbone, twin in twins.items():
+            for kept in (*scores.values(), validation):
+                if twin in kept:
+                    kept.setdefault((name, backbone), kept[twin])
     report(progress, 1.0, "Trained every model")
 
-    order = list(dict.fromkeys(name for name, _ in scores))
+    order = list(dict.fromkeys(name for name, _ in scores[serves[0]]))
+    for serve, each in scores.items():
+        scores[serve] = dict(sorted(each.items(), key=lambda item: order.index(item[0][0])))
     return replace(
         comparison,
-        scores=dict(sorted(scores.items(), key=lambda each: order.index(each[0][0]))),
+        scores=scores.pop(serves[0]),
+        also_served=scores,
+        validation_scores=validation,
         remarks=tuple(dict.fromkeys([*comparison.remarks, *_remarks(recipes, models)])),
     )
 
 
-@torch.enable_grad()
-def _scores(task: Exercise, recipe: Recipe, model: Model, progress: Progress | None) -> np.ndarray:
-    report(progress, 0.0, "starting")
-    if not isinstance(model, str):
-        logits = factory_logits(task, model, progress)
-    elif model in ARCHITECTURES and (task.protocol.fused or recipe.epochs is not plain_epochs):
-        logits = best_logits(recipe.epochs(task, model), task.protocol, progress)
-    else:
-        from fairgraph_core.evaluation.models.stock import StockBackbone  # Takes seconds to import.
+def _folds(comparison: Comparison, graph: AttributedGraph) -> Folds:
+    protocol, seed = comparison.protocol, comparison.seed
+    if comparison.split is None:
+        return make_folds(graph.label_codes, graph.group_codes, protocol, seed)
+    return from_splits([comparison.split], graph.label_codes, protocol, seed)
 
-        logits = factory_logits(
-            task, lambda channels, _: StockBackbone(model, channels, task.protocol), progress
-        )
-    scores = expit(task.folds.out_of_sample(logits).astype(np.float64))
-    scores.flags.writeable = False
-    return scores
+
+def _too_small(graph: AttributedGraph) -> list[str]:
+    """The groups that FairGNN and NIFTY count as unknown."""
+    counts = graph.groups[graph.label_codes >= 0].value_counts()
+    return counts.index[counts < MIN_GROUP_SIZE].tolist()
+
+
+def _recipes(
+    comparison: Comparison, variants: Mapping[str, Variant], baselines: list[str]
+) -> dict[str, Recipe]:
+    original = variants[ORIGINAL]
+    measured_groups = partial(with_groups, unknown=_too_small(original.graph))
+    by_baseline = {
+        "sensitive": Recipe(original, with_groups),
+        "means": Recipe(original, without_group_means),
+        "fairgnn": Recipe(original, teach=fairgnn_epochs),
+        "nifty": Recipe(original, measured_groups, nifty_epochs),
+    }
+    recipes = {name: Recipe(variant) for name, variant in variants.items()}
+    recipes |= {BASELINES[key]: by_baseline[key] for key in baselines}
+    if comparison.protocol.original_sees_groups and not sensitive_attributes(original.graph):
+        recipes[ORIGINAL] = by_baseline["sensitive"]
+    return recipes
+
+
+def _train(
+    name: str,
+    recipe: Recipe,
+    models: Mapping[str, Model],
+    comparison: Comparison,
+    original: AttributedGraph,
+    folds: Folds,
+    device: str,
+    progress: Progress | None,
+) -> dict[str, Served]:
+    """Every model of one recipe, so that they share whatever has to be fitted again."""
+    if not models:
+        return {}
+    found: dict[str, Served] = defaultdict(
+        lambda: defaultdict(lambda: np.zeros(folds.tested.shape))
+    )
+    left_out = _too_small(original) if recipe.teach is not plain_epochs else []
+    names = [group for group in original.group_names if group not in left_out]
+    steps = len(models) * count_stages(recipe.variant, len(folds.starts), comparison.serves)
+    done = 0
+
+    def exercise(scene: Scene, encode: Encode, runs: Folds) -> Exercise:
+        codes = scene.groups.cat.set_categories(names).cat.codes.to_numpy(np.int32)
+        channels = encode(scene.graph.attributes, scene.groups)
+        settings = comparison.protocol, comparison.seed, resolve_device(device)
+        return Exercise(channels, scene.graph.adjacency, codes, runs, *settings)
+
+    def refitting(_: object) -> None:
+        report(progress, done / steps, f"Fitting {name} again, without the tested people")
+
+    for stage in stages(recipe.variant, original, folds, comparison.serves, device, refitting):
+        encode = recipe.encoding(stage.training.graph)
+        runs = folds.part(stage.runs, stage.training.nodes).weighted(stage.weights)
+        lesson = exercise(stage.training, encode, runs)
+        exams = {
+            serve: lesson
+            if scene is stage.training
+            else exercise(scene, encode, folds.part(stage.runs, scene.nodes))
+            for serve, scene in stage.scored.items()
+        }
+        for backbone, model in models.items():
+            part = portion(progress, done / steps, (done + 1) / steps)
+            part = _titled(part, f"Training {model_name(name, backbone)}")
+            predict = train(lesson, model, part, recipe.teach)
+            for serve, scene in stage.scored.items():
+                found[backbone][serve][np.ix_(stage.runs, scene.nodes)] = predict(exams[serve])
+            done += 1
+    return found
 
 
 def _titled(progress: Progress | None, title: str) -> Progress | None:
@@ -134,7 +199,7 @@ def _check_baselines(
     recipes: Mapping[str, Recipe], models: Mapping[str, Model], group_count: int
 ) -> None:
     for name, recipe in recipes.items():
-        if recipe.epochs is not plain_epochs and group_count != 2:
+        if recipe.teach is not plain_epochs and group_count != 2:
             raise FairGraphError(
                 f"{name} is a method for two groups, and this graph has {group_count} that are "
                 "large enough to measure. Merge groups into two, or leave this baseline out."
@@ -147,7 +212,7 @@ def _check_baselines(
 
 
 def _remarks(recipes: Mapping[str, Recipe], models: Mapping[str, Model]) -> Iterator[str]:
-    if recipes[ORIGINAL].encode is with_groups:
+    if recipes[ORIGINAL].encoding is with_groups:
         yield (
             "This protocol gives the original the sensitive column, which the debiased graphs "
             "lack. Part of any change comes from that alone."

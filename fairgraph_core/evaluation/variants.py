@@ -3,18 +3,24 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Container, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
 from itertools import count
-from typing import TYPE_CHECKING, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy as np
 
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError, unknown_name
-from fairgraph_core.evaluation.protocol import BACKBONES, BASELINES
+from fairgraph_core.evaluation.protocol import BACKBONES, BASELINES, ORIGINAL
 from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.mitigation.result import Result
+from fairgraph_core.wording.names import YOUR_MODEL
 
 if TYPE_CHECKING:
     from torch.nn import Module
+    from torch_geometric.data import Data
 
 
 class NamedGraph(Protocol):
@@ -27,23 +33,75 @@ class NamedGraph(Protocol):
     def name(self) -> str: ...
 
 
-Variant: TypeAlias = NamedGraph | AttributedGraph
-Variants: TypeAlias = Variant | Mapping[str, Variant] | Iterable[Variant]
+Entrant: TypeAlias = NamedGraph | AttributedGraph
+Variants: TypeAlias = Entrant | Mapping[str, Entrant] | Iterable[Entrant]
+Fit: TypeAlias = Callable[["Data"], Callable[["Data"], Any]]
+Fits: TypeAlias = Fit | Mapping[str, Fit]
+
+
+@dataclass(frozen=True)
+class OwnLoop:
+    """The user's own training, as given to `fit=`."""
+
+    fit: Fit
+
+
 Factory: TypeAlias = Callable[[int, int], "Module"]
-Model: TypeAlias = str | Factory
-Backbones: TypeAlias = Model | Mapping[str, Model] | Iterable[Model | Mapping[str, Model]]
+Model: TypeAlias = str | Factory | OwnLoop
+Backbones: TypeAlias = "Model | Mapping[str, Model] | Iterable[Backbones]"
 
 
-def named_graphs(
+@dataclass(frozen=True)
+class Variant:
+    """A graph to train on, with the result that made it, if there is one."""
+
+    graph: AttributedGraph
+    result: Result | None = None
+
+    @classmethod
+    def of(cls, entrant: object) -> Variant:
+        graph = getattr(entrant, "graph", entrant)
+        if not isinstance(graph, AttributedGraph):
+            raise FairGraphError(
+                "Only graphs and results of debiasing can be compared, not "
+                f"{type(entrant).__name__}. Give backbones and other options by keyword."
+            )
+        return cls(graph, entrant if isinstance(entrant, Result) else None)
+
+    @property
+    def graph_reads_labels(self) -> bool:
+        return self.result is not None and self.result.graph_reads_labels
+
+    @cached_property
+    def fingerprint(self) -> str:
+        """The graph's, unless there are sample weights too."""
+        if self.result is None or self.result.sample_weights is None:
+            return self.graph.fingerprint
+        weights = np.asarray(self.result.sample_weights, dtype="<f4").tobytes()
+        return sha256(self.graph.fingerprint.encode() + weights).hexdigest()
+
+
+def named_variants(
     original: AttributedGraph, results: Iterable[Variants], known: Mapping[str, str]
-) -> dict[str, AttributedGraph]:
+) -> dict[str, Variant]:
     """Each variant under a name of its own. `known` maps the names in use to their fingerprints."""
-    graphs: dict[str, AttributedGraph] = {}
-    for name, graph in _each_variant(results):
-        _check_same_nodes(original, graph, name)
-        others = [each for each, fingerprint in known.items() if fingerprint != graph.fingerprint]
-        graphs[_free_name(name, {*others, *graphs, *BASELINES.values()})] = graph
-    return graphs
+    variants: dict[str, Variant] = {}
+    for name, variant in _each_variant(results):
+        _check_same_nodes(original, variant.graph, name)
+        others = [each for each, fingerprint in known.items() if fingerprint != variant.fingerprint]
+        variants[_free_name(name, {ORIGINAL, *others, *variants, *BASELINES.values()})] = variant
+    return variants
+
+
+def own_loops(fit: Fits) -> dict[str, Model]:
+    """The functions of `fit=`, by name."""
+    named = fit if isinstance(fit, Mapping) else {YOUR_MODEL: fit}
+    if not named or not all(map(callable, named.values())):
+        raise FairGraphError(
+            "'fit' must be a function that trains on a Data and returns a function from a Data to "
+            "scores, or a mapping from names to such functions."
+        )
+    return {name: OwnLoop(each) for name, each in named.items()}
 
 
 def named_backbones(
@@ -68,7 +126,7 @@ def named_backbones(
         if isinstance(model, str):
             key = _known_key("backbone", model, BACKBONES)
             models[key] = key
-        elif callable(model):
+        elif callable(model) or isinstance(model, OwnLoop):
             name = given or getattr(model, "__name__", "").removeprefix("<lambda>") or "custom"
             taken = {*trained, *built_in} - ({*custom} if given else set())
             models[_free_name(name, {*taken, *models})] = model
@@ -99,25 +157,16 @@ def _free_name(name: str, taken: Container[str]) -> str:
     return name if name not in taken else next(each for each in numbered if each not in taken)
 
 
-def _each_variant(results: Iterable[Variants]) -> Iterator[tuple[str, AttributedGraph]]:
+def _each_variant(results: Iterable[Variants]) -> Iterator[tuple[str, Variant]]:
     for result in results:
         if isinstance(result, Mapping):
-            yield from ((str(name), _graph_of(each)) for name, each in result.items())
+            yield from ((str(name), Variant.of(each)) for name, each in result.items())
         elif isinstance(result, list | tuple) and not hasattr(result, "graph"):
             yield from _each_variant(result)
         else:
-            graph = _graph_of(result)
-            yield "Variant" if graph is result else str(getattr(result, "name", "Variant")), graph
-
-
-def _graph_of(result: object) -> AttributedGraph:
-    graph = getattr(result, "graph", result)
-    if not isinstance(graph, AttributedGraph):
-        raise FairGraphError(
-            f"Only graphs and results of debiasing can be compared, not {type(result).__name__}. "
-            "Give backbones and other options by keyword."
-        )
-    return graph
+            variant = Variant.of(result)
+            name = "Variant" if variant.graph is result else getattr(result, "name", "Variant")
+            yield str(name), variant
 
 
 def _each_backbone(backbones: object) -> Iterator[tuple[str, object]]:

@@ -49,6 +49,15 @@ class Split:
         codes = np.select([self.train, self.validation, self.test], [0, 1, 2], -1)
         return pd.Series(pd.Categorical.from_codes(codes, PARTS), name="split")
 
+    def to_text(self) -> str:
+        """For a split of masks, one digit for each node."""
+        return (self.to_column().cat.codes.to_numpy() + ord("1")).tobytes().decode()
+
+    @classmethod
+    def from_text(cls, text: str) -> Split:
+        digits = np.frombuffer(text.encode(), dtype="S1")
+        return cls(digits == b"1", digits == b"2", digits == b"3")
+
     def among(self, nodes: np.ndarray) -> Split:
         """For a split of masks, the same split of some of the nodes."""
         return Split(self.train[nodes], self.validation[nodes], self.test[nodes])
@@ -82,8 +91,8 @@ def chosen_nodes(nodes: Any, ids: pd.Index, name: str) -> np.ndarray:
                 "Give one true or false for each node, or give ids."
             )
         return given.copy()
-    wanted = pd.Index(given.reshape(-1)).astype("str")
-    if len(wanted) == len(ids) > 2 and wanted.isin(["0", "1", "0.0", "1.0"]).all():
+    wanted = id_texts(given.reshape(-1))
+    if len(wanted) == len(ids) > 2 and wanted.isin(["0", "1"]).all():
         return given.astype(float) == 1
     if len(strangers := wanted.difference(ids)):
         raise FairGraphError(
@@ -91,6 +100,14 @@ def chosen_nodes(nodes: Any, ids: pd.Index, name: str) -> np.ndarray:
             "graph's own ids, or a boolean mask."
         )
     return ids.isin(wanted)
+
+
+def id_texts(ids: Any) -> pd.Index:
+    """Ids as the text that a graph keeps them in. 7.0 is the id 7."""
+    index = pd.Index(ids)
+    if index.dtype.kind == "f" and (index % 1 == 0).all():
+        index = index.astype("int64")
+    return index.astype("str")
 
 
 def as_array(values: Any) -> np.ndarray:

@@ -1,5 +1,8 @@
 """Resampling nodes, at a cost that does not grow with the graph."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 from scipy import sparse
 from scipy.special import ndtri
@@ -22,6 +25,12 @@ class Bootstrap:
         self._bucket = generator.permutation(node_count) % buckets
         drawn = generator.multinomial(buckets, np.full(buckets, 1 / buckets), RESAMPLES)
         self._weights = np.ascontiguousarray(np.vstack([np.ones(buckets), drawn]).T)
+
+    def among(self, chosen: np.ndarray) -> Self:
+        """The same resamples, of some of the nodes."""
+        part = copy(self)
+        part._bucket = self._bucket[chosen]
+        return part
 
     def count(self, cells: np.ndarray, size: int) -> np.ndarray:
         """Nodes in each of `size` cells: row 0 in the data, and then a row for each resample.

@@ -37,10 +37,17 @@ class Measures:
     threshold: float
     metrics: dict[str, np.ndarray]
     rates: dict[str, np.ndarray]
+    adverse: bool = False
+
+    @property
+    def odds_gap(self) -> float:
+        """The larger of the gaps in the true and in the false positive rate."""
+        kinds = ("true_positive_rate", "false_positive_rate")
+        return float(np.max([gap(self.rates[kind][:1]) for kind in kinds]))
 
     def interval(self, metric: str) -> tuple[float, float]:
         """A metric's interval. That of a gap is signed, so it covers 0 if the gap may be chance."""
-        rate = {"delta_sp": "positive_rate", "delta_eo": "true_positive_rate"}.get(metric)
+        rate = {"delta_sp": "positive_rate", "delta_eo": _opportunity(self.adverse)}.get(metric)
         if rate is None or np.isnan(self.metrics[metric][0]):
             return interval(self.metrics[metric])
         rates = self.rates[rate][:, ~np.isnan(self.rates[rate][0])]
@@ -55,13 +62,17 @@ def measure(
     labels: np.ndarray,
     groups: np.ndarray,
     bootstrap: Bootstrap,
+    adverse: bool = False,
 ) -> Measures:
-    """Score one model. `groups` count from 0, and −1 is left out of the group figures."""
-    outcomes = 2 * labels + (scores >= threshold)
-    true_no, false_yes, false_no, true_yes = bootstrap.count(outcomes, 4).T
-    total = true_no + false_yes + false_no + true_yes
-    rates = _group_rates(outcomes, groups, bootstrap)
-    lowest, highest = _extremes(rates["positive_rate"])
+    """Score one model. A label or group of −1 is left out of the figures that need one.
+
+    Where a yes is `adverse`, ΔEO and the rate ratio are about getting a no.
+    """
+    cells = 2 * (labels % 3) + (scores >= threshold)
+    true_no, false_yes, false_no, true_yes, *unlabelled = bootstrap.count(cells, 6).T
+    labelled = true_no + false_yes + false_no + true_yes
+    rates = _group_rates(cells, groups, bootstrap)
+    favoured = 1 - rates["positive_rate"] if adverse else rates["positive_rate"]
     edges = np.unique(np.quantile(scores, np.linspace(0, 1, _SCORE_BINS + 1)))
     bins = np.searchsorted(edges, scores)
     recalls = _ratio(true_yes, true_yes + false_no), _ratio(true_no, true_no + false_yes)
@@ -69,14 +80,31 @@ def measure(
         "auc": _auc(scores, bins, labels, bootstrap),
         "f1": _ratio(2 * true_yes, 2 * true_yes + false_yes + false_no),
         "balanced_accuracy": np.mean(recalls, axis=0),
-        "accuracy": (true_yes + true_no) / total,
-        "delta_sp": highest - lowest,
-        "delta_eo": gap(rates["true_positive_rate"]),
-        "rate_ratio": _ratio(lowest, highest),
+        "accuracy": _ratio(true_yes + true_no, labelled),
+        "delta_sp": gap(rates["positive_rate"]),
+        "delta_eo": gap(rates[_opportunity(adverse)]),
+        "rate_ratio": _ratio(*_extremes(favoured)),
         "score_distance": _score_distance(scores, edges, bins, groups, bootstrap),
-        "share_positive": (true_yes + false_yes) / total,
+        "share_positive": _ratio(true_yes + false_yes + unlabelled[1], labelled + sum(unlabelled)),
     }
-    return Measures(threshold, metrics, rates)
+    return Measures(threshold, metrics, rates, adverse)
+
+
+def cut_off(scores: np.ndarray, threshold: float, share: float | None) -> float:
+    """The score from which a node gets a yes: `threshold`, or the one that gives it to `share`."""
+    if share is None:
+        return threshold
+    ranked = np.append(np.sort(scores), np.nextafter(scores.max(), np.inf))
+    return float(ranked[len(scores) - round(share * len(scores))])
+
+
+def auc(scores: np.ndarray, labels: np.ndarray) -> float:
+    """The area under the ROC curve, over the nodes that have a label."""
+    is_positive = labels[labels >= 0] == 1
+    if is_positive.all() or not is_positive.any():
+        return np.nan
+    ranks, count = rankdata(scores[labels >= 0]), is_positive.sum()
+    return float((ranks[is_positive].mean() - (count + 1) / 2) / (len(ranks) - count))
 
 
 def gap(rates: np.ndarray) -> np.ndarray:
@@ -95,6 +123,10 @@ def chance_gap(sizes: np.ndarray) -> float:
     return float(gap(heads / sizes).mean())
 
 
+def _opportunity(adverse: bool) -> str:
+    return "false_positive_rate" if adverse else "true_positive_rate"
+
+
 def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return part / np.where(whole > 0, whole, np.nan)
 
@@ -106,13 +138,13 @@ def _extremes(rates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _group_rates(
-    outcomes: np.ndarray, groups: np.ndarray, bootstrap: Bootstrap
+    cells: np.ndarray, groups: np.ndarray, bootstrap: Bootstrap
 ) -> dict[str, np.ndarray]:
-    counts = bootstrap.count(4 * groups + outcomes, 4 * (groups.max() + 1))
-    true_no, false_yes, false_no, true_yes = (counts[:, outcome::4] for outcome in range(4))
+    counts = bootstrap.count(6 * groups + cells, 6 * (groups.max() + 1))
+    true_no, false_yes, false_no, true_yes, no, yes = (counts[:, cell::6] for cell in range(6))
     positives, negatives = true_yes + false_no, true_no + false_yes
     return {
-        "positive_rate": _ratio(true_yes + false_yes, positives + negatives),
+        "positive_rate": _ratio(true_yes + false_yes + yes, positives + negatives + no + yes),
         "true_positive_rate": _ratio(true_yes, positives),
         "false_positive_rate": _ratio(false_yes, negatives),
     }
@@ -131,12 +163,9 @@ def _auc(
     scores: np.ndarray, bins: np.ndarray, labels: np.ndarray, bootstrap: Bootstrap
 ) -> np.ndarray:
     """The exact AUC, and around it the spread of the AUC of binned scores."""
-    is_positive = labels == 1
-    count = is_positive.sum()
-    exact = (rankdata(scores)[is_positive].mean() - (count + 1) / 2) / (len(labels) - count)
-    positive, negative = _histograms(bins, is_positive, ~is_positive, bootstrap)
+    positive, negative = _histograms(bins, labels == 1, labels == 0, bootstrap)
     binned = (positive * (negative.cumsum(axis=1) - negative / 2)).sum(axis=1)
-    return (binned - binned[0] + exact).clip(0, 1)
+    return (binned - binned[0] + auc(scores, labels)).clip(0, 1)
 
 
 def _score_distance(
@@ -158,4 +187,4 @@ def _score_distance(
     first, second = (groups == pair[furthest] for pair in np.triu_indices(group_count, 1))
     one, other = _histograms(bins, first, second, bootstrap)
     binned = np.abs((one - other).cumsum(axis=1)) @ widths
-    return (binned - binned[0] + wasserstein_distance(scores[first], scores[second])).clip(0, 1)
+    return (binned - binned[0] + wasserstein_distance(scores[first], scores[second])).clip(0)

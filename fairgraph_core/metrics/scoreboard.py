@@ -1,23 +1,30 @@
 """Several models' scores for the same people, and the tables that follow from them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.graph import MIN_GROUP_SIZE, UNKNOWN
+from fairgraph_core.errors import unknown_name
+from fairgraph_core.graph import UNKNOWN
 from fairgraph_core.metrics import tables
 from fairgraph_core.metrics.bootstrap import Bootstrap
-from fairgraph_core.metrics.measures import Measures, chance_gap, gap, measure
+from fairgraph_core.metrics.measures import chance_gap, cut_off, gap, measure
+from fairgraph_core.metrics.people import People
+from fairgraph_core.metrics.policy import DEBIASED, GIVEN, Policy
+from fairgraph_core.metrics.verdicts import is_collapsed
+
+Scores: TypeAlias = Mapping[tuple[str, str], np.ndarray]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Scoreboard:
     """The figures of a `Comparison`."""
 
-    scores: Mapping[tuple[str, str], np.ndarray]
+    scores: Scores
     labels: np.ndarray
     groups: np.ndarray
     group_names: tuple[str, ...]
@@ -26,6 +33,9 @@ class Scoreboard:
     seed: int = 0
     threshold: float = 0.5
     share: float | None = None
+    serve: str = DEBIASED
+    also_served: Mapping[str, Scores] = field(default_factory=dict)
+    policy: Policy | None = None
 
     @property
     def variants(self) -> list[str]:
@@ -36,41 +46,68 @@ class Scoreboard:
         return list(dict.fromkeys(backbone for _, backbone in self.scores))
 
     @property
+    def serves(self) -> tuple[str, ...]:
+        return (self.serve, *self.also_served)
+
+    @property
     def positive_class(self) -> str:
         return self.class_names[1]
 
+    @property
+    def yes_is_adverse(self) -> bool:
+        """Whether the policy makes a no the favourable answer, which ΔEO and the ratio follow."""
+        return self.policy is not None and self.policy.yes_is_adverse(self.class_names)
+
     @cached_property
     def table(self) -> pd.DataFrame:
-        """One row for each variant and backbone, with utility, fairness and `collapsed`.
+        """One row for each serve, variant and backbone, with utility, fairness and `collapsed`.
 
         The interval of a gap is that of the signed difference, so its low end is below 0 when
         the gap may be chance.
         """
-        return tables.metrics_table(self._measures, self._measured_groups, self.labels.mean())
+        return self._stacked(tables.metrics_table)
 
     @cached_property
     def changes(self) -> pd.DataFrame:
-        """One row for each variant, backbone and metric, paired against the original.
+        """One row for each serve, variant, backbone and metric, paired against the original.
 
-        `outcome` is "better", "worse", "within noise" or "not defined".
+        `outcome` is "better", "worse", "within noise" or "not defined". It is "collapsed" where
+        a figure improved but the model gives nearly everyone the same answer.
         """
-        return tables.changes_table(self._measures)
+        return self._stacked(tables.changes_table)
 
     @cached_property
     def rates(self) -> pd.DataFrame:
-        """One row for each variant, backbone and group: how often the model says yes."""
-        return tables.rates_table(self._measures, self._measured_groups)
+        """One row for each serve, variant, backbone and group: how often the model says yes."""
+        return self._stacked(tables.rates_table)
+
+    @cached_property
+    def flips(self) -> pd.DataFrame:
+        """For each group, how many people `gained` and `lost` a yes, against the original."""
+        return self._stacked(tables.flips_table)
+
+    @cached_property
+    def judgements(self) -> pd.DataFrame:
+        """Each model against the policy: `figure`, its bounds `low` and `high`, and `verdict`.
+
+        Where that is "unclear", about `nodes_needed` people would settle it.
+        """
+        return self._stacked(lambda models: tables.judgements_table(models, self.policy))
 
     @property
     def small_groups(self) -> list[str]:
-        """Groups with too few labelled nodes to measure. They count as unknown."""
-        return self._all_groups.loc[~self._is_measured, "group"].tolist()
+        """Groups with too few scored nodes to measure. They count as unknown."""
+        return self._people.all_groups.loc[~self._people.is_measured, "group"].tolist()
+
+    @property
+    def coverage(self) -> float:
+        """The share of the scored people who are in a measured group, and so count in the gaps."""
+        return float((self._people.places != UNKNOWN).mean())
 
     @property
     def base_rates(self) -> dict[str, float]:
-        """The share of each measured group that truly is positive."""
-        groups = self._measured_groups
-        return dict(zip(groups["group"], groups["positives"] / groups["nodes"], strict=True))
+        """The share of each measured group that truly is positive, where it has labels."""
+        return self._people.measured_groups.set_index("group")["base_rate"].dropna().to_dict()
 
     @property
     def base_rate_gap(self) -> float | None:
@@ -81,40 +118,53 @@ class Scoreboard:
     @cached_property
     def chance_gap(self) -> float | None:
         """The mean ΔSP of a coin toss. None unless two groups can be measured."""
-        sizes = self._measured_groups["nodes"].to_numpy()
+        sizes = self._people.measured_groups["nodes"].to_numpy()
         return chance_gap(sizes) if len(sizes) > 1 else None
 
-    @cached_property
-    def _all_groups(self) -> pd.DataFrame:
-        known, count = self.groups != UNKNOWN, len(self.group_names)
-        return pd.DataFrame(
-            {
-                "group": self.group_names,
-                "nodes": np.bincount(self.groups[known], minlength=count),
-                "positives": np.bincount(self.groups[known & (self.labels == 1)], minlength=count),
-            }
+    def as_served(self, serve: str) -> Self:
+        """The same comparison with only one way of serving."""
+        if serve not in self.serves:
+            raise unknown_name("way of serving", serve, self.serves)
+        return self._by_serve[serve] if self.also_served else self
+
+    def judgement(self, variant: str, backbone: str) -> Any:
+        """A model's row of `judgements` as the policy says it is served, or None if it was not."""
+        if self.policy is None:
+            return None
+        rows = self.judgements[self.judgements["serve"].isin([self.policy.serve, GIVEN])]
+        found = (
+            row for row in rows.itertuples() if (row.variant, row.backbone) == (variant, backbone)
         )
-
-    @property
-    def _is_measured(self) -> np.ndarray:
-        return self._all_groups["nodes"].to_numpy() >= MIN_GROUP_SIZE
-
-    @property
-    def _measured_groups(self) -> pd.DataFrame:
-        return self._all_groups[self._is_measured]
+        return next(found, None)
 
     @cached_property
-    def _measures(self) -> dict[tuple[str, str], Measures]:
-        places = np.where(self._is_measured, self._is_measured.cumsum() - 1, UNKNOWN)
-        groups = np.where(self.groups == UNKNOWN, UNKNOWN, places[self.groups])
-        bootstrap = Bootstrap(len(self.labels), self.seed)
+    def _by_serve(self) -> dict[str, Self]:
         return {
-            key: measure(scores, self._threshold_for(scores), self.labels, groups, bootstrap)
-            for key, scores in self.scores.items()
+            serve: replace(self, scores=scores, serve=serve, also_served={})
+            for serve, scores in {self.serve: self.scores, **self.also_served}.items()
         }
 
-    def _threshold_for(self, scores: np.ndarray) -> float:
-        if self.share is None:
-            return self.threshold
-        ranked = np.append(np.sort(scores), np.nextafter(scores.max(), np.inf))
-        return float(ranked[len(scores) - round(self.share * len(scores))])
+    def _stacked(self, tabulate: Callable[[tables.Models], pd.DataFrame]) -> pd.DataFrame:
+        parts = [tabulate(self.as_served(each)._models).assign(serve=each) for each in self.serves]
+        return pd.concat(parts, ignore_index=True)
+
+    @cached_property
+    def _people(self) -> People:
+        return People(self.labels, self.groups, self.group_names)
+
+    @cached_property
+    def _models(self) -> tables.Models:
+        bootstrap = Bootstrap(len(self.labels), self.seed)
+        return {key: self._scored(scores, bootstrap) for key, scores in self.scores.items()}
+
+    def _scored(self, scores: np.ndarray, bootstrap: Bootstrap) -> tables.Scored:
+        people, given = self._people, ~np.isnan(scores)
+        if not given.all():
+            scores, people, bootstrap = scores[given], people.among(given), bootstrap.among(given)
+        threshold = cut_off(scores, self.threshold, self.share)
+        measures = measure(
+            scores, threshold, people.labels, people.places, bootstrap, self.yes_is_adverse
+        )
+        yes = scores >= threshold
+        expected = people.base_rate if self.share is None else self.share
+        return tables.Scored(people, yes, measures, is_collapsed(yes.mean(), expected))

@@ -1,37 +1,53 @@
-"""A comparison's three tidy tables."""
+"""A comparison's tidy tables."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.graph import MIN_GROUP_SIZE
+from fairgraph_core.graph import MIN_GROUP_SIZE, UNKNOWN
 from fairgraph_core.metrics.bootstrap import interval
 from fairgraph_core.metrics.measures import LOWER_IS_BETTER, METRICS, Measures
-from fairgraph_core.metrics.verdicts import BETTER, NOT_DEFINED, WITHIN_NOISE, WORSE, is_collapsed
+from fairgraph_core.metrics.people import People
+from fairgraph_core.metrics.policy import Policy
+from fairgraph_core.metrics.verdicts import outcome
 
 ORIGINAL = "Original"
 """The variant that every other one is set against."""
 
-Models = Mapping[tuple[str, str], Measures]
+
+@dataclass(frozen=True)
+class Scored:
+    """One model's answers to the people that it scored, and its figures."""
+
+    people: People
+    yes: np.ndarray
+    measures: Measures
+    collapsed: bool
 
 
-def metrics_table(models: Models, groups: pd.DataFrame, base_rate: float) -> pd.DataFrame:
+Models = Mapping[tuple[str, str], Scored]
+
+
+def metrics_table(models: Models) -> pd.DataFrame:
     rows = []
     for (variant, backbone), model in models.items():
-        figures = {metric: values[0] for metric, values in model.metrics.items()}
+        measures = model.measures
+        figures = {metric: values[0] for metric, values in measures.metrics.items()}
         intervals = {}
         for metric in METRICS:
-            intervals[f"{metric}_low"], intervals[f"{metric}_high"] = model.interval(metric)
+            intervals[f"{metric}_low"], intervals[f"{metric}_high"] = measures.interval(metric)
         rows.append(
             {
                 "variant": variant,
                 "backbone": backbone,
                 **figures,
-                "collapsed": is_collapsed(figures["share_positive"], base_rate),
-                "threshold": model.threshold,
+                "collapsed": model.collapsed,
+                "threshold": measures.threshold,
                 **intervals,
-                "why_undefined": _why_undefined(figures, len(groups)),
+                "why_undefined": _why_undefined(figures, model.people),
+                "delta_odds": measures.odds_gap,
             }
         )
     return pd.DataFrame(rows)
@@ -43,52 +59,95 @@ def changes_table(models: Models) -> pd.DataFrame:
     for (variant, backbone), model in models.items():
         if variant == ORIGINAL:
             continue
-        for metric, after in model.metrics.items():
+        for metric, after in model.measures.metrics.items():
             if metric == "share_positive":  # Neither direction is better.
                 continue
-            before = models[ORIGINAL, backbone].metrics[metric]
+            before = models[ORIGINAL, backbone].measures.metrics[metric]
             low, high = interval(after - before)
             figures = before[0], after[0], after[0] - before[0], low, high
-            rows.append((variant, backbone, metric, *figures, _outcome(metric, low, high)))
+            found = outcome(low, high, metric in LOWER_IS_BETTER, model.collapsed)
+            rows.append((variant, backbone, metric, *figures, found))
     return pd.DataFrame(rows, columns=columns.split())
 
 
-def rates_table(models: Models, groups: pd.DataFrame) -> pd.DataFrame:
-    groups = groups.assign(base_rate=groups["positives"] / groups["nodes"])
-    why_undefined = np.select(
-        [groups["positives"] == 0, groups["positives"] == groups["nodes"]],
+def rates_table(models: Models) -> pd.DataFrame:
+    parts = []
+    for (variant, backbone), model in models.items():
+        groups = model.people.measured_groups
+        part = {"variant": variant, "backbone": backbone}
+        part |= dict(groups.drop(columns="labelled").items())
+        for name, rates in model.measures.rates.items():
+            low, high = np.reshape([interval(column) for column in rates.T], (-1, 2)).T
+            part |= {name: rates[0], f"{name}_low": low, f"{name}_high": high}
+        table = pd.DataFrame(part | {"why_undefined": _why_no_rate(groups)})
+        favoured = 1 - table["positive_rate"] if model.measures.adverse else table["positive_rate"]
+        parts.append(
+            table.assign(
+                labelled=groups["labelled"],
+                favourable_rate=favoured,
+                ratio=favoured / favoured.max(),
+            )
+        )
+    return pd.concat(parts, ignore_index=True)
+
+
+def flips_table(models: Models) -> pd.DataFrame:
+    rows = []
+    for (variant, backbone), model in models.items():
+        if variant == ORIGINAL:
+            continue
+        before, groups = models[ORIGINAL, backbone].yes, model.people.measured_groups
+        gained, lost = (
+            np.bincount(model.people.places[flipped] + 1, minlength=len(groups) + 1)[1:]
+            for flipped in (model.yes & ~before, before & ~model.yes)
+        )
+        by_group = zip(groups["group"], groups["nodes"], gained, lost, strict=True)
+        rows += [(variant, backbone, *each) for each in by_group]
+    return pd.DataFrame(rows, columns=["variant", "backbone", "group", "nodes", "gained", "lost"])
+
+
+def judgements_table(models: Models, policy: Policy | None) -> pd.DataFrame:
+    columns = "variant backbone figure low high verdict nodes nodes_needed collapsed"
+    rows = []
+    for key, model in models.items() if policy else ():
+        assert policy is not None
+        people = model.people
+        tally = policy.tally(model.yes, people.labels, people.places, model.measures.adverse)
+        *found, times_more = policy.judge(tally, model.collapsed)
+        counted = (people.places != UNKNOWN) & (
+            people.labels != UNKNOWN if policy.needs_labels else True
+        )
+        nodes = int(counted.sum())
+        rows.append((*key, *found, nodes, np.ceil(nodes * times_more), model.collapsed))
+    return pd.DataFrame(rows, columns=columns.split())
+
+
+def _why_no_rate(groups: pd.DataFrame) -> np.ndarray:
+    positives, labelled = groups["positives"], groups["labelled"]
+    return np.select(
+        [labelled == 0, positives == 0, positives == labelled],
         [
+            "The error rates are not defined: nobody in the group has a label.",
             "The true positive rate is not defined: nobody in the group is truly positive.",
             "The false positive rate is not defined: everybody in the group is truly positive.",
         ],
         "",
     )
-    parts = []
-    for (variant, backbone), model in models.items():
-        part = {"variant": variant, "backbone": backbone, **dict(groups.items())}
-        for name, rates in model.rates.items():
-            low, high = np.reshape([interval(column) for column in rates.T], (-1, 2)).T
-            part |= {name: rates[0], f"{name}_low": low, f"{name}_high": high}
-        parts.append(pd.DataFrame(part | {"why_undefined": why_undefined}))
-    return pd.concat(parts, ignore_index=True)
 
 
-def _outcome(metric: str, low: float, high: float) -> str:
-    if np.isnan(low):
-        return NOT_DEFINED
-    if low <= 0 <= high:
-        return WITHIN_NOISE
-    return BETTER if (high < 0) == (metric in LOWER_IS_BETTER) else WORSE
-
-
-def _why_undefined(figures: Mapping[str, float], group_count: int) -> str:
-    if group_count < 2:
+def _why_undefined(figures: Mapping[str, float], people: People) -> str:
+    if len(people.measured_groups) < 2:
         return (
-            f"No gap is defined: fewer than two groups have {MIN_GROUP_SIZE} or more labelled "
-            "nodes."
+            f"No gap is defined: fewer than two groups have {MIN_GROUP_SIZE} or more scored nodes."
         )
     reasons = {
-        "delta_eo": "ΔEO is not defined: fewer than two groups have anyone who is truly positive.",
-        "rate_ratio": "The rate ratio is not defined: nobody in any group is predicted positive.",
+        "auc": "AUC is not defined: every labelled node is in the same class.",
+        "delta_eo": "ΔEO is not defined: fewer than two groups have anyone whose true outcome is "
+        "the favourable one.",
+        "rate_ratio": "The rate ratio is not defined: nobody in any group gets the favourable "
+        "answer.",
     }
-    return " ".join(reason for metric, reason in reasons.items() if np.isnan(figures[metric]))
+    if np.isnan(people.base_rate):
+        reasons |= {"auc": "AUC and ΔEO are not defined without labels.", "delta_eo": ""}
+    found = (reason for metric, reason in reasons.items() if np.isnan(figures[metric]))
+    return " ".join(filter(None, found))

@@ -1,14 +1,40 @@
 """Whether a change in a model is for the better."""
 
+import numpy as np
+
 BETTER, WORSE, WITHIN_NOISE, NOT_DEFINED = "better", "worse", "within noise", "not defined"
-COLLAPSED = "collapsed"
+COLLAPSED, MIXED = "collapsed", "mixed"
 
 
-def is_collapsed(share_positive: float, base_rate: float) -> bool:
-    """Whether one answer goes to under 5% of nodes, and to under a quarter of those it fits.
+def is_collapsed(share_positive: float, expected: float) -> bool:
+    """Whether one answer goes to nobody, or to under 5% and under a quarter of those expected.
 
-    >>> is_collapsed(0.99, base_rate=0.7), is_collapsed(0.02, base_rate=0.03)
+    >>> is_collapsed(0.99, expected=0.7), is_collapsed(0.02, expected=0.03)
     (True, False)
     """
-    answers = (share_positive, base_rate), (1 - share_positive, 1 - base_rate)
-    return any(given < min(0.05, fitting / 4) for given, fitting in answers)
+    answers = (share_positive, expected), (1 - share_positive, 1 - expected)
+    return any(given == 0 or given < min(due / 4, 0.05) for given, due in answers)
+
+
+def outcome(low: float, high: float, lower_is_better: bool, collapsed: bool) -> str:
+    """What a change's interval shows. A model that decides nothing is never better."""
+    if np.isnan(low):
+        return NOT_DEFINED
+    if low <= 0 <= high:
+        return WITHIN_NOISE
+    if (high < 0) != lower_is_better:
+        return WORSE
+    return COLLAPSED if collapsed else BETTER
+
+
+def overall(*outcomes: str, collapsed: bool = False) -> str:
+    """The verdict on a model, from the outcomes of several of its figures.
+
+    >>> overall(BETTER, WORSE, WITHIN_NOISE), overall(BETTER, NOT_DEFINED, WITHIN_NOISE)
+    ('mixed', 'better')
+    """
+    if collapsed:
+        return COLLAPSED
+    if BETTER in outcomes and WORSE in outcomes:
+        return MIXED
+    return next(each for each in (BETTER, WORSE, WITHIN_NOISE, NOT_DEFINED) if each in outcomes)

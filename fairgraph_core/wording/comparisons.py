@@ -7,99 +7,163 @@ from typing import Any
 
 import numpy as np
 
-from fairgraph_core._utils.words import quote_all
+from fairgraph_core._utils.words import join_words, quote_all
 from fairgraph_core.graph import MIN_GROUP_SIZE
+from fairgraph_core.metrics.policy import APPLIED, DEBIASED, GIVEN, RAW
 from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
-from fairgraph_core.metrics.verdicts import BETTER, WITHIN_NOISE, WORSE
-from fairgraph_core.wording.figures import points
+from fairgraph_core.metrics.verdicts import BETTER, WITHIN_NOISE, WORSE, overall
+from fairgraph_core.wording.figures import points, share_in_words
 from fairgraph_core.wording.names import BASELINES, model_name
+from fairgraph_core.wording.policies import MEASURE_NAMES, NOT_INDEPENDENT, SERVINGS, standing
+
+_HOW_SERVED = {
+    DEBIASED: "Debiasing saw the people that the models are tested on, and their groups where "
+    f"known. So the figures for {SERVINGS[DEBIASED]} do not hold for new people.",
+    APPLIED: f"For {SERVINGS[APPLIED]}, the repair and the model were fitted without the tested "
+    "people. These were then repaired, and added with their edges.",
+    RAW: f"For {SERVINGS[RAW]}, the repair and the model were fitted without the tested people. "
+    "The model then scored the whole graph as it came, less the masked columns, and was told "
+    "nobody's group.",
+}
 
 
 def headlines(comparison: Scoreboard) -> dict[tuple[str, str], str]:
-    table, changes, found = comparison.table, _changes_by_key(comparison), {}
-    collapsed_originals = set(
-        table["backbone"][table["collapsed"] & (table["variant"] == ORIGINAL)]
-    )
-    for row in table.itertuples():
+    policy, serves = comparison.policy, comparison.serves
+    leading = comparison.as_served(policy.serve if policy and policy.serve in serves else serves[0])
+    changes, found = _changes_by_key(leading), {}
+    collapsed = {(row.variant, row.backbone): row.collapsed for row in leading.table.itertuples()}
+    judged = {(row.variant, row.backbone): row for row in leading.judgements.itertuples()}
+    for row in leading.table.itertuples():
         key = row.variant, row.backbone
-        if row.collapsed:
-            finding = (
-                f"collapsed. It says yes to {points(row.share_positive)}% of people, so its gaps "
-                "are no sign of fairness."
-            )
-        elif np.isnan(row.delta_sp):
-            finding = f"AUC is {points(row.auc)}, and the gap between groups is not defined."
-        elif row.variant == ORIGINAL:
-            finding = _state(row)
+        verdict, finding = _finding(row, changes, leading)
+        if policy:
+            opening = standing(policy, judged[key])
+            if leading.serve not in (policy.serve, GIVEN):
+                opening += f" But the policy is about {SERVINGS[policy.serve]}."
+            opening = opening[0].lower() + opening[1:]
         else:
-            finding = _change(*(changes[*key, each] for each in ("delta_sp", "delta_eo", "auc")))
-            if row.backbone in collapsed_originals:
-                finding += " The original model had collapsed, so its small gap meant nothing."
-        found[key] = f"{model_name(*key)}: {finding}"
+            whom = f"for {SERVINGS[leading.serve]}, " * (serves not in ((DEBIASED,), (GIVEN,)))
+            opening = whom + (f"{verdict}." if verdict else finding)
+        sentences = [
+            opening,
+            finding[0].upper() + finding[1:] if policy or verdict else "",
+            "The original model had collapsed, so its small gap meant nothing."
+            * (collapsed[ORIGINAL, row.backbone] and not row.collapsed),
+            carry_over(comparison, *key),
+            coverage(comparison, row.variant),
+        ]
+        found[key] = f"{_name(row)}: {' '.join(filter(None, sentences))}"
     return found
 
 
+def carry_over(comparison: Scoreboard, variant: str, backbone: str) -> str:
+    """A model's gap under each way of serving, led by whoever does not get the gain."""
+    measure = "eo" if comparison.policy and comparison.policy.needs_labels else "sp"
+    changes = {
+        change.serve: change
+        for change in comparison.changes.itertuples()
+        if (change.variant, change.backbone, change.metric)
+        == (variant, backbone, f"delta_{measure}")
+        and not np.isnan(change.change)
+    }
+    if len(changes) < 2:
+        return ""
+    sentences, here = [], changes.get(DEBIASED)
+    if here and here.outcome == BETTER:
+        short = [each for each in changes.values() if each.change > here.change / 2]
+        for opening, kept in (
+            ("The gain does not carry", False),
+            ("Under half of the gain carries", True),
+        ):
+            if whom := [SERVINGS[each.serve] for each in short if (each.outcome == BETTER) == kept]:
+                sentences.append(f"{opening} over to {' or to '.join(whom)}.")
+    figures = [
+        f"from {points(each.before)} to {points(each.after)} for {SERVINGS[serve]}"
+        for serve, each in changes.items()
+    ]
+    return " ".join([*sentences, f"{MEASURE_NAMES[measure]} goes {join_words(figures)}."])
+
+
+def coverage(comparison: Scoreboard, variant: str) -> str:
+    """How many people the gaps leave out, if that is one in a hundred or more."""
+    if not 0 < comparison.coverage <= 0.99:
+        return ""
+    repaired = variant != ORIGINAL and variant not in BASELINES.values()
+    return (
+        f"The gaps cover only the {share_in_words(comparison.coverage)} of these people who are "
+        "in a known group that is large enough to measure."
+    ) + " People of unknown group were not repaired." * (repaired and (comparison.groups < 0).any())
+
+
 def warnings(comparison: Scoreboard) -> list[str]:
-    changes, found = _changes_by_key(comparison), []
-    for row in comparison.table.itertuples():
-        key = row.variant, row.backbone
-        if row.collapsed:
-            found.append(
-                f"{model_name(*key)} has collapsed: it gives nearly everyone the same answer "
-                f"({points(row.share_positive)}% predicted positive). Such a model has small gaps "
-                "because it decides nothing, not because it is fair."
-            )
-        elif row.auc_low <= 0.5:
-            found.append(
-                f"{model_name(*key)} predicts no better than chance (AUC {points(row.auc)}), so "
-                "its gaps say little about a useful model."
-            )
-        elif row.variant != ORIGINAL:
-            parity, opportunity = changes[*key, "delta_sp"], changes[*key, "delta_eo"]
-            if opportunity.outcome == WORSE and parity.change < 0:
-                found.append(_trade_off(parity, opportunity, comparison.base_rate_gap or 0.0))
-    return found + [reason for reason in comparison.table["why_undefined"].unique() if reason]
+    found = []
+    for serve in comparison.serves:
+        served = comparison.as_served(serve)
+        changes = _changes_by_key(served)
+        for row in served.table.itertuples():
+            name = _name(row) + f", for {SERVINGS[serve]}," * bool(comparison.also_served)
+            found.append(_warning(name, row, changes, comparison.base_rate_gap or 0.0))
+    return list(filter(None, dict.fromkeys([*found, *comparison.table["why_undefined"]])))
 
 
 def notes(comparison: Scoreboard) -> list[str]:
     found = [_decision(comparison), *_reference_gaps(comparison), *_left_out(comparison)]
-    found.append(
-        f"Each of the {len(comparison.labels):,} labelled nodes is predicted by a model that never "
-        "saw its label. The 95% intervals cover the luck of who is in the data, not that of "
-        "training, so try another seed before trusting a small change."
-    )
-    if set(comparison.variants) - {ORIGINAL, BASELINES["sensitive"]}:
+    if comparison.serve == GIVEN:
         found.append(
-            "Debiasing saw every node's group, including the nodes that the models are tested on. "
-            "The figures hold for this graph, not for new people whose group is unknown."
+            f"The figures cover the {len(comparison.labels):,} nodes that have a score. If the "
+            "model was trained on some of them, they flatter it. The 95% intervals cover the luck "
+            "of who is in the data."
         )
-    return found
+    else:
+        found.append(
+            f"Each of the {len(comparison.labels):,} tested nodes is predicted by a model that "
+            "never saw its label. The 95% intervals cover the luck of who is in the data, not that "
+            "of training, so try another seed before trusting a small change."
+        )
+    if set(comparison.variants) - {ORIGINAL, BASELINES["sensitive"]}:
+        found += [_HOW_SERVED[serve] for serve in comparison.serves]
+    return found + [NOT_INDEPENDENT] * (comparison.policy is not None)
+
+
+def _name(row: Any) -> str:
+    return row.backbone if row.serve == GIVEN else model_name(row.variant, row.backbone)
 
 
 def _changes_by_key(comparison: Scoreboard) -> dict[tuple[str, str, str], Any]:
     return {(row.variant, row.backbone, row.metric): row for row in comparison.changes.itertuples()}
 
 
-def _state(row: Any) -> str:
-    size = "more than chance explains" if row.delta_sp_low > 0 else WITHIN_NOISE
-    return (
-        f"the groups' chances of a yes differ by {points(row.delta_sp)} points (ΔSP), which is "
-        f"{size}. AUC is {points(row.auc)}."
+def _finding(row: Any, changes: dict[Any, Any], comparison: Scoreboard) -> tuple[str, str]:
+    """A model's verdict in a word, if it has one, and the figures behind it."""
+    auc = "" if np.isnan(row.auc) else f" AUC is {points(row.auc)}."
+    if row.collapsed:
+        return "collapsed", (
+            f"it says yes to {points(row.share_positive)}% of people, so its gaps are no sign of "
+            "fairness."
+        )
+    if np.isnan(row.delta_sp):
+        return "", f"the gap between groups is not defined.{auc}"
+    if row.variant == ORIGINAL:
+        size = "more than chance explains" if row.delta_sp_low > 0 else WITHIN_NOISE
+        return "", (
+            f"the groups' chances of a yes differ by {points(row.delta_sp)} points (ΔSP), which is "
+            f"{size}.{auc}"
+        )
+    parity, opportunity, accuracy = (
+        changes[row.variant, row.backbone, each] for each in ("delta_sp", "delta_eo", "auc")
     )
-
-
-def _change(parity: Any, opportunity: Any, auc: Any) -> str:
-    among_positives = "is not defined" if np.isnan(opportunity.change) else _moved(opportunity)
-    return (
-        f"{parity.outcome}. The gap between the groups' chances of a yes (ΔSP) {_moved(parity)} "
-        f"points. Among those who truly are positive (ΔEO), it {among_positives}. "
-        f"AUC {_moved(auc)}."
+    return overall(parity.outcome, opportunity.outcome, accuracy.outcome), (
+        f"the gap between the groups' chances of a yes (ΔSP) {_moved(parity)} points. Among those "
+        f"who truly are {'negative' if comparison.yes_is_adverse else 'positive'} (ΔEO), it "
+        f"{_moved(opportunity)}. AUC {_moved(accuracy)}."
     )
 
 
 def _moved(change: Any) -> str:
     before, after = points(change.before), points(change.after)
+    if np.isnan(change.change):
+        return "is not defined"
     if before == after:
         return f"stays at {after}"
     if change.outcome not in (BETTER, WORSE):
@@ -107,21 +171,37 @@ def _moved(change: Any) -> str:
     return f"{'falls' if change.change < 0 else 'rises'} from {before} to {after}"
 
 
-def _trade_off(parity: Any, opportunity: Any, base_rate_gap: float) -> str:
+def _warning(name: str, row: Any, changes: dict[Any, Any], base_rate_gap: float) -> str:
+    if row.collapsed:
+        return (
+            f"{name} has collapsed: it gives nearly everyone the same answer "
+            f"({points(row.share_positive)}% predicted positive). Such a model has small gaps "
+            "because it decides nothing, not because it is fair."
+        )
+    if row.auc_low <= 0.5:
+        return (
+            f"{name} predicts no better than chance (AUC {points(row.auc)}), so its gaps say "
+            "little about a useful model."
+        )
+    if row.variant == ORIGINAL:
+        return ""
+    parity, opportunity = (changes[row.variant, row.backbone, f"delta_{of}"] for of in ("sp", "eo"))
+    if opportunity.outcome != WORSE or parity.change >= 0:
+        return ""
     if parity.after < base_rate_gap:
         why = (
             f"The groups' true rates differ by {points(base_rate_gap)} points, so even a perfect "
             "model has that ΔSP. To go below it, a model must say yes more readily to one group "
-            "than to another among people who truly are positive, and ΔEO measures that."
+            "than to another among people with the same true outcome, and ΔEO measures that."
         )
     else:
         why = (
-            "ΔSP counts everyone, and ΔEO only those who truly are positive. The overall rates "
-            "came closer while the mistakes fell more unevenly on those people."
+            "ΔSP counts everyone, and ΔEO only those whose true outcome is the favourable one. The "
+            "overall rates came closer while the mistakes fell more unevenly on those people."
         )
     return (
-        f"{model_name(parity.variant, parity.backbone)}: ΔSP {_moved(parity)}, but ΔEO "
-        f"{_moved(opportunity)}. {why} Choose by which kind of fairness the decision calls for."
+        f"{name.removesuffix(',')}: ΔSP {_moved(parity)}, but ΔEO {_moved(opportunity)}. {why} "
+        "Choose by which kind of fairness the decision calls for."
     )
 
 
@@ -131,31 +211,43 @@ def _decision(comparison: Scoreboard) -> str:
         if comparison.share is None
         else f"to the {100 * comparison.share:g}% of people that it scores highest"
     )
-    return (
+    meaning = (
         f"Positive, or a yes, means that '{comparison.label_name}' is "
-        f"'{comparison.positive_class}'. A model says yes {rule}."
+        f"'{comparison.positive_class}'. "
+    )
+    adverse = " A yes is the adverse answer, so ΔEO and the rate ratio are about getting a no."
+    return (
+        meaning * bool(comparison.label_name)
+        + f"A model says yes {rule}."
+        + adverse * comparison.yes_is_adverse
     )
 
 
 def _reference_gaps(comparison: Scoreboard) -> list[str]:
-    if comparison.base_rate_gap is None:
+    if comparison.chance_gap is None:
         return []
-    return [
+    perfect = (
         f"The groups' true rates differ by {points(comparison.base_rate_gap)} points, which is the "
-        "ΔSP of a perfect model. Tossing a coin for groups of these sizes gives "
-        f"{points(comparison.chance_gap)} on average."
-    ]
+        "ΔSP of a perfect model. "
+    )
+    coin = (
+        f"Tossing a coin for groups of these sizes gives a ΔSP of {points(comparison.chance_gap)}"
+    )
+    return [perfect * (comparison.base_rate_gap is not None) + f"{coin} on average."]
 
 
 def _left_out(comparison: Scoreboard) -> list[str]:
     found = []
     if comparison.small_groups:
         found.append(
-            f"Too small to measure, with fewer than {MIN_GROUP_SIZE} labelled nodes, and counted "
+            f"Too small to measure, with fewer than {MIN_GROUP_SIZE} scored nodes, and counted "
             f"as unknown: {quote_all(comparison.small_groups)}."
         )
     if (comparison.groups < 0).any():
         found.append("Nodes of unknown group count towards AUC, F1 and accuracy, but no gap.")
-    if without := [group for group, rate in comparison.base_rates.items() if rate == 0]:
-        found.append(f"Left out of ΔEO, as nobody there is truly positive: {quote_all(without)}.")
+    if 0 < (unlabelled := (comparison.labels < 0).sum()) < len(comparison.labels):
+        found.append(f"Nodes without a label ({unlabelled:,}) count in ΔSP, but not ΔEO or AUC.")
+    nobody, kind = (1, "negative") if comparison.yes_is_adverse else (0, "positive")
+    if without := [group for group, rate in comparison.base_rates.items() if rate == nobody]:
+        found.append(f"Left out of ΔEO, as nobody there is truly {kind}: {quote_all(without)}.")
     return found

@@ -11,6 +11,8 @@ BASELINES = {
 }
 """The baselines, with the names that they have as variants."""
 
+YOUR_MODEL = "Your model"
+
 
 def model_name(variant: str, backbone: str) -> str:
     """A model's name for readers.

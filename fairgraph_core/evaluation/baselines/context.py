@@ -1,12 +1,24 @@
-"""The inputs of the two baselines that give context: groups shown, and group means removed."""
+"""What a model is shown: the attributes, with the groups too, or with group means removed.
 
+Each function is fitted on a graph, and returns the function that encodes any people alike.
+"""
+
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
 from fairgraph_core.graph import UNKNOWN, AttributedGraph
-from fairgraph_core.graph.encoding import Channels, encode_for_training
+from fairgraph_core.graph.encoding import Channels, Encoder
+
+Encode = Callable[[pd.DataFrame, pd.Series], Channels]
+"""From attributes and groups to channels."""
+
+
+def as_exported(graph: AttributedGraph) -> Encode:
+    encoder = Encoder.fit(graph.attributes)
+    return lambda attributes, _: encoder.encode(attributes)
 
 
 def sensitive_attributes(graph: AttributedGraph) -> list[str]:
@@ -16,25 +28,35 @@ def sensitive_attributes(graph: AttributedGraph) -> list[str]:
     return [name for name in graph.attributes.columns if name in sensitive and name != label]
 
 
-def with_groups(graph: AttributedGraph, groups: pd.Series | None = None) -> Channels:
+def with_groups(graph: AttributedGraph, unknown: Collection[str] = ()) -> Encode:
     """The graph's channels and then its groups', which replace any kept sensitive columns."""
-    others = graph.attributes.drop(columns=sensitive_attributes(graph))
-    return encode_for_training(
-        pd.concat([others, graph.groups if groups is None else groups], axis=1)
-    )
+
+    def joined(attributes: pd.DataFrame, groups: pd.Series) -> pd.DataFrame:
+        others = attributes.drop(columns=sensitive_attributes(graph))
+        left_out = groups.cat.categories.intersection(list(unknown))
+        return pd.concat([others, groups.cat.remove_categories(left_out)], axis=1)
+
+    encoder = Encoder.fit(joined(graph.attributes, graph.groups))
+    return lambda attributes, groups: encoder.encode(joined(attributes, groups))
 
 
-def without_group_means(graph: AttributedGraph) -> Channels:
+def without_group_means(graph: AttributedGraph) -> Encode:
     """The graph's channels with every group moved to the same mean, and standardised again.
 
     This is Fairlearn's CorrelationRemover. Nodes of unknown group stay as they are.
     """
-    channels = encode_for_training(graph.attributes)
-    values, groups = channels.values, graph.group_codes
-    known = groups != UNKNOWN
-    means = pd.DataFrame(values[known]).groupby(groups[known]).mean().to_numpy()
-    values[known] -= (means - values[known].mean(axis=0, dtype=np.float64))[groups[known]]
-    spread = values.std(axis=0, dtype=np.float64)
+    encoder = Encoder.fit(graph.attributes)
+    values, codes = encoder.encode(graph.attributes).values, graph.group_codes
+    known = codes != UNKNOWN
+    means = pd.DataFrame(values[known]).groupby(codes[known]).mean().to_numpy()
+    shifts = np.vstack([means - values[known].mean(axis=0, dtype=np.float64), 0 * means[0]])
+    spread = (values - shifts[codes]).std(axis=0)
     # A channel that was only the group now holds rounding error, which scaling would restore.
-    values /= np.where(spread > 1e-4, spread, np.inf)
-    return replace(channels, values=values)
+    spread[spread < 1e-4] = np.inf
+
+    def encode(attributes: pd.DataFrame, groups: pd.Series) -> Channels:
+        channels = encoder.encode(attributes)
+        moved = channels.values - shifts[groups.cat.set_categories(graph.group_names).cat.codes]
+        return replace(channels, values=(moved / spread).astype(np.float32))
+
+    return encode

@@ -17,22 +17,22 @@ from fairgraph_core.evaluation.models.training import Adam, Epochs, Exercise
 _AGREEMENT_NODES = 2048  # Agreement is a mean over nodes, so each epoch takes it on a sample.
 
 
-def nifty_epochs(task: Exercise, backbone: str) -> Epochs:
+def nifty_epochs(exercise: Exercise, model: Backbone) -> Epochs:
     """Minimise (1 − λ)·(label loss on both views) + λ·(their embeddings' disagreement)."""
-    model, siamese = task.backbone(backbone), Siamese(task).to(task.device)
+    siamese = Siamese(exercise).to(exercise.device)
     both = nn.ModuleList([model, siamese])
     normalise_spectra(both)
-    views = Views(task, model)
-    whole, held_out = model.view(views.values, task.adjacency), views.sample(views.draw())
-    weight, label_losses = task.protocol.nifty_agreement, task.label_losses()
-    optimiser = Adam(both.parameters(), task.protocol)
+    views = Views(exercise, model)
+    whole, held_out = model.view(views.values, exercise.adjacency), views.sample(views.draw())
+    weight, label_losses = exercise.protocol.nifty_agreement, exercise.label_losses()
+    optimiser = Adam(both.parameters(), exercise.protocol)
     while True:
         with torch.no_grad():
             logits = model(whole)
             validation = torch.lerp(
                 label_losses(logits)[1], siamese(*map(model.embed, held_out)), weight
             )
-        yield logits, validation
+        yield validation
         pair = views.draw()
         training = torch.stack([label_losses(model(view))[0] for view in pair]).mean(0)
         disagreement = siamese(*map(model.embed, views.sample(pair)))
@@ -42,12 +42,12 @@ def nifty_epochs(task: Exercise, backbone: str) -> Epochs:
 class Views:
     """Draws pairs of altered views of one graph."""
 
-    def __init__(self, task: Exercise, model: Backbone) -> None:
-        self.task, self.model = task, model
-        self.values = task.tensor(task.channels.values.T)
-        self.generator = np.random.default_rng([task.seed, _AGREEMENT_NODES])
+    def __init__(self, exercise: Exercise, model: Backbone) -> None:
+        self.exercise, self.model = exercise, model
+        self.values = exercise.tensor(exercise.channels.values.T)
+        self.generator = np.random.default_rng([exercise.seed, _AGREEMENT_NODES])
         # Both directions of an edge carry one number, so that they are dropped together.
-        upper = sparse.triu(task.adjacency, format="csr")
+        upper = sparse.triu(exercise.adjacency, format="csr")
         upper.data = np.arange(1, upper.nnz + 1, dtype=np.int32)
         self.numbered = upper + upper.T
 
@@ -58,13 +58,13 @@ class Views:
         """The first layer's inputs for the same few nodes of each view."""
         count = self.values.shape[1]
         nodes = self.generator.choice(count, min(count, _AGREEMENT_NODES), replace=False)
-        chosen = torch.as_tensor(nodes, device=self.task.device)
+        chosen = torch.as_tensor(nodes, device=self.exercise.device)
         return [view.inputs[:, chosen] for view in views]
 
     def attributes(self, flip: bool) -> Tensor:
-        values, share = self.values.clone(), self.task.protocol.nifty_perturbation
+        values, share = self.values.clone(), self.exercise.protocol.nifty_perturbation
         for channel in np.flatnonzero(self.generator.random(len(values) - 1) < share).tolist():
-            values[channel] += self.task.tensor(self.generator.normal(size=values.shape[1]))
+            values[channel] += self.exercise.tensor(self.generator.normal(size=values.shape[1]))
         if flip:
             values[-1] = values[-1].min() + values[-1].max() - values[-1]
         return values
@@ -72,7 +72,7 @@ class Views:
     def adjacency(self) -> sparse.csr_array:
         draws = self.generator.random(self.numbered.nnz // 2 + 1, dtype=np.float32)
         kept = self.numbered.copy()
-        kept.data = (draws >= self.task.protocol.nifty_perturbation)[kept.data]
+        kept.data = (draws >= self.exercise.protocol.nifty_perturbation)[kept.data]
         kept.eliminate_zeros()
         return kept
 
@@ -80,11 +80,12 @@ class Views:
 class Siamese(nn.Module):
     """The projection and prediction heads, through which two embeddings are set side by side."""
 
-    def __init__(self, task: Exercise) -> None:
+    def __init__(self, exercise: Exercise) -> None:
         super().__init__()
-        width, runs = task.protocol.hidden, task.protocol.folds
+        width, runs = exercise.protocol.hidden, exercise.folds.starts
         self.layers = nn.ModuleList(
-            Linears(f"siamese {place}", range(width), width, runs, task.seed) for place in range(4)
+            Linears(f"siamese {place}", range(width), width, runs, exercise.seed)
+            for place in range(4)
         )
 
     def forward(self, first: Tensor, second: Tensor) -> Tensor:

@@ -24,6 +24,9 @@ from fairgraph_core.graph.propagation import Operator
 # reuse their memory, where one large tensor would be paged in afresh at every step.
 _BLOCK_NODES = 4096
 
+Starts = tuple[int, ...]
+"""For each run, the number of its initial weights."""
+
 
 @dataclass(frozen=True)
 class Architecture:
@@ -57,15 +60,18 @@ class Linears(nn.Module):
     attribute starts from the same weights on the others.
     """
 
-    def __init__(self, name: str, inputs: Sequence[object], outputs: int, runs: int, seed: int):
+    def __init__(
+        self, name: str, inputs: Sequence[object], outputs: int, starts: Starts, seed: int
+    ):
         super().__init__()
         streams = (
             np.random.default_rng([seed, crc32(ascii((name, each)).encode())]) for each in inputs
         )
-        weight = np.stack([stream.uniform(-1, 1, (runs, outputs)) for stream in streams], axis=2)
+        drawn = [stream.uniform(-1, 1, (max(starts) + 1, outputs)) for stream in streams]
+        weight = np.stack(drawn, axis=2)[list(starts)]
         weight *= np.sqrt(6 / (len(inputs) + outputs))
         self.weight = nn.Parameter(torch.tensor(weight, dtype=torch.float32))
-        self.bias = nn.Parameter(torch.zeros(runs, outputs, 1))
+        self.bias = nn.Parameter(torch.zeros(len(starts), outputs, 1))
 
     def forward(self, values: Tensor) -> Tensor:
         return torch.baddbmm(self.bias, self.weight, values.expand(len(self.weight), -1, -1))
@@ -74,9 +80,9 @@ class Linears(nn.Module):
 class Head(Linears):
     """The last layer: from the hidden units to one logit for each run and node."""
 
-    def __init__(self, name: str, root_weights: bool, protocol: TrainingProtocol, seed: int):
-        super().__init__(name, range(protocol.hidden), 1 + root_weights, protocol.folds, seed)
-        self.bias = nn.Parameter(torch.zeros(protocol.folds, 1))
+    def __init__(self, name: str, root_weights: bool, hidden: int, starts: Starts, seed: int):
+        super().__init__(name, range(hidden), 1 + root_weights, starts, seed)
+        self.bias = nn.Parameter(torch.zeros(len(starts), 1))
 
     def read(self, hidden: list[Tensor], view: View) -> Tensor:
         projected, *own = torch.cat([torch.bmm(self.weight, each) for each in hidden], 2).unbind(1)
@@ -88,17 +94,19 @@ class Head(Linears):
 class Backbone(nn.Module):
     """One backbone, with separate weights for each run."""
 
-    def __init__(self, name: str, channels: list[str], protocol: TrainingProtocol, seed: int):
+    def __init__(
+        self, name: str, channels: list[str], protocol: TrainingProtocol, starts: Starts, seed: int
+    ):
         super().__init__()
         self.architecture = architecture = ARCHITECTURES[name]
         self.two_hops = protocol.layers == 2
         self.root_weights = architecture.root_weights and self.two_hops
         own = [("own", channel) for channel in channels if architecture.root_weights]
-        shape = (protocol.hidden, protocol.folds, seed)
+        shape = (protocol.hidden, starts, seed)
         self.layers = nn.ModuleList([Linears("first", [*channels, *own], *shape)])
         if architecture.inner_layer:
             self.layers.append(Linears("inner", range(protocol.hidden), *shape))
-        self.head = Head("head", self.root_weights, protocol, seed)
+        self.head = Head("head", self.root_weights, *shape)
 
     def view(self, values: Tensor, adjacency: sparse.csr_array) -> View:
         """Prepare attributes, given as channels × nodes, and their graph."""

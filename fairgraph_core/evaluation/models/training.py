@@ -9,23 +9,24 @@ from itertools import islice
 import numpy as np
 import torch
 from scipy import sparse
+from scipy.special import expit
 from torch import Tensor
 from torch.nn.functional import softplus
 
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.folds import Folds
-from fairgraph_core.evaluation.models.backbones import Backbone
+from fairgraph_core.evaluation.models.backbones import Backbone, View
 from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.graph.encoding import Channels
 
-Epochs = Iterator[tuple[Tensor, Tensor]]
-"""Training, an epoch at a time: the logits (runs × nodes) and each run's validation loss."""
+Epochs = Iterator[Tensor]
+"""Each run's validation loss, before training and after each epoch."""
 
 
 @dataclass(frozen=True)
 class Exercise:
-    """What one model is trained on, how and where."""
+    """What one model is trained on, or scores, and how and where."""
 
     channels: Channels
     adjacency: sparse.csr_array
@@ -39,7 +40,11 @@ class Exercise:
         return torch.as_tensor(np.ascontiguousarray(values, dtype=np.float32), device=self.device)
 
     def backbone(self, name: str) -> Backbone:
-        return Backbone(name, self.channels.names, self.protocol, self.seed).to(self.device)
+        model = Backbone(name, self.channels.names, self.protocol, self.folds.starts, self.seed)
+        return model.to(self.device)
+
+    def view(self, model: Backbone) -> View:
+        return model.view(self.tensor(self.channels.values.T), self.adjacency)
 
     def label_losses(self, runs: slice = slice(None)) -> Callable[[Tensor], tuple[Tensor, Tensor]]:
         """A function from logits to each run's cross-entropy, in training and in validation."""
@@ -52,6 +57,11 @@ class Exercise:
             return (each * training).sum(1), (each.detach() * validation).sum(1)
 
         return losses
+
+
+Predict = Callable[[Exercise], np.ndarray]
+"""A trained model: from any graph with its channels to probabilities, as runs × nodes."""
+Teach = Callable[[Exercise, Backbone], Epochs]
 
 
 class Adam(torch.optim.Adam):
@@ -68,37 +78,50 @@ class Adam(torch.optim.Adam):
         self.step()
 
 
-def plain_epochs(task: Exercise, backbone: str) -> Epochs:
+def plain_epochs(exercise: Exercise, model: Backbone) -> Epochs:
     """Train a fused backbone on the labels alone."""
-    model = task.backbone(backbone)
-    view = model.view(task.tensor(task.channels.values.T), task.adjacency)
-    label_losses, optimiser = task.label_losses(), Adam(model.parameters(), task.protocol)
+    view, label_losses = exercise.view(model), exercise.label_losses()
+    optimiser = Adam(model.parameters(), exercise.protocol)
     while True:
-        logits = model(view)
-        training, validation = label_losses(logits)
-        yield logits.detach(), validation
+        training, validation = label_losses(model(view))
+        yield validation
         optimiser.descend(training)
 
 
-def best_logits(
+def train_fused(
+    exercise: Exercise, backbone: str, teach: Teach, progress: Progress | None
+) -> Predict:
+    """Train all runs in one pass, and keep each one's weights from its own best epoch."""
+    model, best = exercise.backbone(backbone), {}
+    for improved in improvements(teach(exercise, model), exercise.protocol, progress):
+        for weight in model.parameters():
+            best.setdefault(weight, weight.detach().clone())[improved] = weight.detach()[improved]
+    for weight, values in best.items():
+        weight.data = values
+    return torch.no_grad()(lambda scene: probabilities(model(scene.view(model))))
+
+
+def improvements(
     epochs: Epochs, protocol: TrainingProtocol, progress: Progress | None
-) -> np.ndarray:
-    """Each run's logits at its epoch of least validation loss, as runs × nodes."""
-    best, _ = next(epochs)
-    best, least = torch.full_like(best, torch.nan), torch.full_like(best[:, 0], torch.inf)
+) -> Iterator[Tensor]:
+    """After each epoch, which runs have their least validation loss so far."""
+    least = torch.full_like(next(epochs), torch.inf)
     waited = torch.zeros_like(least)
-    for epoch, (logits, validation) in enumerate(islice(epochs, protocol.epochs), start=1):
+    for epoch, validation in enumerate(islice(epochs, protocol.epochs), start=1):
         # A run that is out of patience stays so, however long the others go on.
         improved = (validation < least) & (waited < protocol.patience)
-        best = torch.where(improved[:, None], logits, best)
         least = torch.where(improved, validation, least)
         waited = torch.where(improved, 0, waited + 1)
+        yield improved
         report(progress, epoch / protocol.epochs, f"epoch {epoch}")
         if waited.min() >= protocol.patience:
             break
-    if not best.isfinite().all():
+    if not least.isfinite().all():
         raise FairGraphError(
             "Training gave predictions that are not numbers. Lower the learning rate, "
             "or check the model if it is your own."
         )
-    return best.cpu().numpy()
+
+
+def probabilities(logits: Tensor) -> np.ndarray:
+    return expit(logits.cpu().numpy().astype(np.float64))
