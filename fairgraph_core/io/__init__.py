@@ -11,7 +11,9 @@ from fairgraph_core.io.cells import as_text, is_number
 from fairgraph_core.io.columns.targets import sensitive_column
 from fairgraph_core.io.edges.similarity import DegreePreview
 from fairgraph_core.io.manifest import ROLES_FILE
+from fairgraph_core.io.newcomers import Newcomers, read_newcomers
 from fairgraph_core.io.raw import RawGraph, Upload
+from fairgraph_core.io.scores import read_scores
 from fairgraph_core.io.suggestions import ColumnSummary, Suggestion, suggest_roles
 from fairgraph_core.io.tables_to_graph import build_graph, preview_similarity, regroup
 
@@ -19,6 +21,7 @@ __all__ = [
     "ROLES_FILE",
     "ColumnSummary",
     "DegreePreview",
+    "Newcomers",
     "RawGraph",
     "Suggestion",
     "Upload",
@@ -26,6 +29,8 @@ __all__ = [
     "build_graph",
     "is_number",
     "preview_similarity",
+    "read_newcomers",
+    "read_scores",
     "regroup",
     "sensitive_column",
     "suggest_roles",

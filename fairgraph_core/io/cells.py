@@ -125,6 +125,19 @@ def frame_from_records(records: Sequence[Mapping[Any, Any]], name: str) -> pd.Da
     return frame_from_columns(map(cell_text, keys), columns)
 
 
+def with_index(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with its index as further columns, unless that only counts the rows."""
+    index = frame.index
+    if not any(index.names) and index.equals(pd.RangeIndex(len(frame))):
+        return frame
+    levels = [
+        pd.Series(index.get_level_values(level), name=name or "index")
+        for level, name in enumerate(index.names)
+        if name not in frame
+    ]
+    return pd.concat([frame.reset_index(drop=True), *levels], axis="columns")
+
+
 def tidy_frame(frame: pd.DataFrame) -> pd.DataFrame:
     """A DataFrame of any dtypes in the readers' form."""
     frame = frame.reset_index(drop=True)

@@ -4,6 +4,7 @@
 """
 
 import io
+import json
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
@@ -14,6 +15,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute, parquet
 
+from fairgraph_core._utils.words import counted
 from fairgraph_core.errors import unknown_name
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import encode_for_training
@@ -24,36 +26,57 @@ from fairgraph_core.io.names import unique_names
 
 TABLE_FORMATS = ("csv", "parquet")
 _CHUNK_ROWS = 500_000
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_NOT_XML = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
+_NOT_XML |= {0xFFFE: 0xFFFD, 0xFFFF: 0xFFFD}
 
 
 def graph_tables(
-    graph: AttributedGraph, added: np.ndarray | None = None
+    graph: AttributedGraph,
+    added: np.ndarray | None = None,
+    sample_weights: np.ndarray | None = None,
 ) -> dict[str, pd.DataFrame]:
     """The tables "nodes", "edges" and "targets", in the user's ids, names and row order.
 
     `added` holds the made-up edges as rows of two node indices, in either order. The edge table's
-    column of that name is 1 for them and 0 for the rest.
+    column of that name is 1 for them and 0 for the rest. The targets include the split and the
+    sample weights, if there are such.
     """
     ids = pd.Series(graph.ids, name=_id_name(graph))
     edges = graph.edges
     ends = {"source": graph.ids.take(edges[:, 0]), "target": graph.ids.take(edges[:, 1])}
+    training = _training_columns(graph, sample_weights).values()
     return {
         "nodes": pd.concat([ids, graph.attributes], axis="columns"),
         "edges": pd.DataFrame(ends | {"added": _is_added(graph, edges, added).astype(np.int8)}),
-        "targets": pd.concat([ids, graph.targets], axis="columns"),
+        "targets": pd.concat([ids, graph.targets, *training], axis="columns"),
     }
 
 
 def table_files(
-    graph: AttributedGraph, added: np.ndarray | None = None, format: str = "csv"
+    graph: AttributedGraph,
+    added: np.ndarray | None = None,
+    format: str = "csv",
+    sample_weights: np.ndarray | None = None,
 ) -> dict[str, bytes]:
     """The `graph_tables` by file name, and roles.json with each column's role and type."""
     files = {
         f"{name}.{format}": table_bytes(table, format)
-        for name, table in graph_tables(graph, added).items()
+        for name, table in graph_tables(graph, added, sample_weights).items()
     }
-    return files | {ROLES_FILE: write_manifest(graph, _id_name(graph)).encode()}
+    return files | {ROLES_FILE: _manifest(graph, sample_weights).encode()}
+
+
+def csv_caution(graph: AttributedGraph) -> str:
+    """What to tell someone whose ids the guard against formulas changes, or else nothing."""
+    ids = graph.ids.to_series()
+    count = int((escape_formulas(ids) != ids).sum())
+    if not count:
+        return ""
+    return (
+        f"In CSV, {counted(count, 'id')} that a spreadsheet would run as a formula "
+        f"{'gets' if count == 1 else 'get'} a leading apostrophe. FairGraph removes it on loading, "
+        "but other programs do not: to join on the ids, take Parquet."
+    )
 
 
 def table_bytes(table: pd.DataFrame, format: str) -> bytes:
@@ -91,16 +114,24 @@ def parquet_bytes(table: pd.DataFrame) -> bytes:
     return content.getvalue()
 
 
-def graphml_bytes(graph: AttributedGraph, added: np.ndarray | None = None) -> bytes:
-    """GraphML with the attributes, sensitive columns and label on the nodes."""
-    return _NOT_XML.sub("\ufffd", "".join(_graphml_lines(graph, added))).encode()
+def graphml_bytes(
+    graph: AttributedGraph,
+    added: np.ndarray | None = None,
+    sample_weights: np.ndarray | None = None,
+) -> bytes:
+    """GraphML with the attributes, sensitive columns and label on the nodes.
+
+    XML has no way to write most control characters, so each is written as its picture, such as ␛.
+    """
+    return "".join(_graphml_lines(graph, added, sample_weights)).translate(_NOT_XML).encode()
 
 
-def tensor_bytes(graph: AttributedGraph) -> bytes:
+def tensor_bytes(graph: AttributedGraph, sample_weights: np.ndarray | None = None) -> bytes:
     """A dict that `torch.load(weights_only=True)` opens.
 
     It holds `x`, `edge_index`, `y` and `sens` as `to_pyg` gives them, and the lists `ids`,
-    `channels`, `groups` and `classes`, which name their rows, columns and codes.
+    `channels`, `groups` and `classes`, which name their rows, columns and codes. It has
+    the split's masks and `sample_weight` if there are such.
     """
     import torch
 
@@ -110,6 +141,8 @@ def tensor_bytes(graph: AttributedGraph) -> bytes:
         "groups": graph.group_names,
         "classes": [] if graph.labels is None else list(graph.labels.cat.categories),
     }
+    if sample_weights is not None:
+        saved["sample_weight"] = torch.tensor(sample_weights, dtype=torch.float32)
     content = io.BytesIO()
     torch.save(saved, content)
     return content.getvalue()
@@ -129,6 +162,23 @@ def zip_bytes(files: Mapping[str, bytes]) -> bytes:
 def _id_name(graph: AttributedGraph) -> str:
     others = dict.fromkeys([*graph.attributes, *graph.targets])
     return unique_names([*others, graph.ids.name])[-1]
+
+
+def _training_columns(graph: AttributedGraph, weights: np.ndarray | None) -> dict[str, pd.Series]:
+    """The split and the weights, each under the option that gives it its role on loading."""
+    taken = list(dict.fromkeys([_id_name(graph), *graph.attributes, *graph.targets]))
+    split, weight = unique_names([*taken, "split", "sample_weight"])[-2:]
+    columns = {}
+    if graph.split is not None:
+        columns["split"] = pd.Series(graph.split.to_column(), name=split)
+    if weights is not None:
+        columns["ignore"] = pd.Series(weights, name=weight)
+    return columns
+
+
+def _manifest(graph: AttributedGraph, weights: np.ndarray | None) -> str:
+    roles = {role: column.name for role, column in _training_columns(graph, weights).items()}
+    return write_manifest(graph, _id_name(graph), **roles)
 
 
 def _is_added(graph: AttributedGraph, edges: np.ndarray, added: np.ndarray | None) -> np.ndarray:
@@ -153,8 +203,20 @@ def _csv_cells(column: pd.Series) -> pa.Array:
     return cells.combine_chunks()
 
 
-def _graphml_lines(graph: AttributedGraph, added: np.ndarray | None) -> Iterator[str]:
-    table = node_table(graph)
+def _as_written(manifest: str) -> str:
+    """JSON escapes control characters, so it must be told of their pictures."""
+
+    def picture(found: re.Match[str]) -> str:
+        character = json.loads(f'"{found[0]}"')
+        return character if ord(character) in _NOT_XML else found[0]
+
+    return re.sub(r"\\(?:u[0-9a-f]{4}|.)", picture, manifest)
+
+
+def _graphml_lines(
+    graph: AttributedGraph, added: np.ndarray | None, weights: np.ndarray | None
+) -> Iterator[str]:
+    table = pd.concat([node_table(graph), *_training_columns(graph, weights).values()], axis=1)
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     keys = [("roles", "graph", GRAPHML_KEY, "string"), ("added", "edge", "added", "boolean")]
@@ -164,7 +226,7 @@ def _graphml_lines(graph: AttributedGraph, added: np.ndarray | None) -> Iterator
     for key, owner, name, kind in keys:
         yield f'<key id="{key}" for="{owner}" attr.name={quoteattr(name)} attr.type="{kind}"/>\n'
     yield '<graph edgedefault="undirected">\n'
-    yield f'<data key="roles">{escape(write_manifest(graph, _id_name(graph)))}</data>\n'
+    yield f'<data key="roles">{escape(_as_written(_manifest(graph, weights)))}</data>\n'
     ids = [quoteattr(node) for node in graph.ids]
     columns = [as_text(column).fillna("").tolist() for _, column in table.items()]
     for node, *cells in zip(ids, *columns, strict=True):

@@ -43,6 +43,16 @@ def read_files(
     return raw
 
 
+def read_table(file: File, encoding: str | None = None) -> Table:
+    """The one table that a file holds."""
+    members = _unpacked([file])
+    parts, _ = _read_all(members, encoding, None)
+    tables = [part for part in parts if isinstance(part, Table)]
+    if len(tables) != 1 or len(parts) > 1:
+        raise FairGraphError(f"'{members[0][0]}' must hold one table. Save that table on its own.")
+    return tables[0]
+
+
 def _unpacked(files: Iterable[File]) -> list[tuple[str, Upload]]:
     """Each file that is no archive, after the name that the user gave for it."""
     members, size = [], 0

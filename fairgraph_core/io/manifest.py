@@ -11,7 +11,7 @@ from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.interop import node_table
 from fairgraph_core.io.cells import as_text, is_number
 from fairgraph_core.io.columns.kinds import ColumnReader, kind_of
-from fairgraph_core.io.columns.targets import CROSS, read_groups, sensitive_column
+from fairgraph_core.io.columns.targets import read_groups, sensitive_column, sensitive_rules
 from fairgraph_core.io.options import KINDS, LoadOptions
 from fairgraph_core.io.raw import RawGraph
 
@@ -20,9 +20,12 @@ GRAPHML_KEY = "fairgraph"
 _VERSION_KEY, _VERSION = "fairgraph_roles", 1
 
 
-def write_manifest(graph: AttributedGraph, id_name: str) -> str:
-    """As JSON, the options and names that make `graph` from its attributes and targets."""
-    options = LoadOptions(id=id_name, decimal=".", sensitive=_sensitive_rules(graph))
+def write_manifest(graph: AttributedGraph, id_name: str, **roles: Any) -> str:
+    """As JSON, the options and names that make `graph` from its attributes and targets.
+
+    `roles` are the options for any further columns that were written.
+    """
+    options = LoadOptions(id=id_name, decimal=".", sensitive=sensitive_rules(graph))
     reread = read_groups(ColumnReader(graph.targets, options), options.sensitive).values
     names = pd.DataFrame({"shown": graph.groups, "read": reread}).dropna().drop_duplicates()
     attributes = node_table(graph).iloc[:, : graph.attributes.shape[1]]
@@ -33,6 +36,7 @@ def write_manifest(graph: AttributedGraph, id_name: str) -> str:
         ),
         **{kind: [name for name in kinds if kinds[name] == kind] for kind in KINDS},
         **_label_options(graph),
+        **roles,
     )
     manifest = {
         _VERSION_KEY: _VERSION,
@@ -58,7 +62,10 @@ def with_manifest(raw: RawGraph, text: str | bytes, name: str) -> RawGraph:
     if raw.key in raw.nodes and options.id and options.id not in raw.nodes:
         raw = replace(raw, nodes=raw.nodes.rename(columns={raw.key: options.id}), key=options.id)
     # Someone may have deleted a column since.
-    kinds = {kind: [name for name in getattr(options, kind) if name in raw.nodes] for kind in KINDS}
+    kinds = {
+        kind: [name for name in getattr(options, kind) if name in raw.nodes]
+        for kind in (*KINDS, "ignore")
+    }
     return replace(
         raw,
         defaults=options.updated(**kinds),
@@ -67,11 +74,6 @@ def with_manifest(raw: RawGraph, text: str | bytes, name: str) -> RawGraph:
         name=str(manifest["name"]),
         description=str(manifest["description"]),
     )
-
-
-def _sensitive_rules(graph: AttributedGraph) -> tuple[str, ...]:
-    name = str(graph.groups.name)
-    return (name,) if name in graph.targets else tuple(name.split(CROSS))
 
 
 def _label_options(graph: AttributedGraph) -> dict[str, Any]:

@@ -11,7 +11,7 @@ import pandas as pd
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import UNKNOWN, AttributedGraph
-from fairgraph_core.io.cells import cell_text, tidy_frame
+from fairgraph_core.io.cells import cell_text, tidy_frame, with_index
 from fairgraph_core.io.limits import check_table
 from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions
 from fairgraph_core.io.raw import RawGraph
@@ -34,18 +34,7 @@ def from_pandas(
     >>> from_pandas(people, [("a", "b"), ("b", "c")], sensitive="sex")
     <AttributedGraph 'graph': 4 nodes, 2 edges, 1 attributes, 2 groups>
     """
-    if not isinstance(nodes, pd.DataFrame) or nodes.empty:
-        raise FairGraphError("'nodes' must be a DataFrame with one row for each node.")
-    check_table(len(nodes), nodes.shape[1], "nodes")
-    index = nodes.index
-    if any(index.names) or not index.equals(pd.RangeIndex(len(nodes))):
-        levels = [
-            pd.Series(index.get_level_values(level), name=name or "index")
-            for level, name in enumerate(index.names)
-            if name not in nodes
-        ]
-        nodes = pd.concat([nodes.reset_index(drop=True), *levels], axis="columns")
-    raw = RawGraph(nodes=tidy_frame(nodes), edges=None if edges is None else _edge_table(edges))
+    raw = RawGraph(nodes=node_table(nodes), edges=None if edges is None else edge_table(edges))
     return _build(raw, options, progress)
 
 
@@ -111,7 +100,7 @@ def from_pyg(
     rules = [] if sensitive is None else sensitive if several else [sensitive]
     options["sensitive"] = [_add_role(nodes, columns, data, rule, "group") for rule in rules]
     options["label"] = None if label is None else _add_role(nodes, columns, data, label, "label")
-    edges = _edge_table(_as_array(edge_index).T)
+    edges = edge_table(_as_array(edge_index).T)
     for key in ("edge_weight", "edge_attr"):
         if key in data:
             edges[key] = True
@@ -125,7 +114,16 @@ def _build(raw: RawGraph, options: dict[str, Any], progress: Progress | None) ->
     return build_graph(raw, LoadOptions().updated(**options).over(raw.defaults), progress)
 
 
-def _edge_table(edges: Any) -> pd.DataFrame:
+def node_table(nodes: pd.DataFrame) -> pd.DataFrame:
+    """A user's frame in the readers' form. An index that says anything becomes a column."""
+    if not isinstance(nodes, pd.DataFrame) or not len(nodes):
+        raise FairGraphError("'nodes' must be a DataFrame with one row for each node.")
+    check_table(len(nodes), nodes.shape[1], "nodes")
+    return tidy_frame(with_index(nodes))
+
+
+def edge_table(edges: Any) -> pd.DataFrame:
+    """A frame, array or list of pairs in the readers' form."""
     try:
         if not isinstance(edges, pd.DataFrame | np.ndarray):
             edges = pd.DataFrame(list(edges) or np.empty((0, 2)), dtype=object)

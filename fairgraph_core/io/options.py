@@ -37,6 +37,9 @@ class LoadOptions(Settings):
     unlabelled: tuple[str, ...] = setting(
         (), "Means unlabelled", "Values of the label that mean 'not known'."
     )
+    split: str | None = setting(
+        None, "Split column", "The column that puts each node in train, validation or test.", str
+    )
     ignore: tuple[str, ...] = setting((), "Leave out", "Columns to leave out.")
     missing: tuple[str, ...] = setting((), "Means missing", "Missing values, such as NA or -999.")
     keep_sensitive: bool = setting(

@@ -67,7 +67,7 @@ def _from_node_table(table: Table, has_edges: bool) -> RawGraph:
             f"'{table.name}' is a list of edges. Give a table of the nodes too, with their ids, "
             "groups and attributes, and this file as the edges (--edges)."
         )
-    nodes, notices = _node_frame(table)
+    nodes, notices = node_frame(table)
     key, edges = next((_neo4j_name(name) for name in nodes if _NEO4J_ID.search(name)), None), None
     if key:
         nodes = nodes.set_axis(names.unique_names(map(_neo4j_name, nodes)), axis="columns")
@@ -135,7 +135,7 @@ def _with_first_row(table: Table, header: tuple[str, ...] = ()) -> pd.DataFrame:
     return frame_from_columns(header or [""] * len(table.first_row), columns)
 
 
-def _node_frame(table: Table) -> tuple[pd.DataFrame, list[Notice]]:
+def node_frame(table: Table) -> tuple[pd.DataFrame, list[Notice]]:
     frame, name, notices = table.frame, table.name, list(table.notices)
     if table.long_lines:
         raise FairGraphError(

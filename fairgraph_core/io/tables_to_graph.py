@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.words import counted, quote_all
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.graph import AttributedGraph, Notice, adjacency_from_edges
+from fairgraph_core.graph import AttributedGraph, Notice, Split, adjacency_from_edges
 from fairgraph_core.graph.encoding import count_channels
 from fairgraph_core.graph.interop import node_table
 from fairgraph_core.io import limits
@@ -34,6 +35,7 @@ class _Columns:
     attributes: pd.DataFrame
     groups: Target
     label: Target | None
+    split: Split | None
     notices: list[Notice]
 
 
@@ -69,6 +71,8 @@ def build_graph(
         groups=_named_groups(columns.groups.values, raw, options),
         labels=label and _named_classes(label.values, raw, options),
         targets=pd.DataFrame(columns.groups.columns | (label.columns if label else {})),
+        split=columns.split,
+        conventions=_conventions(reader, keys),
         name=raw.name,
         description=raw.description,
         source=raw.source and raw.source + options.arguments(raw.defaults),
@@ -153,7 +157,16 @@ def _read_columns(reader: ColumnReader, keys: Keys, progress: Progress | None) -
             "Choose two different columns."
         )
     ignored = {find_column(name, reader.nodes) for name in options.ignore} - set(groups.columns)
-    taken = {keys.id, keys.key, *outcome, *(() if options.keep_sensitive else groups.columns)}
+    split = find_column(options.split, reader.nodes) if options.split else None
+    if split in (keys.id, *outcome, *groups.columns):
+        raise FairGraphError(f"'{split}' cannot be the split as well. Choose another column.")
+    taken = {
+        keys.id,
+        keys.key,
+        split,
+        *outcome,
+        *(() if options.keep_sensitive else groups.columns),
+    }
     names = [str(name) for name in reader.nodes if name not in taken]
     notices = groups.notices + (label.notices if label else [])
     attributes, left_out = {}, defaultdict(list)
@@ -185,7 +198,20 @@ def _read_columns(reader: ColumnReader, keys: Keys, progress: Progress | None) -
         count_channels(table), limits.MOST_CHANNELS, "channels (numbers and levels of categories)",
         "Leave out the columns with most levels, with ignore (--ignore).",
     )  # fmt: skip
-    return _Columns(table, groups, label, notices)
+    parts = Split.from_column(reader.cells(split)) if split else None
+    return _Columns(table, groups, label, parts, notices)
+
+
+def _conventions(reader: ColumnReader, keys: Keys) -> dict[str, Any]:
+    """What `read_newcomers` needs to read further rows just as these were read."""
+    return {
+        "missing": list(reader.options.missing),
+        "positive": list(reader.options.positive),
+        "unlabelled": list(reader.options.unlabelled),
+        "notations": dict(reader.notations),
+        "ends": list(keys.ends),
+        "numbered": keys.id in ROW_NUMBERS,
+    }
 
 
 def _as_attribute(reader: ColumnReader, sensitive: pd.Series) -> pd.Series:

@@ -61,7 +61,9 @@ def read_category(column: pd.Series) -> tuple[pd.Series, list[Notice]]:
     codes, distinct = pd.factorize(as_text(column))
     spellings = distinct.tolist()
     counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
-    keys = _with_synonyms([fold(spelling) for spelling in spellings])
+    keys = [fold(spelling) for spelling in spellings]
+    synonyms = _synonyms_for(keys)
+    keys = [synonyms.get(key, key) for key in keys]
     chosen: dict[str, str] = {}
     for _, spelling, key in sorted(zip(-counts, spellings, keys, strict=True)):
         chosen.setdefault(key, unicodedata.normalize("NFC", spelling))
@@ -87,9 +89,26 @@ def levels_among(category: pd.Series, words: Iterable[str]) -> list[str]:
     return [level for level in category.cat.categories if fold(level) in wanted]
 
 
-def _with_synonyms(keys: list[str]) -> list[str]:
+def onto_levels(column: pd.Series, levels: pd.Index) -> pd.Series:
+    """Any column as a category with these levels, and missing where it spells none of them.
+
+    >>> onto_levels(pd.Series(["Y", "NO", "maybe"]), pd.Index(["no", "yes"])).tolist()
+    ['yes', 'no', nan]
+    """
+    codes, spellings = pd.factorize(as_text(column))
+    places = levels.get_indexer(spellings)
+    if (places < 0).any():
+        keys = [fold(level) for level in levels]
+        synonyms = _synonyms_for(keys)
+        place_of = {synonyms.get(key, key): place for place, key in enumerate(keys)}
+        for lost in np.flatnonzero(places < 0):
+            key = fold(spellings[lost])
+            places[lost] = place_of.get(synonyms.get(key, key), -1)
+    category = pd.Categorical.from_codes(np.append(places, -1)[codes], levels)
+    return pd.Series(category, column.index, name=column.name)
+
+
+def _synonyms_for(keys: list[str]) -> dict[str, str]:
     """'Y' and 'true' join 'yes', in a column that holds nothing but such words."""
-    for synonyms in _SYNONYMS:
-        if set(keys) - LOOK_MISSING <= {*synonyms, *synonyms.values()}:
-            return [synonyms.get(key, key) for key in keys]
-    return keys
+    words = set(keys) - LOOK_MISSING
+    return next((each for each in _SYNONYMS if words <= {*each, *each.values()}), {})

@@ -16,6 +16,11 @@ def looks_like_date(text: pd.Series) -> pd.Series:
     return text.str.fullmatch(f"{_YEAR_FIRST}|{_YEAR_LAST}|{_MONTH_NAME}")
 
 
+def has_year_last(text: pd.Series) -> bool:
+    """Whether any date is written so that the order of day and month matters."""
+    return bool(text.str.fullmatch(_YEAR_LAST).any())
+
+
 def find_order(text: pd.Series) -> str | None:
     """Whether day or month comes first, or None if the dates do not show it.
 

@@ -1,7 +1,7 @@
 """Giving each column its type, and telling attributes from ids, names and free text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -53,12 +53,14 @@ class ColumnReader:
     """Reads the columns of a node table.
 
     `usual_decimal` settles what the table leaves open. A column that repeats `ids` is left out.
+    `notations` gathers the decimal mark or order of dates that each column's text was read with.
     """
 
     nodes: pd.DataFrame
     options: LoadOptions
     usual_decimal: str = "."
     ids: pd.Series | None = None
+    notations: dict[str, str] = field(default_factory=dict)
 
     @cached_property
     def given_kinds(self) -> dict[str, str]:
@@ -72,7 +74,7 @@ class ColumnReader:
 
     def attribute(self, name: str) -> Column:
         """The column with the type that was given, or else with the one that it seems to have."""
-        cells = self._cells(name)
+        cells = self.cells(name)
         if kind := self.given_kinds.get(name):
             return self.as_kind(name, kind)
         if cells.isna().all():
@@ -87,7 +89,7 @@ class ColumnReader:
         return replace(column, left_out=_why_no_measure(column.values))
 
     def as_kind(self, name: str, kind: str) -> Column:
-        cells = self._cells(name)
+        cells = self.cells(name)
         if kind == "category":
             return Column(*read_category(cells))
         column = (self._numbers if kind == "number" else self._dates)(cells, sure=True)
@@ -100,7 +102,7 @@ class ColumnReader:
 
     def target(self, name: str) -> Column:
         """A sensitive column or label: numbers if every cell is one, and otherwise a category."""
-        cells = self._cells(name)
+        cells = self.cells(name)
         cells = as_text(cells) if is_category(cells) else cells
         column = self._numbers(cells, sure=False)
         if column is None or _is_padded(cells) or any(n.kind == "missing" for n in column.notices):
@@ -127,7 +129,7 @@ class ColumnReader:
         tops = (cells for _, cells in self.nodes.head(_SAMPLE).items() if is_text(cells))
         return [cells.dropna() for cells in tops if occurs(pattern, cells)]
 
-    def _cells(self, name: str) -> pd.Series:
+    def cells(self, name: str) -> pd.Series:
         """The column without the values that were declared missing."""
         cells = self.nodes[name]
         if not self.options.missing or cells.dtype.kind == "M":
@@ -139,13 +141,13 @@ class ColumnReader:
 
     def _numbers(self, cells: pd.Series, sure: bool) -> Column | None:
         if is_number(cells):
-            return self._finite(Column(cells))
+            return self.finite(Column(cells))
         if not (is_text(cells) or sure):
             return None
         text = as_text(cells)
         plain = numerals.plain_numbers(text)
         if plain is not None and not (self._may_use_commas and occurs(r"\.", text)):
-            return self._finite(_noting_unread(text, plain.rename(cells.name), "number"))
+            return self.finite(noting_unread(text, plain.rename(cells.name), "number"))
         if not sure and _answers(text.head(_SAMPLE)).str.contains(r"[\d０-９]").mean() < 0.5:
             return None
         codes, distinct = pd.factorize(text)
@@ -158,7 +160,8 @@ class ColumnReader:
         if not _mostly_read(text, values, sure):
             return None
         notices += noted("units", bool(unit), f"Read '{cells.name}' without its unit.", [unit])
-        return self._finite(_noting_unread(text, values, "number").noting(notices))
+        self.notations[str(cells.name)] = mark
+        return self.finite(noting_unread(text, values, "number").noting(notices))
 
     def _decimal_of(self, bare: pd.Series, name: str) -> tuple[str, list[Notice]]:
         if mark := self.options.decimal or numerals.mark_shown([bare]) or self._decimal_shown:
@@ -173,7 +176,7 @@ class ColumnReader:
         )
         return mark, noted("ambiguous", len(unclear), text, unclear, warning=True)
 
-    def _finite(self, column: Column) -> Column:
+    def finite(self, column: Column) -> Column:
         """Whole numbers as integers, and NaN for infinite values and those declared missing."""
         cells = column.values
         if cells.dtype.kind in "iu" and not cells.hasnans and cells.max() < 2**63:
@@ -207,7 +210,9 @@ class ColumnReader:
             f"If not, set {how_to_set('date_order', 'month-first')}."
         )
         notices = noted("ambiguous", 0 if order else len(distinct), unclear, distinct, warning=True)
-        return _noting_unread(text, values, "date").noting(notices)
+        if dates.has_year_last(distinct):
+            self.notations[str(cells.name)] = order or "day-first"
+        return noting_unread(text, values, "date").noting(notices)
 
     def _guessed_category(self, cells: pd.Series, coded: bool) -> Column:
         name = str(cells.name)
@@ -243,7 +248,7 @@ def _mostly_read(text: pd.Series, values: pd.Series, sure: bool) -> bool:
     return bool(read and (not unread or slips_only))
 
 
-def _noting_unread(text: pd.Series, values: pd.Series, kind: str) -> Column:
+def noting_unread(text: pd.Series, values: pd.Series, kind: str) -> Column:
     if not values.hasnans:
         return Column(values)
     unread = text[values.isna() & text.notna()]

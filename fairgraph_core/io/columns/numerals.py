@@ -22,8 +22,8 @@ def plain_numbers(text: pd.Series) -> pd.Series | None:
     return None
 
 
-def bare_numerals(text: pd.Series) -> tuple[pd.Series, str]:
-    """The cells with plain digits and minus signs, and without the unit that they share.
+def bare_numerals(text: pd.Series, any_unit: bool = False) -> tuple[pd.Series, str]:
+    """The cells with plain digits and minus signs, and without the unit that they share, if they do.
 
     >>> numerals, unit = bare_numerals(pd.Series(["$1,200", "($30)", "−5"]))
     >>> numerals.tolist(), unit
@@ -32,7 +32,7 @@ def bare_numerals(text: pd.Series) -> tuple[pd.Series, str]:
     text = pd.Series(compute.utf8_normalize(pa.array(text), "NFKC"), text.index, dtype="str")
     marked = text[text.str.contains(_SIGN_OR_UNIT) & text.str.contains(r"\d")]
     units = marked.str.replace(r"[\d\s.,'’()+−–-]", "", regex=True).unique()
-    if len(units) == 1:
+    if len(units) == 1 or any_unit:
         text = text.str.replace(_SIGN_OR_UNIT, "", regex=True).str.strip()
     text = text.str.replace(r"^[−–-] ?", "-", regex=True).str.removeprefix("+")
     text = text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)

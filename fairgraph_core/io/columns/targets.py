@@ -9,7 +9,7 @@ import pandas as pd
 
 from fairgraph_core._utils.words import counted, quote_all
 from fairgraph_core.errors import FairGraphError, unknown_name
-from fairgraph_core.graph import Notice
+from fairgraph_core.graph import AttributedGraph, Notice
 from fairgraph_core.io import limits
 from fairgraph_core.io.cells import is_number, is_whole
 from fairgraph_core.io.columns.categories import LOOK_MISSING, fold, levels_among, read_category
@@ -38,7 +38,7 @@ class Target:
 
 
 @dataclass(frozen=True)
-class _Cut:
+class Cut:
     """A comparison with a number, such as 'age<25' or '>=1'."""
 
     column: str
@@ -46,7 +46,7 @@ class _Cut:
     bound: str
 
     @classmethod
-    def parse(cls, rule: str) -> "_Cut | None":
+    def parse(cls, rule: str) -> "Cut | None":
         found = _RULE.fullmatch(rule)
         if found is None:
             return None
@@ -67,8 +67,14 @@ class _Cut:
 def sensitive_column(rule: str, columns: Iterable[str]) -> str:
     """The column that a sensitive rule, such as 'gender' or 'age<25', reads."""
     choices = list(columns)
-    cut = None if match_column(rule, choices) else _Cut.parse(rule)
+    cut = None if match_column(rule, choices) else Cut.parse(rule)
     return find_column(cut.column if cut else rule, choices)
+
+
+def sensitive_rules(graph: AttributedGraph) -> tuple[str, ...]:
+    """The rules that made the graph's groups from its targets."""
+    name = str(graph.groups.name)
+    return (name,) if name in graph.targets else tuple(name.split(CROSS))
 
 
 def read_groups(reader: ColumnReader, rules: Sequence[str]) -> Target:
@@ -95,7 +101,7 @@ def read_groups(reader: ColumnReader, rules: Sequence[str]) -> Target:
 
 def _read_rule(reader: ColumnReader, rule: str) -> Target:
     name = sensitive_column(rule, reader.nodes)
-    if not match_column(rule, reader.nodes) and (cut := _Cut.parse(rule)):
+    if not match_column(rule, reader.nodes) and (cut := Cut.parse(rule)):
         column = reader.as_kind(name, "number")
         sides = cut.sides(column.values).rename(f"{name}{cut.sign}{cut.bound}")
         return Target(sides, {name: column.values}, list(column.notices))
@@ -136,7 +142,7 @@ def read_label(reader: ColumnReader, label: str) -> Target:
     """The label with the classes (negative, positive)."""
     name, positive = find_column(label, reader.nodes), reader.options.positive
     column = reader.target(name)
-    cut = _Cut.parse(positive[0]) if len(positive) == 1 else None
+    cut = Cut.parse(positive[0]) if len(positive) == 1 else None
     if cut and not cut.column and not column.values.isin(positive).any():
         column = reader.as_kind(name, "number")
         numbers, notices = _without_unlabelled(column.values, reader.options)
