@@ -50,7 +50,8 @@ class Recipe:
         """Recipes with the same source would get the same scores."""
         result = self.variant.result
         refitted = result and (serves != (DEBIASED,) or result.labels_read is not None)
-        return self.variant.fingerprint, (refitted and id(result)) or None, self.encoding, self.teach
+        origin = id(result) if refitted else None
+        return self.variant.fingerprint, origin, self.encoding, self.teach
 
 
 def train_missing(
@@ -184,7 +185,7 @@ def _train(
             part = _titled(part, f"Training {model_name(name, backbone)}")
             predict = train(lesson, model, part, recipe.teach)
             for serve, scene in stage.scored.items():
-                found[backbone][serve][np.ix_(stage.runs, scene.nodes)] = predict(exams[serve])
+                found[backbone][serve][np.ix_(np.array(stage.runs), scene.nodes)] = predict(exams[serve])
             done += 1
     return found
 

@@ -76,9 +76,10 @@ def stages(
     """Whatever would have seen a run's test nodes, or their labels, is fitted again for it."""
     everyone, runs = np.arange(original.node_count), list(range(len(folds.starts)))
     result, splits = variant.result, [folds.split(run) for run in runs]
+    fitted: Fitted
     if DEBIASED in serves and not variant.graph_reads_labels:
         scene = Scene(variant.graph, everyone)
-        weights = [result and _weights(result, split) for split in splits]
+        weights = [None if result is None else _weights(result, split) for split in splits]
         yield Stage(runs, scene, weights, {DEBIASED: scene})
     elif DEBIASED in serves:
         assert result is not None
@@ -107,7 +108,8 @@ def stages(
 
 def _was_fitted_for(result: Fitted, split: Split) -> bool:
     """Whether the result read just the labels that this split trains and validates on."""
-    return np.array_equal(result.labels_read, split.train | split.validation)
+    read = result.labels_read
+    return read is not None and np.array_equal(read, split.train | split.validation)
 
 
 def _weights(result: Fitted, split: Split) -> np.ndarray | None:

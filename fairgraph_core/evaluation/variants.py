@@ -48,7 +48,7 @@ class OwnLoop:
 
 Factory: TypeAlias = Callable[[int, int], "Module"]
 Model: TypeAlias = str | Factory | OwnLoop
-Backbones: TypeAlias = "Model | Mapping[str, Model] | Iterable[Backbones]"
+Backbones: TypeAlias = Model | Mapping[str, Model] | Iterable[Model | Mapping[str, Model]]
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import compress, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -130,6 +130,24 @@ class Encoder:
 
     def encode(self, attributes: pd.DataFrame) -> Channels:
         return _gather(self.channels, attributes[self.attributes])
+
+    def to_json(self) -> list[Any]:
+        return [
+            (*each[:2], [float(number).hex() for number in each.scale], *each[3:])
+            for each in self.channels
+        ]
+
+    @classmethod
+    def from_json(cls, saved: list[Any]) -> Encoder:
+        return cls(
+            tuple(
+                Channel(
+                    name, attribute, Scale(*map(float.fromhex, scale)), tuple(levels),
+                    None if contrast is None else tuple(contrast),
+                )
+                for name, attribute, scale, levels, contrast in saved
+            )
+        )  # fmt: skip
 
 
 def scale(values: np.ndarray, scaling: str = "standard") -> np.ndarray:

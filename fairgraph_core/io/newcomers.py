@@ -166,7 +166,7 @@ def _find_columns(
 def _read_columns(
     graph: AttributedGraph, models: pd.DataFrame, reader: ColumnReader, found: dict[str, str]
 ) -> tuple[pd.DataFrame, list[Notice]]:
-    columns, notices = {}, []
+    columns, notices = {}, list[Notice]()
     for name, model in models.items():
         if model.dtype.kind not in "iufM" and not isinstance(model.dtype, pd.CategoricalDtype):
             model = as_text(model).astype("category")

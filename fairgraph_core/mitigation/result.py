@@ -104,16 +104,18 @@ class Result(Fitted):
     @property
     def headline(self) -> str:
         """What was changed, and how many people that passed by for lack of a group."""
-        changed = (self.masked, self.repaired, self.added_pairs, self.removed_pairs)
         weighted = 0 if self.sample_weights is None else int(np.sum(self.sample_weights != 1))
-        done = words.headline(self.name, *map(len, changed), weighted)
+        done = words.headline(
+            self.name, len(self.masked), len(self.repaired), len(self.added_pairs),
+            len(self.removed_pairs), weighted,
+        )  # fmt: skip
         return " ".join([done, *passed_by(self, self.before)])
 
     @property
     def caution(self) -> str:
         """What in this result is made up or depends on the group. Empty if nothing does."""
-        changed = (self.repaired, self.added_pairs, self.removed_pairs)
-        return words.caution(*(len(each) > 0 for each in changed), self.sample_weights is not None)
+        added, removed = len(self.added_pairs) > 0, len(self.removed_pairs) > 0
+        return words.caution(bool(self.repaired), added, removed, self.sample_weights is not None)
 
     def to_pyg(self, weighted: bool = False, *, like: Any = None) -> Data:
         """The debiased graph for torch-geometric, with any `sample_weights` and split's masks.

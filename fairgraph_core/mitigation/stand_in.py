@@ -7,7 +7,14 @@ from fairgraph_core.graph.propagation import propagate, propagation_operator
 from fairgraph_core.mitigation.linear_algebra import principal_axes
 
 MOST_CHANNELS = 32
+_LARGEST_VALUE = 5.0  # In standard deviations, so that a few outliers do not attract every flip.
 _RIDGE = 0.003  # For each node, on inputs whose mean variance is 1.
+
+
+def as_seen(values: np.ndarray) -> np.ndarray:
+    """The channels that rewiring looks at. A constant is added, which spreads into the degrees."""
+    constant = np.ones((len(values), 1), dtype=np.float32)
+    return np.hstack([values.clip(-_LARGEST_VALUE, _LARGEST_VALUE), constant])
 
 
 def fit_stand_in(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from fairgraph_core._utils.words import join_words, quote_all
-from fairgraph_core.graph import MIN_GROUP_SIZE
+from fairgraph_core.graph import MIN_GROUP_SIZE, UNKNOWN
 from fairgraph_core.metrics.policy import APPLIED, DEBIASED, GIVEN, RAW
 from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
@@ -93,7 +93,7 @@ def coverage(comparison: Scoreboard, variant: str) -> str:
     return (
         f"The gaps cover only the {share_in_words(comparison.coverage)} of these people who are "
         "in a known group that is large enough to measure."
-    ) + " People of unknown group were not repaired." * (repaired and (comparison.groups < 0).any())
+    ) + " People of unknown group were not repaired." * (repaired and UNKNOWN in comparison.groups)
 
 
 def warnings(comparison: Scoreboard) -> list[str]:

@@ -30,7 +30,8 @@ class Aggregation:
         # a few channels, and adds in a fixed order on CUDA too.
         sums = embedding_bag(
             self.neighbours,
-            (values * before).T.contiguous(),
+            # `contiguous` would leave one channel's strides as they are, off the fast path.
+            (values * before).T.clone(memory_format=torch.contiguous_format),
             self.starts,
             mode="sum",
             per_sample_weights=self.weights,

@@ -92,7 +92,7 @@ def train_fused(
     exercise: Exercise, backbone: str, teach: Teach, progress: Progress | None
 ) -> Predict:
     """Train all runs in one pass, and keep each one's weights from its own best epoch."""
-    model, best = exercise.backbone(backbone), {}
+    model, best = exercise.backbone(backbone), dict[Tensor, Tensor]()
     for improved in improvements(teach(exercise, model), exercise.protocol, progress):
         for weight in model.parameters():
             best.setdefault(weight, weight.detach().clone())[improved] = weight.detach()[improved]

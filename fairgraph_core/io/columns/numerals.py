@@ -23,7 +23,7 @@ def plain_numbers(text: pd.Series) -> pd.Series | None:
 
 
 def bare_numerals(text: pd.Series, any_unit: bool = False) -> tuple[pd.Series, str]:
-    """The cells with plain digits and minus signs, and without the unit that they share, if they do.
+    """The cells with plain digits and minus signs, and without any unit that they share.
 
     >>> numerals, unit = bare_numerals(pd.Series(["$1,200", "($30)", "−5"]))
     >>> numerals.tolist(), unit

@@ -1,9 +1,9 @@
 """New people's edges: doing for each what rewiring did for people like them.
 
-Whatever method rewired the graph, it moved each group's attributes, as they stand after two hops
-of a GCN, from one distribution to another. That quantile map gives a newcomer a target, and their
-own edges are flipped to reach it. Nothing is taken from the batch's own distribution, so this
-serves one person as it does many.
+Whatever method rewired the graph, it took each group's attributes, as they stand after two hops of
+a GCN, some way towards everyone's. That gives a newcomer a direction and a distance, and their own
+edges are flipped to cover it. Nothing is taken from the batch's own distribution, so this serves
+one person as it does many.
 """
 
 from dataclasses import dataclass
@@ -18,10 +18,11 @@ from fairgraph_core.graph import adjacency_from_edges
 from fairgraph_core.mitigation.candidates import counterparts_among
 from fairgraph_core.mitigation.newcomers.draws import Draws
 from fairgraph_core.mitigation.newcomers.joint_map import quantile_table
-from fairgraph_core.mitigation.stand_in import MOST_CHANNELS, condensed
+from fairgraph_core.mitigation.stand_in import MOST_CHANNELS, as_seen, condensed
 
-P = dict(rounds=3, kappa=0.5, dose=1.0, cand=1.0, white=0.0)
-_LARGEST_VALUE = 5.0
+_MOST_CHANGE = 3  # Times the share of edges that was changed in the person's group.
+_OVERSHOOT = 1.3  # Some people have no edge that leads their way, so the others go further.
+_SAMPLE = 10_000
 
 
 @dataclass(frozen=True)
@@ -41,114 +42,122 @@ def rewire_newcomers(
     candidates: int,
     draws: Draws,
 ) -> sparse.csr_array:
-    count, members = len(old.groups.codes), old.groups.members
+    """The edges that the new people `brought`, rewired.
+
+    `values` and `brought` cover the old nodes and then the new ones, whose groups are `codes`.
+    """
+    count = len(old.groups.codes)
     if values.shape[1] > MOST_CHANNELS:
-        values = condensed(values, [old.before, old.after], members)
-    values = values.clip(-_LARGEST_VALUE, _LARGEST_VALUE)
-    values = np.hstack([values, np.ones((len(values), 1), dtype=np.float32)])
+        values = condensed(values, [old.before, old.after], old.groups.members)
+    values = as_seen(values)
+    new = slice(count, None)
+    start = _two_hops(old.before, brought, values, new)[0]
+    wanted, unit = _moves(old, values[:count], start, codes)
+    now, sent, degrees = _two_hops(old.after, brought, values, new)
+    aims = wanted / unit / np.linalg.norm(wanted / unit, axis=1, keepdims=True).clip(1e-9)
+    distances = ((start + _OVERSHOOT * wanted - now) / unit * aims).sum(axis=1)
 
-    was, became = (_hops([each], values[:count])[1] for each in (old.before, old.after))
-    start = _hops([old.before, brought], values)[1][count:]
-    unit = was.std(axis=0).clip(1e-2)
-    metric = np.diag(1 / unit)
-    if P["white"]:
-        from fairgraph_core.mitigation.linear_algebra import matrix_power
-
-        z = (was - was.mean(0)) / unit
-        metric = metric @ matrix_power(z.T @ z / len(z) + P["white"] * np.eye(len(unit)), -0.5)
-    metric = metric.astype(np.float32)
-    touched = np.diff((old.before != old.after).indptr)
-    degrees, new_degrees = np.diff(old.before.indptr) + 1, np.diff(brought.indptr)[count:] + 1
-    wanted, doses = np.zeros_like(start), np.zeros(len(start))
-    for group, nodes in enumerate(members):
-        own = codes == group
-        moved = np.empty((len(nodes), values.shape[1]), dtype=np.float32)
-        for channel in range(values.shape[1]):
-            table = quantile_table(np.sort(was[nodes, channel]), np.sort(became[nodes, channel]))
-            wanted[own, channel] = np.interp(start[own, channel], *table)
-            moved[:, channel] = np.interp(was[nodes, channel], *table)
-        rate = touched[nodes].sum() / max(
-            np.linalg.norm(moved @ metric, axis=1) @ degrees[nodes], 1e-9
-        )
-        doses[own] = rate * np.linalg.norm(wanted[own] @ metric, axis=1) * new_degrees[own]
-    doses = np.floor(P["dose"] * doses + draws("flips")).astype(np.int64)
-    target = start + wanted
-
-    counts = np.where(doses > 0, P["cand"] * candidates * (1 + doses / 5), 0).astype(int)
-    look = counterparts_among(
-        values[:count], old.groups, values[count:], codes, counts, draws("shard")
+    allowed = np.ceil(_MOST_CHANGE * _changed_shares(old)[codes] * degrees).astype(np.int64)
+    looks = np.where(allowed > 0, candidates * (1 + allowed // 5), 0)
+    pairs = 2 * brought[new] + counterparts_among(
+        values[:count], old.groups, values[new], codes, looks, draws("shard")
     )
-    pairs = 2 * brought[count:] + look
-    linked = pairs.data >= 2
-    first = np.repeat(np.arange(len(codes)), np.diff(pairs.indptr))
-    second = pairs.indices
-    free = np.ones(len(first), dtype=bool)
-    now = brought
-    flips = np.zeros(len(first), dtype=bool)
-    for done in range(P["rounds"]):
-        once, twice, scale = _hops([old.after, now], values)
-        allowed = -(-doses // (P["rounds"] - done))
-        before = allowed.copy()
-        chosen = _choose(
-            pairs.indptr,
-            second,
-            np.where(linked, -1, 1) * free,
-            (once * scale) @ metric,
-            twice[count:] @ metric,
-            scale[count:, 0],
-            (target - twice[count:]) @ metric,
-            allowed,
-            P["kappa"],
-        )
-        doses -= before - allowed
-        free &= ~chosen
-        flips |= chosen
-        now = (
-            brought
-            != adjacency_from_edges(
-                np.column_stack([first[flips] + count, second[flips]]), len(values)
-            )
-        ).astype(np.float32)
-    return now
+    signs = np.where(pairs.data >= 2, -1, 1)
+    flipped = _choose(
+        pairs.indptr, pairs.indices, signs, sent / unit, now / unit, degrees, aims, distances,
+        allowed, draws("flips"),
+    )  # fmt: skip
+    ends = np.column_stack(pairs.tocoo().coords)[flipped] + np.array([count, 0])
+    return (brought != adjacency_from_edges(ends, len(values))).astype(np.float32)
 
 
-def _hops(parts, values):
-    degrees = np.ones(len(values), dtype=np.float32)
-    for part in parts:
-        degrees[: part.shape[0]] += np.diff(part.indptr)
+def _moves(
+    old: Rewired, values: np.ndarray, start: np.ndarray, codes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """How far each new person should move in each channel, and the channels' spread.
+
+    That is the way from their place in their group to the same quantile of everyone, less what
+    rewiring left of that way.
+    """
+    nobody = sparse.csr_array(old.before.shape, dtype=np.float32)
+    known = old.groups.known[:: -(-len(old.groups.known) // _SAMPLE)]
+    samples = old.groups.sample(_SAMPLE, np.random.default_rng(0))
+    wanted = np.zeros_like(start)
+    for edges, sign in ((old.after, -1), (old.before, 1)):
+        spread = _two_hops(edges, nobody, values, slice(None))[0]
+        pooled = np.sort(spread[known].T)
+        for group in np.unique(codes[codes >= 0]):
+            own = codes == group
+            for channel, ranked in enumerate(np.sort(spread[samples[group]].T)):
+                table = quantile_table(ranked, pooled[channel])
+                wanted[own, channel] += sign * np.interp(start[own, channel], *table)
+    return wanted, pooled.std(axis=1).clip(1e-2)
+
+
+def _changed_shares(old: Rewired) -> np.ndarray:
+    """For each group, the share of its edges that was flipped, and last a 0 for no group."""
+    flipped, degrees = (np.diff(each.indptr) for each in (old.before != old.after, old.before))
+    shares = [flipped[nodes].sum() / (degrees[nodes] + 1).sum() for nodes in old.groups.members]
+    return np.array([*shares, 0])
+
+
+def _two_hops(
+    old: sparse.csr_array, brought: sparse.csr_array, values: np.ndarray, rows: slice
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For some rows, S²X and 1 + the degree, and between them what each node sends in hop two.
+
+    The two sets of edges stay apart, since adding them up would cost more than the products.
+    """
+    count = old.shape[0]
+    degrees = 1 + np.diff(brought.indptr).astype(np.float32)
+    degrees[:count] += np.diff(old.indptr)
     scale = degrees[:, None] ** -0.5
-    hops = [values]
-    for _ in range(2):
-        sent = scale * hops[-1]
-        got = sent.copy()
-        for part in parts:
-            got[: part.shape[0]] += multiply(part, sent[: part.shape[0]])
-        hops.append(got * scale)
-    return hops[1], hops[2], scale
+
+    def received(sent: np.ndarray, with_old: bool) -> np.ndarray:
+        total = sent + multiply(brought, sent)
+        if with_old:
+            total[:count] += multiply(old, sent[:count])
+        return total * scale
+
+    sent = scale * received(scale * values, with_old=True)
+    return received(sent, with_old=rows.start is None)[rows], sent, degrees[rows]
 
 
 @kernel
-def _choose(starts, others, signs, sent, own, scales, wanted, allowed, kappa):
+def _choose(
+    starts: np.ndarray,
+    others: np.ndarray,
+    signs: np.ndarray,
+    sent: np.ndarray,
+    own: np.ndarray,
+    degrees: np.ndarray,
+    aims: np.ndarray,
+    distances: np.ndarray,
+    allowed: np.ndarray,
+    draws: np.ndarray,
+) -> np.ndarray:
+    """Each person's flips, those that point most nearly their way first.
+
+    One edge often moves a person further than they should go. It is then taken by chance, so
+    that people cover their distances on average.
+    """
     chosen = np.zeros(len(others), dtype=np.bool_)
     for node in range(len(allowed)):
-        if allowed[node] == 0:
-            continue
-        a, b = starts[node], starts[node + 1]
-        steps = np.empty((b - a, sent.shape[1]), dtype=np.float32)
-        for pair in range(a, b):
-            scale = max(scales[node] ** -2 + signs[pair], 1.0) ** -0.5
-            for c in range(sent.shape[1]):
-                steps[pair - a, c] = signs[pair] * scale * sent[others[pair], c] + own[node, c] * (
-                    scale / scales[node] - 1
-                )
-        left = wanted[node].copy()
-        costs = kappa / 2 * (steps * steps).sum(axis=1)
-        gains = (steps * left).sum(axis=1) - costs
-        for place in np.argsort(-gains):
-            if gains[place] <= 0 or allowed[node] == 0:
+        first, left = starts[node], distances[node]
+        gains = np.zeros(starts[node + 1] - first)
+        cosines = np.zeros_like(gains)
+        for place in range(len(gains)):
+            sign, other = signs[first + place], others[first + place]
+            scale = (degrees[node] + sign) ** -0.5
+            shrinking, square = scale * degrees[node] ** 0.5 - 1, 1e-12
+            for channel in range(sent.shape[1]):
+                step = sign * scale * sent[other, channel] + shrinking * own[node, channel]
+                gains[place] += step * aims[node, channel]
+                square += step * step
+            cosines[place] = gains[place] / square**0.5
+        for place in np.argsort(-cosines)[: allowed[node]]:
+            if gains[place] <= 0 or left < draws[node] * gains[place]:
                 break
-            if (steps[place] * left).sum() > costs[place]:
-                left -= steps[place]
-                chosen[a + place] = True
-                allowed[node] -= 1
+            left -= gains[place]
+            chosen[first + place] = True
     return chosen

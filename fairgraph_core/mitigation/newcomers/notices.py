@@ -40,7 +40,7 @@ def treatment(
         "masked": original.attributes.columns.drop(new.columns).tolist(),
         "drift": _drifted(original, old, given),
     }
-    found = [(kind, count, []) for kind, count in people_and_edges.items()]
+    found = [(kind, count, list[str]()) for kind, count in people_and_edges.items()]
     found += [(kind, each.sum(), each.index[each > 0].tolist()) for kind, each in values.items()]
     found += [(kind, len(names), names) for kind, names in columns.items()]
     return [

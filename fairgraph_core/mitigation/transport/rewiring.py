@@ -10,6 +10,7 @@ from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core._utils.threads import kernel
 from fairgraph_core.graph import adjacency_from_edges
 from fairgraph_core.mitigation.candidates import Pairs
+from fairgraph_core.mitigation.stand_in import as_seen
 from fairgraph_core.mitigation.task import Remarks, Task
 from fairgraph_core.mitigation.transport.aiming import Aim, chance_of_yes
 from fairgraph_core.mitigation.transport.gcn_view import GcnView
@@ -25,7 +26,6 @@ _ROUND_SHARE_OF_LOSS = 0.5  # The gradient is trusted for no more than this.
 _PATIENCE = 10
 _MOST_ROUNDS = 150
 _VIEW_SAMPLE = 10_000
-_LARGEST_VALUE = 5.0  # In standard deviations, so that a few outliers do not attract every flip.
 
 
 @dataclass(frozen=True)
@@ -50,8 +50,7 @@ def rewire(
 ) -> Flips:
     graph, groups = task.graph, task.groups
     budget = task.edges_allowed(settings.edge_budget)
-    constant = np.ones((len(values), 1), dtype=np.float32)
-    values = np.hstack([values.clip(-_LARGEST_VALUE, _LARGEST_VALUE), constant])
+    values = as_seen(values)
     sample, shares = groups.sample(_VIEW_SAMPLE, rng), groups.sizes / groups.sizes.sum()
     aim = None if settings.guide == "none" else Aim(task, rng)
     masses = chance_of_yes(task, rng) if settings.guide == "eo" else None
