@@ -22,10 +22,12 @@ if TYPE_CHECKING:
     from fairgraph_core.io.memory import from_networkx, from_pandas, from_pyg
     from fairgraph_core.metrics.policy import Policy
     from fairgraph_core.mitigation.debias import debias
-    from fairgraph_core.mitigation.methods import Edits, Transport
+    from fairgraph_core.mitigation.methods import Edits, Transport, Weights
     from fairgraph_core.mitigation.result import Result
     from fairgraph_core.run import Run
     from fairgraph_core.selection.ablation import ablate
+    from fairgraph_core.selection.search.choosing import search
+    from fairgraph_core.selection.search.found import Search
     from fairgraph_core.selection.tuning import Frontier, tune
 
 __version__ = "1.0.0"
@@ -41,9 +43,11 @@ __all__ = [
     "Policy",
     "Result",
     "Run",
+    "Search",
     "Split",
     "TrainingProtocol",
     "Transport",
+    "Weights",
     "ablate",
     "audit",
     "compare",
@@ -53,6 +57,7 @@ __all__ = [
     "from_pandas",
     "from_pyg",
     "load",
+    "search",
     "social_graph",
     "tune",
 ]
@@ -69,9 +74,11 @@ _HOMES = {
     "Policy": "metrics.policy",
     "Result": "mitigation.result",
     "Run": "run",
+    "Search": "selection.search.found",
     "Split": "graph",
     "TrainingProtocol": "evaluation.protocol",
     "Transport": "mitigation.methods",
+    "Weights": "mitigation.methods",
     "ablate": "selection.ablation",
     "audit": "bias.audit",
     "compare": "evaluation.comparison",
@@ -81,6 +88,7 @@ _HOMES = {
     "from_pandas": "io.memory",
     "from_pyg": "io.memory",
     "load": "datasets.loading",
+    "search": "selection.search.choosing",
     "social_graph": "datasets.synthetic",
     "tune": "selection.tuning",
 }

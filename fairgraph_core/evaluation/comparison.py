@@ -26,13 +26,13 @@ from fairgraph_core.evaluation.variants import (
 from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
 from fairgraph_core.metrics.policy import DEBIASED, GIVEN, Policy
 
-_USUAL_BACKBONES = ("gcn", "sage", "gin")
+USUAL_BACKBONES = ("gcn", "sage", "gin")
 
 
 def compare(
     graph: AttributedGraph,
     *results: Variants,
-    backbones: Backbones = _USUAL_BACKBONES,
+    backbones: Backbones = USUAL_BACKBONES,
     baselines: str | Iterable[str] = (),
     protocol: TrainingProtocol | str = "default",
     split: Split | Literal["folds"] | None = None,
@@ -81,7 +81,7 @@ def compare(
     if policy is not None:
         serves = checked_serves([*serves, checked_policy(policy, graph).serve])
     if fit is not None:
-        backbones = [own_loops(fit), *([] if backbones is _USUAL_BACKBONES else [backbones])]
+        backbones = [own_loops(fit), *([] if backbones is USUAL_BACKBONES else [backbones])]
     chosen, remarks = _resolve_split(graph, split, seed)
     if chosen is None:
         check_labels(graph, protocol.folds)

@@ -185,7 +185,9 @@ def _train(
             part = _titled(part, f"Training {model_name(name, backbone)}")
             predict = train(lesson, model, part, recipe.teach)
             for serve, scene in stage.scored.items():
-                found[backbone][serve][np.ix_(np.array(stage.runs), scene.nodes)] = predict(exams[serve])
+                found[backbone][serve][np.ix_(np.array(stage.runs), scene.nodes)] = predict(
+                    exams[serve]
+                )
             done += 1
     return found
 

@@ -82,6 +82,11 @@ class Policy(Settings):
         return self.measure == "ratio"
 
     @property
+    def perfect(self) -> float:
+        """The figure of a model with no gap."""
+        return float(self.is_ratio)
+
+    @property
     def needs_labels(self) -> bool:
         return self.measure in ("eo", "odds")
 

@@ -63,6 +63,11 @@ class Method(Settings, ABC):
             object.__setattr__(self, "tilt", tilts)
 
     @property
+    def title(self) -> str:
+        """What a result of these settings is called."""
+        return self.name if self.tilt == 0 else f"{self.name} with sample weights"
+
+    @property
     def reads_labels(self) -> bool:
         """Whether these settings read labels, for the weights or for the graph."""
         return self.tilt != 0 or self.graph_reads_labels

@@ -15,7 +15,7 @@ from fairgraph_core.bias.groups import measured_groups
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split, adjacency_from_edges
-from fairgraph_core.mitigation.contract import LARGEST_TILT, Method
+from fairgraph_core.mitigation.contract import Method
 from fairgraph_core.mitigation.differences import changed_shares
 from fairgraph_core.mitigation.fitted import Fitted
 from fairgraph_core.mitigation.labels import with_training_labels
@@ -24,6 +24,7 @@ from fairgraph_core.mitigation.newcomers.repair import Repair
 from fairgraph_core.mitigation.result import Result, passed_by
 from fairgraph_core.mitigation.task import Changes, Plan, Task
 from fairgraph_core.mitigation.weights.balancing import weigh
+from fairgraph_core.mitigation.weights.tilting import tilt_for
 from fairgraph_core.wording.results import NOTES, REASONS
 
 
@@ -93,13 +94,8 @@ def refit(
         graph, result.seed, result.keep, result.mask, result.before.settings, device,
         portion(progress, 0.0, 0.2), split,
     )  # fmt: skip
-    method = result.method
-    if isinstance(method.tilt, tuple):
-        # A small group can be too small to measure in a part of the graph.
-        names = measured_groups(result.original, result.before.settings.min_group_size).names
-        tilts = pd.Series([0, *method.tilt], names).reindex(task.groups.names, fill_value=0)
-        tilts = (tilts - tilts.iloc[0]).clip(-LARGEST_TILT, LARGEST_TILT)
-        method = method.updated(tilt=tilts.tolist()[1:])
+    names = measured_groups(result.original, result.before.settings.min_group_size).names
+    method = result.method.updated(tilt=tilt_for(task.groups.names, result.method.tilt, names))
     return fitted_by(graph, task, method, method.learn(task, portion(progress, 0.2, 1.0)))
 
 

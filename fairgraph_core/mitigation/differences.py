@@ -30,6 +30,15 @@ def mean_move(original: pd.DataFrame, published: pd.DataFrame) -> float:
     return float(moves.mean())
 
 
+def edges_changed(before: AttributedGraph, after: AttributedGraph) -> float:
+    """The edges added and removed, as a share of those there were."""
+    return (after.adjacency != before.adjacency).nnz // 2 / max(before.edge_count, 1)
+
+
+def amount_changed(before: AttributedGraph, after: AttributedGraph) -> float:
+    return edges_changed(before, after) + mean_move(before.attributes, after.attributes)
+
+
 def value_changes(
     before: AttributedGraph, after: AttributedGraph, names: list[str]
 ) -> pd.DataFrame:

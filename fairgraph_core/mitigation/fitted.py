@@ -55,7 +55,7 @@ class Fitted:
 
     @property
     def name(self) -> str:
-        return self.method.name
+        return self.method.title
 
     @property
     def masked(self) -> list[str]:

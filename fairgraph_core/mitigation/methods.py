@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
-from fairgraph_core.errors import unknown_name
+from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.mitigation.contract import BUDGETS, GraphMethod, Method
 from fairgraph_core.mitigation.edits.settings import EditsSettings
 from fairgraph_core.mitigation.transport.settings import TransportSettings
 from fairgraph_core.mitigation.weights.settings import WeightsSettings
+from fairgraph_core.wording.results import UNCHANGED
 
 if TYPE_CHECKING:
     from fairgraph_core._utils.progress import Progress
@@ -73,6 +74,12 @@ class Weights(WeightsSettings):
     name = "Sample weights"
     summary = "Weights the training examples by group and label. No value or edge is changed."
 
+    @property
+    def title(self) -> str:
+        if self.tilt == 0:
+            return "Masking" if self.masked else UNCHANGED
+        return "Masking with sample weights" if self.masked else self.name
+
     def learn(self, task: Task, progress: Progress | None) -> Plan:
         from fairgraph_core.mitigation.weights.plan import WeightsPlan
 
@@ -92,3 +99,12 @@ def resolve_method(method: str | Method) -> Method:
     if not isinstance(method, str) or method.lower() not in METHODS:
         raise unknown_name("method", method, METHODS)
     return METHODS[method.lower()]()
+
+
+def resolve_graph_method(method: str | Method, purpose: str) -> GraphMethod:
+    if isinstance(chosen := resolve_method(method), GraphMethod):
+        return chosen
+    raise FairGraphError(
+        f"{purpose} is for the methods that change the graph, {' and '.join(GRAPH_METHODS)}. "
+        "To set sample weights, search for a policy."
+    )

@@ -1,1 +1,1 @@
-"""Choosing among methods and settings: tuning and the ablation."""
+"""Choosing among methods and settings: the search for a policy, tuning and the ablation."""

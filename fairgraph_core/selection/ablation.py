@@ -10,6 +10,7 @@ from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.evaluation.variants import Backbones
 from fairgraph_core.mitigation.debias import revise
+from fairgraph_core.mitigation.methods import resolve_graph_method
 from fairgraph_core.mitigation.result import Result
 
 # The paper's names: without structural debiasing, and without attribute debiasing.
@@ -51,7 +52,7 @@ def ablate(
     >>> ablate(debias(social_graph(300, attribute_bias=1.0))).table["variant"].tolist()
     ['Original', 'w/o-SD', 'w/o-AD', 'full']
     """
-    original = result.original
+    original, full = result.original, resolve_graph_method(result.method, "The ablation")
     if comparison is None:
         comparison = compare(
             original, backbones=backbones, seed=result.seed, device=device,
@@ -59,7 +60,7 @@ def ablate(
         )  # fmt: skip
     results = {}
     for done, (name, (attributes, structure)) in enumerate(_MODULES.items()):
-        method = result.method.updated(attribute_module=attributes, structure_module=structure)
+        method = full.updated(attribute_module=attributes, structure_module=structure)
         part = portion(progress, 0.1 + done / 10, 0.2 + done / 10)
         same = method == result.method
         results[name] = result if same else revise(result, method, device=device, progress=part)

@@ -1,10 +1,10 @@
 """Searching a method's settings on bias and on the amount changed. Labels play no part."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import FIRST_COMPLETED, Executor, wait
+from concurrent.futures import Executor
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import product
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,10 +18,12 @@ from fairgraph_core.evaluation.comparison import compare
 from fairgraph_core.evaluation.folds import check_labels
 from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.mitigation.contract import GraphMethod
 from fairgraph_core.mitigation.debias import apply_changes, prepare
-from fairgraph_core.mitigation.differences import changed_shares, mean_move
-from fairgraph_core.mitigation.methods import Method, resolve_method
+from fairgraph_core.mitigation.differences import amount_changed, changed_shares, edges_changed
+from fairgraph_core.mitigation.methods import Method, resolve_graph_method
 from fairgraph_core.mitigation.task import Task
+from fairgraph_core.selection.executing import run_all
 
 PRICE_OF_CHANGE = 0.5
 """The recommended point minimises the share of bias left plus this times the amount changed."""
@@ -45,7 +47,7 @@ class Frontier:
     """
 
     table: pd.DataFrame
-    methods: tuple[Method, ...]
+    methods: tuple[GraphMethod, ...]
     _task: Task
 
     def __repr__(self) -> str:
@@ -79,12 +81,12 @@ def tune(
     >>> tune(social_graph(attribute_bias=1.0), "edits").best.masked
     2
     """
-    base = resolve_method(method)
+    base = resolve_graph_method(method, "Tuning")
     task = prepare(graph, seed, keep, mask, audit_settings, device, portion(progress, 0.0, 0.05))
     space = base.search_space(task)
     grid = [dict(zip(space, values, strict=True)) for values in product(*space.values())]
     families = _families([base.updated(**changes) for changes in grid])
-    trials = _run_all(task, families, executor, portion(progress, 0.05, 1.0))
+    trials = run_all(partial(_run_family, task), families, executor, portion(progress, 0.05, 1.0))
     methods = [each for family in families for each in family]
 
     table = pd.DataFrame([{name: getattr(each, name) for name in space} for each in methods])
@@ -126,16 +128,16 @@ def score_frontier(
     return table.join(pd.DataFrame(scores).T.astype(float))
 
 
-def _families(methods: list[Method]) -> list[list[Method]]:
+def _families(methods: list[GraphMethod]) -> list[list[GraphMethod]]:
     """Settings that can share an optimisation, led by the largest budget, which serves the rest."""
-    families: dict[Method, list[Method]] = {}
+    families: dict[Method, list[GraphMethod]] = {}
     for method in sorted(methods, key=lambda each: -each.edge_budget):
         families.setdefault(method.without_instant(), []).append(method)
     return list(families.values())
 
 
 def _graphs(
-    graph: AttributedGraph, task: Task, family: list[Method], progress: Progress | None
+    graph: AttributedGraph, task: Task, family: list[GraphMethod], progress: Progress | None
 ) -> Iterator[AttributedGraph]:
     plan = family[0].learn(task, progress)
     return (apply_changes(graph, plan.changes(method)) for method in family)
@@ -143,7 +145,7 @@ def _graphs(
 
 @serial_blas
 def _run_family(
-    task: Task, family: list[Method], progress: Progress | None = None
+    task: Task, family: list[GraphMethod], progress: Progress | None
 ) -> list[dict[str, float]]:
     rows: list[dict[str, float]] = []
     for debiased in _graphs(task.graph, task, family, portion(progress, 0.0, 0.4)):
@@ -156,37 +158,14 @@ def _figures(task: Task, debiased: AttributedGraph) -> dict[str, float]:
     original = task.graph
     measured = Meter(debiased, task.audit.settings, task.seed).measure()
     attribute, structural = measured.attribute.overall.worst, measured.structural.overall.worst
-    flipped = (debiased.adjacency != original.adjacency).nnz // 2
-    edges_changed = flipped / max(original.edge_count, 1)
     return {
         "attribute_bias": float(attribute),
         "structural_bias": float(structural),
         "bias": float(attribute + structural) / 2,
-        "edges_changed": edges_changed,
+        "edges_changed": edges_changed(original, debiased),
         "values_changed": changed_shares(original.attributes, debiased.attributes).mean(),
-        "changed": edges_changed + mean_move(original.attributes, debiased.attributes),
+        "changed": amount_changed(original, debiased),
     }
-
-
-def _run_all(
-    task: Task, families: list[list[Method]], executor: Executor | None, progress: Progress | None
-) -> list[list[dict[str, float]]]:
-    count = len(families)
-    if executor is None:
-        return [
-            _run_family(task, family, portion(progress, done / count, (done + 1) / count))
-            for done, family in enumerate(families)
-        ]
-    futures = [executor.submit(_run_family, task, family) for family in families]
-    try:
-        pending: Any = futures
-        while pending:
-            report(progress, 1 - len(pending) / count, "Waiting for the trials")
-            pending = wait(pending, timeout=0.5, return_when=FIRST_COMPLETED).not_done
-        return [future.result() for future in futures]
-    finally:
-        for future in futures:
-            future.cancel()
 
 
 def _marked(table: pd.DataFrame, task: Task) -> pd.DataFrame:

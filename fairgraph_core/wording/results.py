@@ -2,6 +2,8 @@
 
 from fairgraph_core._utils.words import counted, join_words, quote_all
 
+UNCHANGED = "No change"
+
 MADE_UP = (
     "The debiased graph is training data, not a record of these people: repaired values and added "
     "edges are made up, and they depend on each person's group. Using the group in this way is "
@@ -76,6 +78,8 @@ def headline(
         ("weighted", weighted, "training example"),
     ]
     done = [f"{verb} {counted(count, noun)}" for verb, count, noun in counts if count]
+    if method == UNCHANGED:
+        return f"{join_words(done).capitalize()}, as decided." if done else "Nothing was changed."
     return f"{method} {join_words(done) or 'changed nothing'}."
 
 

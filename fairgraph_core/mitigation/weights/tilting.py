@@ -1,9 +1,11 @@
 """From groups, training labels and λ to a weight for each node."""
 
 import numpy as np
+import pandas as pd
 
+from fairgraph_core._utils.settings import Auto
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.mitigation.contract import Tilt
+from fairgraph_core.mitigation.contract import LARGEST_TILT, Tilt
 
 
 def sample_weights(
@@ -33,3 +35,16 @@ def sample_weights(
             tilted = np.exp(sign * lean[nodes])
             weights[nodes] = tilted / tilted.mean()
     return weights
+
+
+def tilt_for(groups: list[str], tilt: Tilt | Auto, given_for: list[str]) -> Tilt | Auto:
+    """The same tilt for other groups. A small one can be too small to measure in part of a graph.
+
+    >>> tilt_for(["b", "c", "d"], (1.0, 3.0), given_for=["a", "b", "c"])
+    (2.0, -1.0)
+    """
+    if isinstance(tilt, str) or groups == given_for:
+        return tilt
+    tilts = pd.Series([0, *np.broadcast_to(tilt, len(given_for) - 1)], given_for)
+    tilts = tilts.reindex(groups, fill_value=0)
+    return tuple((tilts - tilts.iloc[0]).clip(-LARGEST_TILT, LARGEST_TILT).tolist()[1:])

@@ -1,0 +1,34 @@
+"""What a search tries. The members of a family share one fit, and the first serves the rest."""
+
+from fairgraph_core.metrics.policy import RAW, Policy
+from fairgraph_core.mitigation.methods import Edits, Method, Transport, Weights
+from fairgraph_core.mitigation.task import Task
+
+_MASK_COUNTS = (1, 2, 4)
+
+
+def nothing() -> Method:
+    """Only what a reviewer has decided."""
+    return Weights(tilt=0)
+
+
+def families(task: Task, policy: Policy) -> list[list[Method]]:
+    """Each is tried as it is, and then with sample weights.
+
+    People who are served raw keep their values and edges, so only masks and weights reach them.
+    """
+    decided, flagged = len(task.mask), task.bias["attribute_flagged"].drop(list(task.keep)).sum()
+    most = min(decided + flagged, task.most_masked, task.graph.attributes.shape[1] // 2)
+    counts = sorted({min(decided + more, int(most)) for more in _MASK_COUNTS})
+    masks = [Weights(tilt=0, masked=count) for count in counts if count > decided]
+    found: list[list[Method]] = [[each] for each in (nothing(), *masks)]
+    if policy.serve == RAW:
+        return found
+    # Where the true rates differ, full repair overshoots equal opportunity.
+    guide, strengths = ("eo", (0.0, 0.3)) if policy.needs_labels else ("sp", (1.0,))
+    found += [[Edits()], [Transport(), Transport(edge_budget=0)]]
+    found += [
+        [Transport(guide=guide, strength=each, edge_budget=budget) for budget in (0.2, 0.05)]
+        for each in strengths
+    ]
+    return found

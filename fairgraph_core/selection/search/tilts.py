@@ -1,0 +1,99 @@
+"""Closing in on the tilt at which a model's groups are level.
+
+The gap is far from linear in λ, so a ladder first brackets the root. Each later round starts from
+the best trial, and steps towards the nearest one on the other side.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from fairgraph_core._utils.progress import Progress, portion
+from fairgraph_core.metrics.policy import Judgement
+from fairgraph_core.mitigation.contract import LARGEST_TILT, Method
+
+_LADDER = (4.0, 12.0, 36.0)  # Times the gap.
+_ROUNDS = 4
+_LEAST_GAIN = 0.1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """One candidate, as measured outside the test part.
+
+    Attributes:
+        lead: How much more often each group gets a yes than the groups do on average.
+        excess: How far the policy's figure is beyond its limit, or below 0 if it is within.
+        margin: How far within the limit it should be, for the final check to confirm it.
+        room: How far within the limit a model with no gap is.
+    """
+
+    method: Method
+    tilt: np.ndarray
+    lead: np.ndarray
+    judged: Judgement
+    excess: float
+    margin: float
+    room: float
+    auc: float
+    collapsed: bool
+    change: float
+
+    @property
+    def is_candidate(self) -> bool:
+        return not (self.collapsed or np.isnan(self.excess))
+
+    @property
+    def meets(self) -> bool:
+        return self.is_candidate and self.excess <= 0
+
+    @property
+    def has_margin(self) -> bool:
+        return self.is_candidate and self.excess <= -self.margin
+
+
+def close_in(
+    measure: Callable[[np.ndarray, Progress | None], list[Trial]],
+    further_groups: int,
+    progress: Progress | None,
+) -> list[Trial]:
+    """The trial with no tilt, and those of the tilts that followed from it."""
+    trials: list[Trial] = []
+    tilts = np.zeros((1, further_groups))
+    for done in range(_ROUNDS + 1):
+        trials += measure(
+            tilts, portion(progress, done / (_ROUNDS + 1), (done + 1) / (_ROUNDS + 1))
+        )
+        if not len(tilts := _next_tilts(trials)):
+            break
+    return trials
+
+
+def _next_tilts(trials: list[Trial]) -> np.ndarray:
+    usable = [each for each in trials if each.is_candidate and each.lead.any()]
+    if not usable or any(each.has_margin for each in trials):
+        return np.empty(0)
+    best = min(usable, key=lambda each: each.excess)
+    way, gap = (best.lead[0] - best.lead[1:]) / np.ptp(best.lead), np.ptp(best.lead)
+    others = sorted(
+        (each for each in trials if each is not best),
+        key=lambda each: np.abs(each.tilt - best.tilt).max(),
+    )
+    beyond = next((each for each in others if each.lead @ best.lead < 0), None)
+    if not others:
+        steps = gap * np.array(_LADDER)
+    elif beyond is None and best.excess + best.room > (1 - _LEAST_GAIN) * (
+        trials[0].excess + best.room
+    ):
+        return np.empty(0)  # Weights cannot reach a group that the model cannot tell apart.
+    else:
+        other = beyond or others[0]
+        slope = np.ptp(other.lead - best.lead) / np.abs(other.tilt - best.tilt).max()
+        to_root = gap / max(slope, gap / LARGEST_TILT)
+        # One step to the root, and one that stops well inside the margin and so costs less.
+        left = (best.room - best.margin) / 2 / (best.excess + best.room)
+        steps = to_root * np.array([1 - max(left, 0.15), 1.05])
+    tilts = (best.tilt + steps[:, None] * way).clip(-LARGEST_TILT, LARGEST_TILT).round(2) + 0.0
+    tried = {tuple(each.tilt) for each in trials}
+    return np.array([each for each in np.unique(tilts, axis=0) if tuple(each) not in tried])
