@@ -1,25 +1,31 @@
 """The audit: both kinds of bias beside their noise floors, a verdict, and findings."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from itertools import starmap
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri
 
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core._utils.threads import serial_blas
-from fairgraph_core.bias import column_checks, mixing
+from fairgraph_core.bias import column_checks, mixing, tables
 from fairgraph_core.bias.measure import Measurements, Meter
-from fairgraph_core.bias.noise import Readings
-from fairgraph_core.bias.predictability import group_predictability
+from fairgraph_core.bias.noise import Grade, Readings
+from fairgraph_core.bias.predictability import GUESSABLE_FROM, Guesses, guess_groups
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.wording import audits as findings
+from fairgraph_core.wording import audits as words
 from fairgraph_core.wording.audits import Finding
 
 Verdict = Literal["none", "attributes", "structure", "both"]
+
+_OF_ATTRIBUTES = ("columns", "mean", "guess")
+_OF_EDGES = ("create", "keep", "lift")
+_SUREST_AUC = 0.999
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -36,12 +42,15 @@ class Audit:
         edges_keep_bias: Whether b_stru is over 10% higher than with people seated at random.
         attributes: One row per attribute, the flagged ones first and by size: its `name`; for
             both kinds its bias, floor, flag and two groups; and W₁ at `hop_0` … `hop_H`.
+            Where its ranks or its blanks show what its values hide, `hidden_in` says which, with
+            `hidden_bias` and `hidden_floor`. `close` is whether another seed could turn its flag.
         pairs: Both kinds of bias, with floors and flags, for each pair of groups.
         groups: Each measured group's size, degrees and share of links inside it.
         mixing: Edges within and between the measured groups.
         missing: The share of each group that lacks a value, for attributes with gaps.
         segregation: Assortativity by group, or None where it is not defined.
         attribute_auc, structural_auc: How well the group is predicted, without and with hops.
+        evidence: Each test behind the verdict, as "no", "nearly", "barely" or "yes".
     """
 
     settings: AuditSettings
@@ -65,6 +74,11 @@ class Audit:
     attribute_auc: float
     structural_auc: float
     findings: tuple[Finding, ...]
+    evidence: Mapping[str, str] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if "hidden_in" not in self.attributes:  # The first release did not look.
+            object.__setattr__(self, "attributes", self.attributes.assign(**tables.NOTHING_HIDDEN))
 
     def __repr__(self) -> str:
         return (
@@ -74,14 +88,15 @@ class Audit:
 
     @property
     def attributes_biased(self) -> bool:
-        """Whether b_attr is above its floor, or one attribute is, which a mean can hide."""
-        return bool(
-            self.pairs["attribute_flagged"].any() | self.attributes["attribute_flagged"].any()
-        )
+        """Whether b_attr or any one attribute is above its floor, or they give the group away."""
+        flags = self.pairs["attribute_flagged"], self.attributes["attribute_flagged"]
+        return any(map(any, flags)) or self._grade("guess") >= Grade.BARELY
 
     @property
     def structure_biased(self) -> bool:
-        return self.edges_create_bias or self.edges_keep_bias
+        """Whether the edges create bias, keep it alive, or reveal what the attributes do not."""
+        blamed = self._grade(*self._edge_tests) >= Grade.BARELY
+        return self.edges_create_bias or self.edges_keep_bias or blamed
 
     @property
     def verdict(self) -> Verdict:
@@ -90,15 +105,67 @@ class Audit:
         return "structure" if self.structure_biased else "none"
 
     @property
+    def close_calls(self) -> list[str]:
+        """The halves of the verdict, "attributes" and "structure", that another seed could turn."""
+        halves = {"attributes": _OF_ATTRIBUTES, "structure": self._edge_tests}
+        close = Grade.NEARLY, Grade.BARELY
+        return [half for half, tests in halves.items() if self._grade(*tests) in close]
+
+    @property
+    def close_call(self) -> bool:
+        return bool(self.close_calls)
+
+    @property
+    def size(self) -> float:
+        """The larger of b_attr and b_stru, with what the attributes' values hide counted in.
+
+        If only a model tells the groups apart, it is the gap between two bell curves of that AUC.
+        """
+        if self._only_guessed:
+            auc = min(max(self.attribute_auc, self.structural_auc), _SUREST_AUC)
+            return float(np.sqrt(2) * ndtri(auc))
+        hidden = (self.attributes["hidden_bias"] - self.attributes["attribute_bias"]).clip(0)
+        return max(self.attribute_bias + float(hidden.mean()), self.structural_bias)
+
+    @property
     def headline(self) -> str:
-        """The verdict in plain words, with the size of the bias."""
-        size = max(self.attribute_bias, self.structural_bias)
-        return findings.headline(self.verdict, size, self.settings.scaling)
+        """The verdict in plain words, with the size of the bias, and whether it is a close call."""
+        sentences = [words.verdict(self.verdict, self.findings)]
+        if self._only_guessed:
+            sentences.append(words.only_guessed(max(self.attribute_auc, self.structural_auc)))
+        elif self.verdict != "none" and self.settings.scaling == "standard":
+            sentences.append(words.size(self.size, self.attributes))
+        if self.close_call:
+            sentences.append(words.close_call(self.close_calls, self.verdict))
+        return " ".join(sentences)
+
+    @property
+    def reasons(self) -> list[str]:
+        """A sentence for each test that the verdict rests on."""
+        older = {"create": self.edges_create_bias, "keep": self.edges_keep_bias}
+        older["columns"] = self.attributes["attribute_flagged"].any()
+        older["mean"] = self.pairs["attribute_flagged"].any()
+        tests = (*_OF_ATTRIBUTES, *self._edge_tests)
+        held = [test for test in tests if older.get(test) or self._grade(test) >= Grade.BARELY]
+        return [words.TESTS[test].reason for test in held]
 
     @property
     def by_hop(self) -> list[float]:
         """The mean over attributes of W₁ at hop 0 … H."""
         return self.attributes.filter(regex=r"^hop_").mean().tolist()
+
+    @property
+    def _edge_tests(self) -> tuple[str, ...]:
+        # Biased attributes are still biased once they have spread, on any network.
+        return _OF_EDGES if self.attributes_biased else (*_OF_EDGES, "spread", "spread_guess")
+
+    @property
+    def _only_guessed(self) -> bool:
+        by_distance = self._grade("columns", "mean", "create", "keep", "spread")
+        return by_distance < Grade.BARELY <= self._grade("guess", "spread_guess")
+
+    def _grade(self, *tests: str) -> Grade:
+        return max(Grade[self.evidence.get(test, "no").upper()] for test in tests)
 
 
 @serial_blas
@@ -121,28 +188,39 @@ def audit(
     settings = (settings or AuditSettings()).updated(**changes)
     seed = checked_seed(seed)
     meter = Meter(graph, settings, seed)
-    groups = meter.groups
-    pair_names = np.array(groups.names, dtype=object)[np.array(groups.pairs)]
-    measured = meter.measure(portion(progress, 0.0, 0.35))
+    measured = meter.measure(portion(progress, 0.0, 0.4))
     attribute, structural = measured.attribute.overall, measured.structural.overall
-    created = meter.edges_create_bias(portion(progress, 0.35, 0.6))
-    kept = meter.edges_keep_bias(measured.structural, portion(progress, 0.6, 0.85))
+    created = meter.edges_create_bias(measured, portion(progress, 0.4, 0.6))
+    kept = meter.edges_keep_bias(structural, portion(progress, 0.6, 0.8))
 
-    report(progress, 0.85, "Looking for proxies and traps")
-    attributes = _attribute_table(graph, measured, pair_names)
+    report(progress, 0.8, "Looking for proxies and traps")
+    guesses = _guess(meter, measured)
+    evidence = {
+        "columns": Grade(tables.attribute_grades(measured).max()),
+        "mean": Grade(attribute.grades.max()),
+        "guess": guesses.grade(guesses.own),
+        "create": created.grade,
+        "keep": kept,
+        "lift": guesses.lift,
+        "spread": measured.structural.grade,
+        "spread_guess": guesses.grade(guesses.spread),
+    }
+    groups = meter.groups
+    pair_names = np.array(groups.names, dtype=object)[meter.shuffles.pairs]
+    attributes = tables.by_attribute(graph.attributes.columns, measured, pair_names)
     edge_counts = mixing.mixing_table(graph, groups)
     group_table = mixing.group_table(graph, groups, edge_counts)
-    segregation = mixing.segregation(edge_counts)
     missing = column_checks.missing_by_group(graph, groups)
-    aucs = group_predictability(graph.attributes, meter.operator, settings.hops, groups, seed)
+    best = [guesses.best_group(each) for each in (guesses.own, guesses.spread)]
+    aucs = float(guesses.own[best[0]]), float(guesses.spread[best[1]])
+    guessed = max(evidence["guess"], evidence["spread_guess"]) >= Grade.BARELY
+    by_chance = guesses.floor[best[np.argmax(aucs)]] if max(aucs) >= GUESSABLE_FROM else None
     found = (
-        *findings.proxies(attributes),
-        *findings.predictability(*aucs),
-        *findings.network(group_table, segregation),
-        *findings.small_groups(groups.too_small, settings.min_group_size),
-        *map(findings.uneven_gaps, column_checks.uneven_gaps(missing, groups)),
-        *starmap(findings.flattened, column_checks.flattened_columns(graph, groups)),
-        *starmap(findings.leak, column_checks.label_leaks(graph, seed)),
+        *words.proxies(attributes),
+        words.predictability(*aucs, guessed, by_chance),
+        *_network_findings(meter, group_table, edge_counts),
+        *words.small_groups(groups.too_small, settings.min_group_size),
+        *_column_findings(meter, measured, missing),
     )
     report(progress, 1.0, "Audit done")
     return Audit(
@@ -154,43 +232,56 @@ def audit(
         structural_bias=float(structural.worst),
         structural_floor=float(structural.of_worst_pair(structural.floor)),
         structural_pair=tuple(pair_names[structural.worst_pair]),
-        created_bias=float(created.worst),
-        created_floor=float(created.of_worst_pair(created.floor)),
-        edges_create_bias=bool(created.above.any()),
-        edges_keep_bias=kept,
+        created_bias=float(created.overall.worst),
+        created_floor=float(created.overall.of_worst_pair(created.overall.floor)),
+        edges_create_bias=evidence["create"] >= Grade.BARELY,
+        edges_keep_bias=kept >= Grade.BARELY,
         attributes=attributes,
-        pairs=_pair_table(pair_names, attribute=attribute, structural=structural),
+        pairs=tables.by_pair(pair_names, attribute=attribute, structural=structural),
         groups=group_table,
         mixing=edge_counts,
         missing=missing,
-        segregation=segregation,
+        segregation=mixing.segregation(edge_counts),
         attribute_auc=aucs[0],
         structural_auc=aucs[1],
         findings=found,
+        evidence={test: grade.name.lower() for test, grade in evidence.items()},
     )
 
 
-def _pair_table(pair_names: np.ndarray, **kinds: Readings) -> pd.DataFrame:
-    table = pd.DataFrame(pair_names, columns=["first", "second"])
-    for kind, readings in kinds.items():
-        table[f"{kind}_bias"] = readings.value
-        table[f"{kind}_floor"] = readings.floor
-        table[f"{kind}_flagged"] = readings.above
-    return table
+def _guess(meter: Meter, measured: Measurements) -> Guesses:
+    graph, settings = meter.graph, meter.settings
+    inputs = [column.ranked for column in measured.columns]
+    blanks = graph.attributes.isna()
+    inputs += [blank.astype(np.float32) for _, blank in blanks.loc[:, blanks.any()].items()]
+    hops = settings.hops if graph.edge_count and settings.alpha else 0
+    table = pd.DataFrame(dict(enumerate(inputs)), copy=False)
+    return guess_groups(table, meter.operator, hops, meter.members, settings.rate, meter.rng)
 
 
-def _attribute_table(
-    graph: AttributedGraph, measured: Measurements, pair_names: np.ndarray
-) -> pd.DataFrame:
-    attribute, structural = measured.attribute.by_attribute, measured.structural.by_attribute
-    table = pd.DataFrame({"name": graph.attributes.columns})
-    for kind, readings in {"attribute": attribute, "structural": structural}.items():
-        table[f"{kind}_bias"] = readings.worst
-        table[f"{kind}_floor"] = readings.of_worst_pair(readings.floor)
-        table[f"{kind}_flagged"] = readings.of_worst_pair(readings.above)
-        table[f"{kind}_first"], table[f"{kind}_second"] = pair_names[readings.worst_pair].T
-    table["hop_0"] = table["attribute_bias"]
-    for hop, distances in enumerate(measured.by_hop, start=1):
-        table[f"hop_{hop}"] = structural.of_worst_pair(distances)
-    ranking = ["attribute_flagged", "attribute_bias"]
-    return table.sort_values(ranking, ascending=False, kind="stable", ignore_index=True)
+def _network_findings(meter: Meter, groups: pd.DataFrame, edges: pd.DataFrame) -> Iterator[Finding]:
+    if not groups["mean_degree"].any():
+        yield words.NO_EDGES
+        return
+    if segregation := mixing.notable_segregation(meter.graph, meter.groups, edges):
+        yield words.segregation(segregation)
+    if len(mixing.uneven_degrees(groups, meter.shuffles.pairs)):
+        differ = Readings.of(meter.shuffles.distances(meter.graph.degrees)).above
+        if len(pair := mixing.uneven_degrees(groups, meter.shuffles.pairs[differ])):
+            yield words.degrees(pair)
+
+
+def _column_findings(
+    meter: Meter, measured: Measurements, missing: pd.DataFrame
+) -> Iterator[Finding]:
+    names = meter.graph.attributes.columns
+    blanks = measured.blanks
+    for place in np.flatnonzero(blanks.above.any(axis=0)):
+        pair = meter.shuffles.pairs[blanks.worst_pair[place]]
+        yield words.uneven_gaps(missing.loc[names[place]].iloc[pair])
+    values, ranks = measured.attribute.by_attribute.worst, measured.ranks.worst
+    flattened = np.array([column.flattened for column in measured.columns])
+    flattened |= measured.ranks.above.any(axis=0) & (ranks > tables.HIDDEN_FROM * values)
+    yield from map(words.flattened, names[flattened], values[flattened], ranks[flattened])
+    leaks = column_checks.label_leaks(meter.graph, meter.order, meter.settings.rate)
+    yield from starmap(words.leak, leaks)

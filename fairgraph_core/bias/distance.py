@@ -1,6 +1,10 @@
 """The exact one-dimensional Wasserstein distance, for many channels at once."""
 
+from itertools import pairwise
+
 import numpy as np
+
+from fairgraph_core._utils.threads import kernel
 
 
 def wasserstein(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -28,11 +32,36 @@ def wasserstein_sorted(first: np.ndarray, second: np.ndarray) -> np.ndarray:
 
 
 def pairwise_wasserstein(
-    channels: np.ndarray, members: list[np.ndarray], pairs: list[tuple[int, int]]
+    channels: np.ndarray, members: list[np.ndarray], pairs: list[tuple[int, int]] | np.ndarray
 ) -> np.ndarray:
     """W₁ for each pair of groups (rows) and each channel, from a channels × nodes matrix."""
-    samples = [np.sort(channels.take(nodes, axis=1)) for nodes in members]
-    return np.array([wasserstein_sorted(samples[a], samples[b]) for a, b in pairs])
+    samples = channels.take(np.concatenate(members), axis=1)
+    starts = np.cumsum([0, *map(len, members)])
+    for start, end in pairwise(starts):
+        samples[:, start:end].sort()
+    return _between_sorted(samples, starts, np.asarray(pairs))
+
+
+@kernel
+def _between_sorted(samples: np.ndarray, starts: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+    """`wasserstein_sorted` for many pairs of short samples, where a call for each would be slow."""
+    distances = np.empty((len(pairs), len(samples)))
+    for channel, values in enumerate(samples):
+        for pair in range(len(pairs)):
+            a, b = pairs[pair]
+            long, short = values[starts[a] : starts[a + 1]], values[starts[b] : starts[b + 1]]
+            if len(long) < len(short):
+                long, short = short, long
+            total, partner, left = 0.0, 0, len(long)
+            for value in long:
+                total += min(left, len(short)) * np.float64(abs(value - short[partner]))
+                left -= len(short)
+                if left <= 0 and partner + 1 < len(short):
+                    partner += 1
+                    total -= left * np.float64(abs(value - short[partner]))
+                    left += len(long)
+            distances[pair, channel] = total / (len(long) * len(short))
+    return distances
 
 
 def _weighted_gap(

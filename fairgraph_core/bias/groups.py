@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import UNKNOWN, AttributedGraph
@@ -57,3 +58,20 @@ def measured_groups(graph: AttributedGraph, min_size: int) -> MeasuredGroups:
         members=[np.flatnonzero(codes == code) for code in range(len(names))],
         too_small=[name for name in sizes if name not in names],
     )
+
+
+def random_order(graph: AttributedGraph, rng: np.random.Generator) -> np.ndarray:
+    """The nodes in a random order that is the same however the rows were ordered.
+
+    Ids may be row numbers, so they only part people who are alike and have like neighbours.
+    """
+    people = pd.concat([graph.attributes, graph.groups], axis=1, ignore_index=True)
+    keys = pd.util.hash_pandas_object(people, index=False).to_numpy()
+    order = np.argsort(keys)
+    same = np.diff(keys[order]) == 0
+    tied = np.append(same, False) | np.append(False, same)
+    alike = order[tied]
+    neighbours = graph.adjacency[alike].astype(bool) @ keys
+    ids = pd.util.hash_pandas_object(graph.ids[alike], categorize=False).to_numpy()
+    order[tied] = alike[np.lexsort((ids, neighbours, keys[alike]))]
+    return rng.permutation(order)

@@ -1,154 +1,179 @@
 """The distances behind an audit, taken a block of channels at a time."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, reduce
+from itertools import groupby
+from operator import add, itemgetter
 
 import numpy as np
 import pandas as pd
 
-from fairgraph_core._utils.progress import Progress, report
+from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.threads import map_threads
+from fairgraph_core.bias.columns import Column, ColumnMeter
 from fairgraph_core.bias.distance import pairwise_wasserstein
-from fairgraph_core.bias.equalise import equalise
-from fairgraph_core.bias.groups import MeasuredGroups, measured_groups
-from fairgraph_core.bias.noise import Readings, Shuffles
+from fairgraph_core.bias.groups import measured_groups, random_order
+from fairgraph_core.bias.noise import Grade, Readings, grades
 from fairgraph_core.bias.settings import AuditSettings
+from fairgraph_core.bias.shuffles import Distances, Shuffles
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import Channels, count_channels, encode_in_blocks
 from fairgraph_core.graph.propagation import blend, propagate, propagation_operator
 
 _BLOCK_WIDTH = 32
+_BLOCK_FIGURES = 8_000_000  # With very many pairs of groups, blocks are narrower.
 _RESEATINGS = 5
 _KEPT_ALIVE_MARGIN = 0.1
 
 
 @dataclass(frozen=True)
-class Distances:
-    """W₁ by pair of groups and attribute, on a last axis as observed and then shuffled."""
+class Bias:
+    """One kind of bias for each pair of groups: by attribute, and their mean."""
 
-    figures: np.ndarray
+    by_attribute: Readings
+    overall: Readings
+
+    @classmethod
+    def of(cls, attributes: Iterable[Distances]) -> "Bias":
+        total, readings = None, []
+        for distances in attributes:
+            total = distances if total is None else total + distances
+            readings.append(Readings.of(distances))
+        assert total is not None
+        return cls(Readings.side_by_side(readings), Readings.of(total / len(readings)))
 
     @property
-    def by_attribute(self) -> Readings:
-        return Readings.against(self.figures[..., 0], self.figures[..., 1:])
-
-    @property
-    def overall(self) -> Readings:
-        return Distances(self.figures.mean(axis=1)).by_attribute
+    def grade(self) -> Grade:
+        """Whether the mean, or any one attribute, is above its floor."""
+        return Grade(max(self.overall.grades.max(), self.by_attribute.grades.max()))
 
 
 @dataclass(frozen=True)
 class Measurements:
-    """Attribute and structural bias, and W₁ by hop (from 1), pair of groups and attribute."""
+    """Both kinds of bias, and by pair of groups and attribute what backs them up.
 
-    attribute: Distances
-    structural: Distances
+    Attributes:
+        ranks, blanks: Attribute bias in the ranks of the values, and in whether there is a value.
+        by_hop: W₁ at each hop from 1.
+        columns: What else was learnt about each attribute.
+    """
+
+    attribute: Bias
+    structural: Bias
+    ranks: Readings
+    blanks: Readings
     by_hop: np.ndarray
+    columns: list[Column]
 
 
 class Meter:
-    """Measures one graph. The same shuffles serve every figure."""
+    """Measures one graph. The same shuffles serve every figure.
+
+    Whatever is drawn at random goes by `order`, and so not by the order of the rows.
+    """
 
     def __init__(self, graph: AttributedGraph, settings: AuditSettings, seed: int) -> None:
         self.graph = graph
         self.settings = settings
-        self.groups: MeasuredGroups = measured_groups(graph, settings.min_group_size)
+        self.groups = measured_groups(graph, settings.min_group_size)
         self.operator = propagation_operator(graph.adjacency, settings.alpha, settings.self_loops)
-        self._rng = np.random.default_rng(seed)
-        members = self.groups.members
-        self._shuffles = [
-            Shuffles.draw(members[a], members[b], settings.shuffles, self._rng)
-            for a, b in self.groups.pairs
-        ]
+        self.rng = np.random.default_rng(seed)
+        self.order = random_order(graph, self.rng)
+        self.members = self._members(self.groups.codes, self.order)
+        self.shuffles = Shuffles(self.members, graph.node_count, settings.shuffles, self.rng)
+        figures = len(self.shuffles.pairs) * settings.shuffles
+        self._width = int(np.clip(_BLOCK_FIGURES // figures, 2, _BLOCK_WIDTH))
 
     def measure(self, progress: Progress | None = None) -> Measurements:
-        """Both kinds of bias, with their shuffles."""
-        totals = self._total(self.graph.attributes, self._measure_block, progress)
-        attribute, structural, *by_hop = totals
-        return Measurements(Distances(attribute), Distances(structural), np.array(by_hop))
+        """Both kinds of bias, with their floors."""
+        columns: list[Column] = []
+        attribute = Bias.of(self._own_distances(columns, portion(progress, 0.0, 0.4)))
+        by_hop = np.zeros((self.settings.hops, *attribute.by_attribute.value.shape))
+        structural = self._spread_bias(self.graph.attributes, portion(progress, 0.4, 1.0), by_hop)
+        ranks = Readings.side_by_side([column.by_rank for column in columns])
+        blanks = Readings.side_by_side([column.by_blank for column in columns])
+        values = attribute.by_attribute.among(ranks, blanks)
+        return Measurements(
+            Bias(values, attribute.overall),
+            Bias(
+                structural.by_attribute.among(values), structural.overall.among(attribute.overall)
+            ),
+            ranks.among(values),
+            blanks.among(values),
+            by_hop,
+            columns,
+        )
 
-    def edges_create_bias(self, progress: Progress | None = None) -> Readings:
+    def edges_create_bias(self, measured: Measurements, progress: Progress | None = None) -> Bias:
         """Structural bias once every attribute has been made equal across the groups."""
-        attributes = self.graph.attributes
-        columns = map_threads(
-            lambda task: equalise(attributes[task[0]], self.groups.members, task[1]),
-            zip(attributes, self._rng.spawn(attributes.shape[1]), strict=True),
-        )
-        (distances,) = self._total(
-            pd.concat(columns, axis=1),
-            lambda values: [self._with_shuffles(self._blend(self._hops(values)))],
-            progress,
-        )
-        return Distances(distances).overall
+        equalised = {place: column.equalised for place, column in enumerate(measured.columns)}
+        return self._spread_bias(pd.DataFrame(equalised, copy=False), progress)
 
-    def edges_keep_bias(self, distances: Distances, progress: Progress | None = None) -> bool:
+    def edges_keep_bias(self, structural: Readings, progress: Progress | None = None) -> Grade:
         """Whether structural bias is clearly higher than with people seated at random."""
-        structural = distances.overall
-        if not structural.above.any():
-            return False
-        seatings = [self._rng.permutation(self.graph.node_count) for _ in range(_RESEATINGS)]
-        reseated = self._total(
-            self.graph.attributes,
-            lambda values: map_threads(partial(self._reseated, values), seatings),
-            progress,
+        if not structural.grades.any():
+            return Grade.NO
+        seatings = np.empty((_RESEATINGS, len(self.order)), dtype=np.int32)
+        for seating in seatings:
+            seating[self.order] = self.rng.permutation(self.order)
+        total = sum(
+            np.mean(map_threads(partial(self._reseated, block.values), seatings), axis=0)
+            for block in self._blocks(self.graph.attributes, progress)
         )
-        by_chance = np.mean(reseated, axis=(0, 2))
+        by_chance = total / self.graph.attributes.shape[1]
         # Where bias is slight, a tenth of it is less than its own noise.
-        noise = distances.figures[..., 1:].mean(axis=1).std(axis=-1)
-        margin = np.maximum(_KEPT_ALIVE_MARGIN * by_chance, 2 * noise)
-        return bool((structural.above & (structural.value > by_chance + margin)).any())
+        noise = structural.floor - structural.mean
+        excess = structural.value - by_chance - np.maximum(_KEPT_ALIVE_MARGIN * by_chance, noise)
+        higher = grades(excess > 0, np.abs(excess) < structural.spread)
+        return Grade(np.minimum(structural.grades, higher).max())
 
-    def _total(
-        self,
-        attributes: pd.DataFrame,
-        measure_block: Callable[[np.ndarray], list[np.ndarray]],
-        progress: Progress | None,
-    ) -> list[np.ndarray]:
-        """Sum each of a block's results, whose second axis is the channel, by attribute."""
-        totals: list[np.ndarray] = []
-        for block in self._blocks(attributes, progress):
-            results = measure_block(block.values)
-            totals = totals or [
-                np.zeros((len(result), attributes.shape[1], *result.shape[2:]))
-                for result in results
-            ]
-            for total, result in zip(totals, results, strict=True):
-                np.add.at(total.swapaxes(0, 1), block.owners, result.swapaxes(0, 1))
-        return totals
+    def _own_distances(self, found: list[Column], progress: Progress | None) -> Iterator[Distances]:
+        """Each attribute's distances. What else is learnt on the way is added to `found`."""
+        meter = ColumnMeter(self.shuffles, self.order, self.groups.codes, self.settings.scaling)
+        columns = [column for _, column in self.graph.attributes.items()]
+        tasks = list(zip(columns, self.rng.spawn(len(columns)), strict=True))
+        for start in range(0, len(tasks), self._width):
+            report(progress, start / len(tasks), "Measuring bias")
+            block = tasks[start : start + self._width]
+            for distances, column in map_threads(lambda task: meter.measure(*task), block):
+                found.append(column)
+                yield distances
+
+    def _spread_bias(
+        self, attributes: pd.DataFrame, progress: Progress | None, by_hop: np.ndarray | None = None
+    ) -> Bias:
+        """Structural bias. W₁ at each hop is added to `by_hop`, if that is given."""
+
+        def channels() -> Iterator[tuple[int, Distances]]:
+            for block in self._blocks(attributes, progress):
+                hops = propagate(self.operator, block.values, self.settings.hops)
+                if by_hop is not None:
+                    found = map_threads(partial(self._observed, members=self.members), hops[1:])
+                    np.add.at(by_hop.T, block.owners, np.transpose(found))
+                blended = np.ascontiguousarray(blend(hops, self.settings.hop_weights).T)
+                distances = map_threads(self.shuffles.distances, blended)
+                yield from zip(block.owners, distances, strict=True)
+
+        by_owner = groupby(channels(), key=itemgetter(0))
+        return Bias.of(reduce(add, map(itemgetter(1), own)) for _, own in by_owner)
 
     def _blocks(self, attributes: pd.DataFrame, progress: Progress | None) -> Iterator[Channels]:
         channels = count_channels(attributes)
-        blocks = encode_in_blocks(attributes, self.settings.scaling, _BLOCK_WIDTH)
+        blocks = encode_in_blocks(attributes, self.settings.scaling, self._width)
         for index, block in enumerate(blocks):
-            report(progress, index * _BLOCK_WIDTH / channels, "Measuring bias")
+            report(progress, index * self._width / channels, "Measuring bias")
             yield block
 
-    def _measure_block(self, values: np.ndarray) -> list[np.ndarray]:
-        hops = self._hops(values)
-        readings = [self._with_shuffles(values), self._with_shuffles(self._blend(hops))]
-        observe = partial(self._observed, members=self.groups.members)
-        return readings + map_threads(observe, hops[1:])
-
     def _reseated(self, values: np.ndarray, seating: np.ndarray) -> np.ndarray:
-        codes = self.groups.codes[seating]
-        members = [np.flatnonzero(codes == code) for code in range(len(self.groups.names))]
-        return self._observed(self._blend(self._hops(values.take(seating, axis=0))), members)
-
-    def _hops(self, values: np.ndarray) -> list[np.ndarray]:
-        return propagate(self.operator, values, self.settings.hops)
-
-    def _blend(self, hops: list[np.ndarray]) -> np.ndarray:
-        return blend(hops, self.settings.hop_weights)
+        """Each pair's W₁ summed over the channels, with person `seating[i]` at node i."""
+        hops = propagate(self.operator, values.take(seating, axis=0), self.settings.hops)
+        members = self._members(self.groups.codes[seating], np.arange(len(seating)))
+        return self._observed(blend(hops, self.settings.hop_weights), members).sum(axis=1)
 
     def _observed(self, values: np.ndarray, members: list[np.ndarray]) -> np.ndarray:
-        return pairwise_wasserstein(np.ascontiguousarray(values.T), members, self.groups.pairs)
+        return pairwise_wasserstein(np.ascontiguousarray(values.T), members, self.shuffles.pairs)
 
-    def _with_shuffles(self, values: np.ndarray) -> np.ndarray:
-        """W₁ by pair and channel: on the last axis as observed, then for each shuffle."""
-
-        def measure(channel: np.ndarray) -> np.ndarray:
-            observed = pairwise_wasserstein(channel, self.groups.members, self.groups.pairs)
-            return np.hstack([observed, [each.distances(channel) for each in self._shuffles]])
-
-        return np.stack(map_threads(measure, np.ascontiguousarray(values.T)[:, None]), axis=1)
+    def _members(self, codes: np.ndarray, order: np.ndarray) -> list[np.ndarray]:
+        ordered = codes[order]
+        return [order[ordered == code] for code in range(len(self.groups.names))]

@@ -6,6 +6,10 @@ import pandas as pd
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph import AttributedGraph
 
+_SEGREGATED_FROM = 0.1
+_FAR = 3.0  # In standard deviations.
+_UNEVEN_FROM = 1.25
+
 
 def count_by_pair(edges: np.ndarray, codes: np.ndarray, groups: int) -> np.ndarray:
     """A symmetric groups × groups count of edges. Ends of unknown group (−1) are left out."""
@@ -32,6 +36,41 @@ def segregation(mixing: pd.DataFrame) -> float | None:
     shares = ends / ends.sum()
     by_chance = np.square(shares.sum(axis=1)).sum()
     return float((shares.trace() - by_chance) / (1 - by_chance))
+
+
+def uneven_degrees(groups: pd.DataFrame, pairs: np.ndarray) -> pd.DataFrame:
+    """The two rows of `groups` for the pair whose mean degrees differ most, if any do notably."""
+    fewer, more = np.sort(groups["mean_degree"].to_numpy()[pairs], axis=1).T
+    gaps = (more - fewer) * (more >= _UNEVEN_FROM * fewer)
+    return groups.iloc[pairs[gaps.argmax()] if gaps.any() else []]
+
+
+def notable_segregation(
+    graph: AttributedGraph, groups: MeasuredGroups, edges: pd.DataFrame
+) -> float | None:
+    """The segregation, if it is neither slight nor what chance could give."""
+    figure = segregation(edges) or 0.0
+    return figure if abs(figure) >= _SEGREGATED_FROM and _stands_out(graph, groups, edges) else None
+
+
+def _stands_out(graph: AttributedGraph, groups: MeasuredGroups, edges: pd.DataFrame) -> bool:
+    """Whether the number of edges inside groups is far from what shuffling the groups gives.
+
+    Its mean and variance under shuffling are known exactly (Cliff and Ord's join counts).
+    """
+    known = (groups.codes >= 0).astype(np.float32)
+    degrees = (graph.adjacency.astype(bool) @ known)[groups.known].astype(np.float64)
+    count, touching = degrees.sum() / 2, (degrees * (degrees - 1)).sum()
+    sizes = groups.sizes.astype(np.float64)
+    # The chance that two, three and four people drawn in turn are all of each group.
+    steps = (sizes - np.arange(4)[:, None]) / (sizes.sum() - np.arange(4)[:, None])
+    two, three, four = steps.cumprod(axis=0)[1:]
+    twos = sizes * (sizes - 1)
+    two_and_two = four.sum() + two @ (twos.sum() - twos) / np.prod(sizes.sum() - np.array([2, 3]))
+    mean = count * two.sum()
+    square = mean + touching * three.sum() + (count * (count - 1) - touching) * two_and_two
+    spread = max(np.sqrt(max(square - mean**2, 0)), degrees.max() / 2)
+    return bool(abs(np.trace(edges) - mean) - 1 > _FAR * spread)
 
 
 def group_table(

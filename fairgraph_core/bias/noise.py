@@ -1,64 +1,90 @@
-"""The noise floor: how far apart two groups lie by chance, found by shuffling them."""
+"""Noise floors: how far apart groups lie by chance, and how clearly a figure tops that."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from enum import IntEnum
+from functools import cached_property
 
 import numpy as np
 
 from fairgraph_core._utils.threads import kernel
+from fairgraph_core.bias.shuffles import Distances
 
-_WORD = 32
 # A figure that only ties with its floor, but for rounding, is not above it.
 _RELATIVE_TOLERANCE, _ABSOLUTE_TOLERANCE = 1e-4, 1e-7
+_TAIL_SHARE = 1 / 8
+# A call is close if this many of another seed's shuffles are expected to top the figure.
+_CLOSE_FROM, _CLOSE_TO = 0.02, 4.0
 
 
-@dataclass(frozen=True)
-class Shuffles:
-    """Random splits of two groups' nodes into parts of the same two sizes, one split per bit."""
+class Grade(IntEnum):
+    """Whether a test holds. Another seed could well turn the two in the middle."""
 
-    nodes: np.ndarray
-    first_size: int
-    count: int
-    bits: np.ndarray
+    NO = 0
+    NEARLY = 1
+    BARELY = 2
+    YES = 3
 
-    @classmethod
-    def draw(
-        cls, first: np.ndarray, second: np.ndarray, count: int, rng: np.random.Generator
-    ) -> "Shuffles":
-        nodes = np.sort(np.concatenate([first, second]))
-        bits = _draw_splits(len(nodes), len(first), -(-count // _WORD), rng)
-        return cls(nodes, len(first), count, bits)
 
-    def distances(self, channel: np.ndarray) -> np.ndarray:
-        """A channel's W₁ under each shuffle. All of them share one sort."""
-        values = channel.take(self.nodes)
-        order = np.argsort(values)
-        gaps = np.diff(values.take(order))
-        return _areas(gaps, self.bits.take(order, axis=0), self.first_size)[: self.count]
+def grades(holds: np.ndarray, close: np.ndarray) -> np.ndarray:
+    """The `Grade` of each test."""
+    return np.where(holds, Grade.YES - close, Grade.NO + close)
 
 
 @dataclass(frozen=True)
 class Readings:
-    """Figures beside their noise floors. The first axis is the pair of groups."""
+    """Figures beside their noise floors. The first axis is the pair of groups.
+
+    Each figure is standardised by the `mean` and `spread` of its own shuffles, and all are held
+    against `highs`, the largest standardised value that each shuffle reached anywhere. Chance
+    therefore tops some floor at most once in (shuffles + 1) audits, however many there are.
+    """
 
     value: np.ndarray
-    floor: np.ndarray
+    mean: np.ndarray
+    spread: np.ndarray
+    highs: np.ndarray
 
     @classmethod
-    def against(cls, value: np.ndarray, shuffled: np.ndarray) -> "Readings":
-        """Floors that chance exceeds anywhere in `value` only once in (shuffles + 1) audits.
+    def of(cls, distances: Distances) -> "Readings":
+        # One outlier that falls into a small group is no rare event, however many standard
+        # deviations it makes. Counted as such, it would lift the floor of every other figure.
+        least_spread = np.maximum(distances.reach / 2, _ABSOLUTE_TOLERANCE)
+        figures = np.ascontiguousarray(distances.figures)
+        return cls(figures[:, 0].copy(), *_standardise(figures, least_spread))
 
-        Each figure is standardised by its own shuffles (the last axis of `shuffled`), and all
-        are held against the largest standardised value that any shuffle reached.
-        """
-        mean, spread = shuffled.mean(axis=-1), shuffled.std(axis=-1)
-        largest = ((shuffled.max(axis=-1) - mean) / np.maximum(spread, _ABSOLUTE_TOLERANCE)).max()
-        return cls(value, mean + largest * spread)
+    @classmethod
+    def side_by_side(cls, columns: Sequence["Readings"]) -> "Readings":
+        """Readings by pair and column, which share one chance of a false alarm."""
+        value, mean, spread = (
+            np.column_stack([getattr(each, part) for each in columns])
+            for part in ("value", "mean", "spread")
+        )
+        return cls(value, mean, spread, np.max([each.highs for each in columns], axis=0))
 
-    @property
+    def among(self, *others: "Readings") -> "Readings":
+        """These readings, with floors that allow for the others being looked at too."""
+        return replace(self, highs=np.max([each.highs for each in (self, *others)], axis=0))
+
+    @cached_property
+    def floor(self) -> np.ndarray:
+        return self.mean + self.highs.max() * self.spread
+
+    @cached_property
     def above(self) -> np.ndarray:
         return self.value > self.floor * (1 + _RELATIVE_TOLERANCE) + _ABSOLUTE_TOLERANCE
 
     @property
+    def grades(self) -> np.ndarray:
+        """Each figure's `Grade`, from an exponential tail fitted to the highest shuffles."""
+        start = np.quantile(self.highs, 1 - _TAIL_SHARE)
+        width = (self.highs - start).clip(0).mean() / _TAIL_SHARE
+        ends = np.log(_TAIL_SHARE * len(self.highs) / np.array([_CLOSE_TO, _CLOSE_FROM]))
+        low, high = (self.mean + (start + width * end) * self.spread for end in ends)
+        near = self.value > low * (1 + _RELATIVE_TOLERANCE) + _ABSOLUTE_TOLERANCE
+        return grades(self.above, np.where(self.above, self.value < high, near))
+
+    @cached_property
     def worst_pair(self) -> np.ndarray:
         """The worst pair among those above their floor, or the worst of all if none is."""
         eligible = self.above | ~self.above.any(axis=0)
@@ -73,39 +99,27 @@ class Readings:
 
 
 @kernel
-def _draw_splits(size: int, chosen: int, words: int, rng: np.random.Generator) -> np.ndarray:
-    """Selection sampling: take each node with probability (still to choose) / (still to see)."""
-    bits = np.zeros((size, words), dtype=np.uint32)
-    remaining = np.full((words, _WORD), chosen)
-    for node in range(size):
-        for word in range(words):
-            packed = 0
-            for bit in range(_WORD):
-                taken = rng.random() * (size - node) < remaining[word, bit]
-                remaining[word, bit] -= taken
-                packed |= taken << bit
-            bits[node, word] = packed
-    return bits
+def _standardise(
+    figures: np.ndarray, least_spread: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The mean and spread of each row's shuffles, and each shuffle's highest standard score.
 
-
-@kernel
-def _areas(gaps: np.ndarray, bits: np.ndarray, first_size: int) -> np.ndarray:
-    """The area between the two cumulative curves of every split, in one pass over the values."""
-    size, words = bits.shape
-    masks = np.empty(_WORD, dtype=np.uint32)
-    for bit in range(_WORD):
-        masks[bit] = 1 << bit
-    areas = np.zeros((words, _WORD))
-    for word in range(words):
-        seen = np.zeros(_WORD, dtype=np.float32)
-        # Sums stay in float32, which is twice as fast, only for as long as they stay accurate.
-        for start in range(0, size - 1, 1024):
-            area = np.zeros(_WORD, dtype=np.float32)
-            for place in range(start, min(start + 1024, size - 1)):
-                packed, gap = bits[place, word], gaps[place]
-                expected = np.float32((place + 1) * (first_size / size))
-                for bit in range(len(masks)):
-                    seen[bit] += np.float32(np.uint32(packed & masks[bit]) != 0)
-                    area[bit] += abs(seen[bit] - expected) * gap
-            areas[word] += area
-    return areas.ravel() * (size / (first_size * (size - first_size)))
+    The observed value is scored against all the shuffles, so each shuffle is scored against all
+    the other values, the observed one too. Only then is each as likely to come out on top. Its
+    score among the shuffles alone counts if higher, so that a large bias does not lower a floor.
+    """
+    count = figures.shape[1] - 1
+    means, spreads, highs = np.empty(len(figures)), np.empty(len(figures)), np.zeros(count)
+    for row in range(len(figures)):
+        shuffled = figures[row, 1:]
+        mean = shuffled.mean()
+        variance, least = shuffled.var(), least_spread[row] ** 2
+        means[row], spreads[row] = mean, np.sqrt(max(variance, least))
+        observed = figures[row, 0] - mean
+        for shuffle in range(count):
+            own = shuffled[shuffle] - mean
+            shift = (observed - own) / count
+            others = variance + (observed**2 - own**2) / count - shift**2
+            score = max((own - shift) / np.sqrt(max(others, least)), own / spreads[row])
+            highs[shuffle] = max(highs[shuffle], score)
+    return means, spreads, highs

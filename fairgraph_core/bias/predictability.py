@@ -1,64 +1,146 @@
 """How well the group can be told from all attributes together, which no one distance shows."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 from scipy import sparse
+from scipy.special import ndtri
 
-from fairgraph_core.bias.groups import MeasuredGroups
-from fairgraph_core.graph.encoding import encode_for_training
-from fairgraph_core.graph.propagation import propagate
+from fairgraph_core.bias import forest
+from fairgraph_core.bias.noise import Grade, grades
+from fairgraph_core.graph.encoding import encode_for_training, has_indicators, rare_levels
 
-SAMPLE_SIZE = 4000
+SAMPLE_SIZE = 20_000
+GUESSABLE_FROM = 0.6
+"""A lower AUC is no finding, however many people it rests on."""
+_NOTABLE_LIFT = 0.05
+_LEAST_DOUBT = 0.015
 _FOLDS = 5
-_RANDOM_FEATURES = 128
-_MOST_CHANNELS = 128
+_MOST_SPREAD_CHANNELS = 32
 
 
-def group_predictability(
+@dataclass(frozen=True)
+class Guesses:
+    """By group, the best held-out AUC from people's own attributes and with their neighbours' too.
+
+    `error` is an AUC's standard error where there is nothing to guess, and `floor` is what chance
+    tops in some group at the audit's rate of false alarms.
+    """
+
+    own: np.ndarray
+    spread: np.ndarray
+    error: np.ndarray
+    floor: np.ndarray
+
+    def grade(self, aucs: np.ndarray) -> Grade:
+        """Whether some group can be guessed."""
+        return Grade(self._grades(aucs - np.maximum(self.floor, GUESSABLE_FROM)).max())
+
+    @property
+    def lift(self) -> Grade:
+        """Whether the neighbours make some group clearly easier to guess."""
+        guessed = self.spread - np.maximum(self.floor, GUESSABLE_FROM)
+        # Two AUCs of the same people differ by less than either does from 0.5, and less near 1.
+        noise = (self.floor - 0.5) * np.sqrt(2 * self.own * (1 - self.own))
+        lifted = self.spread - self.own - np.maximum(noise, _NOTABLE_LIFT)
+        return Grade(self._grades(np.minimum(guessed, lifted)).max())
+
+    def best_group(self, aucs: np.ndarray) -> int:
+        """The best guessed group among those above their floor, or of all if none is."""
+        return int(np.argmax(aucs + (aucs > np.maximum(self.floor, GUESSABLE_FROM))))
+
+    def _grades(self, excess: np.ndarray) -> np.ndarray:
+        return grades(excess > 0, np.abs(excess) < np.maximum(self.error / 2, _LEAST_DOUBT))
+
+
+def guess_groups(
     attributes: pd.DataFrame,
     operator: sparse.csr_array,
     hops: int,
-    groups: MeasuredGroups,
-    seed: int,
-) -> tuple[float, float]:
-    """Cross-validated AUC for the best-predicted group, from attributes and from their hops too.
+    members: list[np.ndarray],
+    rate: float,
+    rng: np.random.Generator,
+) -> Guesses:
+    """Try a ridge regression, a forest, and each category of many levels by itself.
 
-    The model is a ridge regression on the channels and on random ReLU features of them, which
-    let it see how attributes go together. It is fitted to a sample of at most `SAMPLE_SIZE`.
+    Args:
+        attributes: With ranks in place of numbers, so that no extreme value flattens a column.
+        members: Each group's nodes, in random order. The first of them are the sample.
+        rate: How often chance may top a floor.
     """
-    rng = np.random.default_rng(seed)
-    nodes = np.concatenate([rng.permutation(each) for each in groups.sample(SAMPLE_SIZE, rng)])
+    sample = [nodes[: max(SAMPLE_SIZE // len(members), 2)] for nodes in members]
+    sizes, nodes = np.array([len(each) for each in sample]), np.concatenate(sample)
+    codes = np.repeat(np.arange(len(members)), sizes)
+    by_level = [
+        _aucs(_shares_of_others(column, members, nodes), codes)
+        for _, column in attributes.items()
+        if has_indicators(column) and rare_levels(column).any()
+    ]
+
+    def best(inputs: np.ndarray) -> np.ndarray:
+        scores = _ridge_scores(inputs, codes), forest.held_out_scores(inputs, codes, rng)
+        return np.max([*by_level, *(_aucs(each, codes) for each in scores)], axis=0)
+
     values = encode_for_training(attributes).values
-    own = values[nodes]
-    if values.shape[1] > _MOST_CHANNELS:
-        values = values @ np.linalg.eigh(own.T @ own)[1][:, -_MOST_CHANNELS:]
-    spread = np.hstack([own, *(hop[nodes] for hop in propagate(operator, values, hops)[1:])])
-    indicators = np.eye(len(groups.names))[groups.codes[nodes]]
-    return _best_auc(own, indicators, rng), _best_auc(spread, indicators, rng)
+    own = best(inputs := values[nodes])
+    spread = best(np.hstack([inputs, *_hops(values, operator, hops, nodes)])) if hops else own
+    # Mann and Whitney's variance, doubled: each of two like people is scored by the other's group.
+    error = np.sqrt(2 * (len(nodes) + 1) / (12 * sizes * (len(nodes) - sizes)))
+    tries = (len(by_level) + 4) * (len(members) if len(members) > 2 else 1)
+    return Guesses(own, spread, error, 0.5 - ndtri(rate / tries) * error)
 
 
-def _best_auc(inputs: np.ndarray, indicators: np.ndarray, rng: np.random.Generator) -> float:
-    inputs = _standardised(inputs.astype(np.float64)).clip(-5, 5)
-    directions = rng.normal(size=(inputs.shape[1], _RANDOM_FEATURES)) / np.sqrt(inputs.shape[1])
-    bends = np.abs(inputs @ directions + rng.normal(scale=0.5, size=_RANDOM_FEATURES))
-    features = np.hstack([inputs, 0.3 * _standardised(bends)])
-    targets = indicators - indicators.mean(axis=0)
-    gram = features.T @ features + features.shape[1] * np.eye(features.shape[1])
-    moments = features.T @ targets
+def _hops(
+    values: np.ndarray, operator: sparse.csr_array, hops: int, nodes: np.ndarray
+) -> list[np.ndarray]:
+    """The sample's values after each hop. In float64, the order of a sum cannot move a tree."""
+    if values.shape[1] > _MOST_SPREAD_CHANNELS:
+        own = values[nodes]
+        axes = np.linalg.eigh(own.T @ own)[1][:, -_MOST_SPREAD_CHANNELS:].astype(np.float64)
+        values = np.vstack([block @ axes for block in np.array_split(values, 64)])
+    values, found = values.astype(np.float64), []
+    for _ in range(hops - 1):
+        values = operator @ values
+        found.append(values[nodes])
+    return [each.astype(np.float32) for each in (*found, operator[nodes] @ values)]
+
+
+def _shares_of_others(
+    column: pd.Series, members: list[np.ndarray], nodes: np.ndarray
+) -> np.ndarray:
+    """For each node and group, how far the others who have the node's level lean to that group."""
+    levels, count = column.cat.codes.to_numpy() + np.intp(1), len(column.cat.categories) + 1
+    counts = np.column_stack([np.bincount(levels[each], minlength=count) for each in members])
+    others = counts[levels[nodes]]
+    for group, each in enumerate(members):
+        others[np.isin(nodes, each), group] -= 1
+    total = others.sum(axis=1, keepdims=True)
+    return (others - total * counts.sum(axis=0) / counts.sum()) / (total + 1)
+
+
+def _ridge_scores(inputs: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    features = inputs - inputs.mean(axis=0)
+    features = (features / np.maximum(features.std(axis=0), 1e-6)).clip(-5, 5)
+    targets = np.eye(codes.max() + 1, dtype=np.float32)[codes]
+    targets -= targets.mean(axis=0)
+    # Rows are ordered by group, so every fifth one is stratified.
+    folds = [(features[fold::_FOLDS].copy(), targets[fold::_FOLDS]) for fold in range(_FOLDS)]
+    grams = np.array([held.T @ held for held, _ in folds], dtype=np.float64)
+    moments = np.array([held.T @ wanted for held, wanted in folds], dtype=np.float64)
+    penalty = (100 + features.shape[1]) * np.eye(features.shape[1])
+    weights = np.linalg.solve(grams.sum(axis=0) - grams + penalty, moments.sum(axis=0) - moments)
     scores = np.empty_like(targets)
-    for fold in range(_FOLDS):  # Rows are ordered by group, so every fifth one is stratified.
-        held, held_targets = features[fold::_FOLDS], targets[fold::_FOLDS]
-        weights = np.linalg.solve(gram - held.T @ held, moments - held.T @ held_targets)
-        scores[fold::_FOLDS] = held @ weights
-    return max(map(_auc, scores.T, indicators.T == 1))
+    for fold, (held, _) in enumerate(folds):
+        scores[fold::_FOLDS] = held @ weights[fold].astype(np.float32)
+    return scores
 
 
-def _auc(scores: np.ndarray, is_member: np.ndarray) -> float:
-    """The chance that a member outscores a non-member. scikit-learn's takes a second to import."""
-    others, members = np.sort(scores[~is_member]), scores[is_member]
-    beaten = np.searchsorted(others, members, "left") + np.searchsorted(others, members, "right")
-    return float(beaten.mean() / (2 * len(others)))
-
-
-def _standardised(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean(axis=0)) / np.maximum(values.std(axis=0), 1e-6)
+def _aucs(scores: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """For each group, the chance that a member outscores someone else."""
+    aucs = []
+    for group, own in enumerate(scores.T):
+        others, members = np.sort(own[codes != group]), np.sort(own[codes == group])
+        beaten = sum(np.searchsorted(others, members, side) for side in ("left", "right"))
+        aucs.append(np.mean(beaten) / (2 * len(others)))
+    return np.array(aucs)

@@ -52,6 +52,11 @@ class AuditSettings(Settings):
             object.__setattr__(self, "hops", len(beta))
 
     @property
+    def rate(self) -> float:
+        """How often, at most, chance passes any one of the audit's tests."""
+        return 1 / (self.shuffles + 1)
+
+    @property
     def hop_weights(self) -> list[float]:
         """β₁ … β_H."""
         if self.beta is not None:

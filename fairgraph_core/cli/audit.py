@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 TOO_BIASED = 1
 _KINDS = ("attribute", "structural")
+_HIDDEN = ("hidden_in", "hidden_bias", "hidden_floor", "close")
 _MOST_ROWS = 30
 
 
@@ -26,7 +27,7 @@ def command(
     edges: shared.Edges = None,
     fail_above: Annotated[
         float | None,
-        typer.Option(metavar="SIZE", help="Exit 1 if a bias is above this and its noise floor."),
+        typer.Option(metavar="SIZE", help="Exit 1 if bias is found, and is above this size."),
     ] = None,
     seed: shared.Seed = 0,
     as_json: shared.AsJson = False,
@@ -51,8 +52,11 @@ def _as_json(audit: "Audit") -> dict[str, Any]:
     flagged = [f"{kind}_flagged" for kind in _KINDS]
     return {
         "verdict": audit.verdict,
-        **{name: getattr(audit, name) for name in figures},
-        "attributes": shared.records(audit.attributes[["name", *figures, *flagged]]),
+        "close_call": audit.close_call,
+        "headline": audit.headline,
+        "evidence": dict(audit.evidence),
+        **{name: getattr(audit, name) for name in (*figures, "size")},
+        "attributes": shared.records(audit.attributes[["name", *figures, *flagged, *_HIDDEN]]),
         "pairs": shared.records(audit.pairs[["first", "second", *figures, *flagged]]),
         "findings": [finding.text for finding in audit.findings],
     }
@@ -65,6 +69,8 @@ def _show(audit: "Audit") -> None:
             mark = "* " if getattr(row, f"{kind}_flagged") else ""
             found.append(mark + distance(getattr(row, f"{kind}_bias"), audit))
             found.append(distance(getattr(row, f"{kind}_floor"), audit))
+        if row.hidden_in:
+            found[0] += f" ({row.hidden_in}: {distance(row.hidden_bias, audit)})"
         return found
 
     terminal.say()
@@ -77,7 +83,7 @@ def _show(audit: "Audit") -> None:
     terminal.say("* above what chance gives." + f" --json has {rest:,} more rows." * (rest > 0))
     terminal.section("Findings", audit.findings)
     overall = (_overall(audit, kind) for kind in _KINDS)
-    terminal.section(f"Verdict: {audit.verdict}", [audit.headline, *overall])
+    terminal.section(f"Verdict: {audit.verdict}", [audit.headline, *audit.reasons, *overall])
 
 
 def _overall(audit: "Audit", kind: str) -> str:
@@ -95,4 +101,7 @@ def _judge(audit: "Audit", limit: float) -> int:
                 "floor."
             )
             return TOO_BIASED
+    if audit.verdict != "none" and audit.size > limit:
+        terminal.complain(f"The bias is {audit.size:.4g}, above {limit:g}. {audit.reasons[0]}")
+        return TOO_BIASED
     return 0

@@ -11,8 +11,9 @@ from sklearn.model_selection import KFold, cross_val_predict
 
 from fairgraph_core._utils.progress import Progress, portion
 from fairgraph_core.bias.distance import wasserstein
-from fairgraph_core.bias.noise import Readings, Shuffles
+from fairgraph_core.bias.noise import Readings
 from fairgraph_core.bias.settings import AuditSettings
+from fairgraph_core.bias.shuffles import Shuffles
 from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import encode
@@ -106,12 +107,12 @@ def spreading(case: Case, hops: int) -> Spreading:
     graph = case.graph()
     members = [np.flatnonzero(graph.groups == name) for name in GROUPS]
     rng = np.random.default_rng(case.seed)
-    shuffles = Shuffles.draw(members[0], members[1], AuditSettings().shuffles, rng)
+    shuffles = Shuffles(members, graph.node_count, AuditSettings().shuffles, rng)
 
     def measured(values: np.ndarray) -> Traits:
-        gap = wasserstein(*(values[nodes].T for nodes in members)).mean()
-        shuffled = np.mean([shuffles.distances(trait) for trait in values.T], axis=0)
-        return Traits(values, float(gap), bool(Readings.against(gap, shuffled).above))
+        first, second = map(shuffles.distances, values.T)
+        gap = Readings.of((first + second) / 2)
+        return Traits(values, float(gap.value[0]), bool(gap.above[0]))
 
     own, spread = (_after_hops(graph, each, TRAITS) for each in (0, hops))
     return Spreading(case, hops, graph, measured(own), measured(spread))

@@ -1,23 +1,68 @@
 """What an audit found, in words. No finding names a node or quotes a value."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import pandas as pd
 
 from fairgraph_core._utils.words import quote_all
 
-_HEADLINES = {
+_VERDICTS = {
     "none": "No bias stands out from chance, in the attributes or in the network.",
-    "attributes": "The bias is in the attributes: the groups differ, and the edges add nothing.",
+    "attributes": "The bias is in the attributes: nothing shows that the edges add to it.",
     "structure": "The bias is in the network: the groups look alike until attributes spread.",
     "both": "Both the attributes and the network are biased.",
 }
+_LINKED_DIFFERENTLY = (
+    "No bias stands out from chance in the attributes, even once they have spread. But the groups "
+    "are linked differently, which a GNN can pick up."
+)
 _SIZE_WORDS = ((0.05, "negligible"), (0.2, "small"), (0.5, "moderate"))
 _NAMED_PROXIES = 3
-_PREDICTABLE_FROM = 0.6
-_SEGREGATED_FROM = 0.1
-_UNEVEN_DEGREES_FROM = 1.25
+
+
+class Test(NamedTuple):
+    """One of the tests behind a verdict: what it asks, and what it says when it holds."""
+
+    question: str
+    reason: str
+
+
+TESTS = {
+    "columns": Test(
+        "Do the groups differ in any one attribute?",
+        "The groups differ by more than chance in at least one attribute.",
+    ),
+    "mean": Test(
+        "Do they differ on average over the attributes?",
+        "Averaged over the attributes, the groups differ by more than chance.",
+    ),
+    "guess": Test(
+        "Can a model guess the group from the attributes?",
+        "A model can guess the group from the attributes together.",
+    ),
+    "create": Test(
+        "Do the edges set the groups apart when their attributes are made equal?",
+        "Who is linked to whom creates a difference of its own.",
+    ),
+    "keep": Test(
+        "Is more of the difference left after spreading than with people seated at random?",
+        "Who is linked to whom keeps the difference alive.",
+    ),
+    "lift": Test(
+        "Do the neighbours make the group easier to guess?",
+        "People's neighbours make their group easier to guess.",
+    ),
+    "spread": Test(
+        "Do the groups differ once attributes have spread?",
+        "The groups differ by more than chance once attributes have spread along the edges.",
+    ),
+    "spread_guess": Test(
+        "Can a model guess the group once attributes have spread?",
+        "A model can guess the group once attributes have spread along the edges.",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -32,6 +77,13 @@ class Finding:
         return self.text
 
 
+NO_EDGES = Finding(
+    "no_edges",
+    "No measured node has an edge, so nothing spreads and structural bias equals attribute bias.",
+    warning=True,
+)
+
+
 def size_in_words(bias: float) -> str:
     """How large a gap in standard deviations is. On a big graph even a tiny one is significant.
 
@@ -41,10 +93,31 @@ def size_in_words(bias: float) -> str:
     return next((word for limit, word in _SIZE_WORDS if bias < limit), "large")
 
 
-def headline(verdict: str, size: float, scaling: str) -> str:
-    if verdict == "none" or scaling != "standard":
-        return _HEADLINES[verdict]
-    return f"{_HEADLINES[verdict]} Averaged over the attributes, the gap is {size_in_words(size)}."
+def verdict(found: str, findings: Iterable[Finding]) -> str:
+    if found == "none" and any(each.kind in ("segregation", "degree") for each in findings):
+        return _LINKED_DIFFERENTLY
+    return _VERDICTS[found]
+
+
+def size(mean: float, attributes: pd.DataFrame) -> str:
+    """The size of the mean gap, and of the strongest proxy's where the mean would hide it."""
+    average = f"Averaged over the attributes, the gap is {size_in_words(mean)}"
+    first = attributes.iloc[0]
+    strongest = size_in_words(max(first["attribute_bias"], first["hidden_bias"]))
+    slight = "negligible", "small"
+    if first["attribute_flagged"] and size_in_words(mean) in slight and strongest not in slight:
+        return f"{average}, but in '{first['name']}' it is {strongest}."
+    return f"{average}."
+
+
+def only_guessed(auc: float) -> str:
+    return f"No single attribute shows it, but a model guesses the group with an AUC of {auc:.2f}."
+
+
+def close_call(halves: list[str], found: str) -> str:
+    names = {"attributes": "the attributes", "structure": "the edges"}
+    turns = (f"{'clear' if found in (half, 'both') else 'blame'} {names[half]}" for half in halves)
+    return f"This is a close call: another seed could {', or '.join(turns)}."
 
 
 def small_groups(names: list[str], min_size: int) -> Iterator[Finding]:
@@ -57,18 +130,19 @@ def small_groups(names: list[str], min_size: int) -> Iterator[Finding]:
 
 
 def uneven_gaps(shares: pd.Series) -> Finding:
+    points = 100 * (shares.max() - shares.min())
     text = (
         f"'{shares.name}' is missing more often in '{shares.idxmax()}' than in "
-        f"'{shares.idxmin()}', by {100 * (shares.max() - shares.min()):.0f} points. "
+        f"'{shares.idxmin()}', by {points:.{0 if points >= 2 else 1}f} points. "
         "The gaps themselves can reveal the group."
     )
     return Finding("missing", text, warning=True)
 
 
-def flattened(name: str, bias: float, bias_without: float) -> Finding:
+def flattened(name: str, by_value: float, by_rank: float) -> Finding:
     text = (
-        f"A few extreme values flatten '{name}': its bias reads {bias:.2f} standard deviations "
-        f"with them and {bias_without:.2f} without. If they are placeholders, declare them missing."
+        f"Extreme values flatten '{name}': its bias reads {by_value:.2f} by its values and "
+        f"{by_rank:.2f} by their ranks. If they are placeholders, declare them missing."
     )
     return Finding("extreme", text, warning=True)
 
@@ -85,43 +159,44 @@ def proxies(attributes: pd.DataFrame) -> Iterator[Finding]:
     strongest = attributes[attributes["attribute_flagged"]].head(_NAMED_PROXIES)
     if len(strongest):
         listed = ", ".join(
-            f"'{row.name}' ({row.attribute_bias:.2f})" for row in strongest.itertuples()
+            f"'{row.name}' ({row.hidden_bias:.2f} in its {row.hidden_in})"
+            if row.hidden_in
+            else f"'{row.name}' ({row.attribute_bias:.2f})"
+            for row in strongest.itertuples()
         )
         subject = "proxy for the group is" if len(strongest) == 1 else "proxies for the group are"
         yield Finding("proxy", f"The strongest {subject} {listed}.")
 
 
-def predictability(from_attributes: float, from_hops: float) -> Iterator[Finding]:
-    best = max(from_attributes, from_hops)
-    yield Finding(
+def predictability(own: float, spread: float, guessed: bool, by_chance: float | None) -> Finding:
+    """`by_chance` is the floor of the higher AUC, where that looks high."""
+    figures = (
+        f"AUC {own:.2f} from all attributes together, and {spread:.2f} with the neighbours' too "
+        "(0.5 is a coin toss, 1 is certain)."
+    )
+    if guessed or by_chance is None:
+        text = f"The group {'can' if guessed else 'can hardly'} be guessed by a simple model: "
+        return Finding("predictability", text + figures)
+    return Finding(
         "predictability",
-        f"The group {'can' if best >= _PREDICTABLE_FROM else 'can hardly'} be guessed by a simple "
-        f"model: AUC {from_attributes:.2f} from all attributes together, and {from_hops:.2f} with "
-        "the neighbours' too (0.5 is a coin toss, 1 is certain).",
+        f"A simple model guesses the group no better than chance could: {figures} With groups of "
+        f"these sizes, chance alone reaches {min(by_chance, 1):.2f}.",
     )
 
 
-def network(groups: pd.DataFrame, segregation: float | None) -> Iterator[Finding]:
-    if not groups["mean_degree"].any():
-        yield Finding(
-            "no_edges",
-            "No measured node has an edge, so nothing spreads and structural bias equals "
-            "attribute bias.",
-            warning=True,
-        )
-        return
-    if segregation is not None and abs(segregation) >= _SEGREGATED_FROM:
-        where = "inside their own group" if segregation > 0 else "to other groups"
-        yield Finding(
-            "segregation",
-            f"Nodes link {where} more than chance would have it: segregation is "
-            f"{segregation:.2f}, where 0 is mixed and 1 is fully apart.",
-        )
-    ranked = groups.sort_values("mean_degree")
-    fewest, most = ranked.iloc[0], ranked.iloc[-1]
-    if most["mean_degree"] >= _UNEVEN_DEGREES_FROM * fewest["mean_degree"]:
-        yield Finding(
-            "degree",
-            f"Nodes in '{most['group']}' have {most['mean_degree']:.1f} links on average, and "
-            f"those in '{fewest['group']}' {fewest['mean_degree']:.1f}. A GNN can see that.",
-        )
+def segregation(figure: float) -> Finding:
+    where = "inside their own group" if figure > 0 else "to other groups"
+    return Finding(
+        "segregation",
+        f"Nodes link {where} more than chance would have it: segregation is {figure:.2f}, where 0 "
+        "is mixed and 1 is fully apart.",
+    )
+
+
+def degrees(pair: pd.DataFrame) -> Finding:
+    fewer, more = pair.sort_values("mean_degree").itertuples()
+    return Finding(
+        "degree",
+        f"Nodes in '{more.group}' have {more.mean_degree:.1f} links on average, and those in "
+        f"'{fewer.group}' {fewer.mean_degree:.1f}. A GNN can see that.",
+    )
