@@ -130,14 +130,19 @@ class Audit:
     @property
     def headline(self) -> str:
         """The verdict in plain words, with the size of the bias, and whether it is a close call."""
-        sentences = [words.verdict(self.verdict, self.findings)]
+        return " ".join([words.verdict(self.verdict, self.findings), *self.qualifications])
+
+    @property
+    def qualifications(self) -> list[str]:
+        """The sentences of `headline` after the verdict."""
+        sentences = []
         if self._only_guessed:
             sentences.append(words.only_guessed(max(self.attribute_auc, self.structural_auc)))
         elif self.verdict != "none" and self.settings.scaling == "standard":
             sentences.append(words.size(self.size, self.attributes))
         if self.close_call:
             sentences.append(words.close_call(self.close_calls, self.verdict))
-        return " ".join(sentences)
+        return sentences
 
     @property
     def reasons(self) -> list[str]:

@@ -174,7 +174,7 @@ def _add_level_gaps(
     codes: np.ndarray, is_first: np.ndarray, splits: np.ndarray, share: float, areas: np.ndarray
 ) -> None:
     """How far the first part's count of each level is from its fair share, for every split."""
-    seen, start = np.zeros(len(areas), dtype=np.int32), np.searchsorted(codes, 0)
+    seen, start = np.zeros(len(areas), dtype=np.int32), int(np.searchsorted(codes, 0))
     for at in range(start, len(codes)):
         seen[0] += is_first[at]
         for word in range(len(splits)):

@@ -21,6 +21,9 @@ _COMMANDS = {
     "app": "Start the app in your browser.",
     "audit": "Measure a graph's bias, and say where it is.",
     "debias": "Remove bias from a graph, and write the result to a folder.",
+    "evaluate": "Measure the scores of a model that exists, against a policy if you give one.",
+    "search": "Find the smallest change that meets a policy, and check it on untouched nodes.",
+    "apply": "Repair new people as a saved run repaired its graph.",
     "tune": "Search a method's settings for the least bias at the least change.",
     "report": "Write a saved run's HTML report, which holds aggregates only.",
 }

@@ -1,6 +1,5 @@
 """`fairgraph debias`."""
 
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -8,14 +7,15 @@ import typer
 import fairgraph_core as fg
 from fairgraph_core._utils.progress import portion
 from fairgraph_core._utils.settings import checked_seed
-from fairgraph_core._utils.words import join_words
 from fairgraph_core.cli import flags, shared, terminal
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation import variants
 from fairgraph_core.evaluation.folds import check_labels
 from fairgraph_core.evaluation.protocol import BACKBONES, BASELINES, PRESETS, resolve_protocol
+from fairgraph_core.evaluation.result import checked_policy
+from fairgraph_core.evaluation.serving import checked_serves
+from fairgraph_core.metrics.policy import DEBIASED, SERVES
 from fairgraph_core.reporting.command import AUDIT_PREFIX
-from fairgraph_core.reporting.output.formats import FORMATS
 
 
 def _names_option(what: str, names: Any) -> Any:
@@ -27,10 +27,11 @@ def _names_option(what: str, names: Any) -> Any:
     flags.method_flags(),
     flags.audit_flags(AUDIT_PREFIX),
     flags.training_flags(),
+    flags.policy_flags(),
 )
 def command(
     source: shared.Source,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")],
+    out: shared.Out,
     edges: shared.Edges = None,
     method: shared.MethodKey = "edits",
     keep: shared.Keep = None,
@@ -42,19 +43,22 @@ def command(
     protocol: Annotated[
         str | None, typer.Option(metavar="NAME", help=f"How they train: {' or '.join(PRESETS)}.")
     ] = None,
-    format: Annotated[str, typer.Option(metavar="NAME", help=", ".join(FORMATS))] = "csv",
+    serve: Annotated[
+        list[str] | None, _names_option("Who is scored. A policy is about the first", SERVES)
+    ] = None,
+    format: shared.Format = "csv",
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
     as_json: shared.AsJson = False,
     **given: Any,
-) -> None:
+) -> int:
     from fairgraph_core.cli import run_output
     from fairgraph_core.reporting.output import bundle
 
     chosen, seed = flags.chosen_method(method, given), checked_seed(seed)
     audit_settings = flags.audit_settings(given, AUDIT_PREFIX)
-    models = _models(compare, baselines, protocol, flags.training_changes(given))
-    inputs = [path for path in (source, edges) if path and Path(path).exists()]
+    models = _models(compare, baselines, protocol, flags.listed(serve), given)
+    inputs = shared.existing(source, edges)
     bundle.check_destination(out, format, inputs)
     shared.check_device(device)
 
@@ -62,6 +66,8 @@ def command(
         graph = shared.load_source(source, edges, given, portion(progress, 0.0, 0.1))
         if models:
             check_labels(graph, models["protocol"].folds)
+            if models["policy"] is not None:
+                checked_policy(models["policy"], graph)
         halfway = 0.55 if models else 0.95
         result = fg.debias(
             graph, chosen, seed=seed, keep=flags.typed_text(keep or []),
@@ -76,36 +82,29 @@ def command(
             )  # fmt: skip
         run = fg.Run(graph, result, comparison)
         written = bundle.write_bundle(run, out, format, inputs)
-    if as_json:
-        terminal.print_json(
-            run_output.run_json(run) | {"files": [str(out / name) for name in written]}
-        )
-    else:
-        run_output.show_run(run)
-        terminal.say()
-        terminal.say(f"Wrote {join_words(written)} to {out}")
+    return run_output.finish(run, as_json, out, written)
 
 
 def _models(
     compare: list[str] | None,
     baselines: list[str] | None,
     protocol: str | None,
-    changes: dict[str, Any],
+    serves: list[str],
+    given: flags.Given,
 ) -> dict[str, Any] | None:
     """The arguments of `compare` that --compare and its companions ask for."""
-
-    def split(values: list[str] | None) -> list[str]:
-        return [name for value in values or [] for name in value.split(",") if name.strip()]
-
+    changes, policy = flags.training_changes(given), flags.policy(given, *serves[:1])
     if compare is None:
-        if baselines or protocol or changes:
+        if baselines or protocol or changes or serves or policy:
             raise FairGraphError(
-                "--baselines, --protocol and the --train flags say how to compare models. "
-                "Add --compare gcn, or leave them out."
+                "--baselines, --protocol, --serve, a policy and the --train flags say how to "
+                "compare models. Add --compare gcn, or leave them out."
             )
         return None
     return {
-        "backbones": list(variants.named_backbones(split(compare), (), ())),
-        "baselines": variants.baseline_keys(split(baselines)),
+        "backbones": list(variants.named_backbones(flags.listed(compare), (), ())),
+        "baselines": variants.baseline_keys(flags.listed(baselines)),
         "protocol": resolve_protocol(protocol or "default").updated(**changes),
+        "serve": checked_serves(serves or DEBIASED),
+        "policy": policy,
     }

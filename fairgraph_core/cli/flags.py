@@ -8,12 +8,14 @@ from typing import Annotated, Any, TypeVar
 import typer
 
 from fairgraph_core._utils.settings import Setting
+from fairgraph_core._utils.words import join_words
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.io.options import LoadOptions
+from fairgraph_core.metrics.policy import Policy
 from fairgraph_core.mitigation.methods import METHODS, Method, resolve_method
-from fairgraph_core.reporting.command import AUDIT_PREFIX, TRAINING_PREFIX, flag
+from fairgraph_core.reporting.command import AUDIT_PREFIX, POLICY_FLAGS, TRAINING_PREFIX, flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 Given = Mapping[str, Any]
@@ -102,8 +104,7 @@ def audit_settings(given: Given, prefix: str = "") -> AuditSettings:
     return AuditSettings(**changes)
 
 
-def training_flags() -> list[Flag]:
-    panel = "Training the models, with --compare"
+def training_flags(panel: str = "Training the models, with --compare") -> list[Flag]:
     return [_setting_flag(each, panel, TRAINING_PREFIX) for each in TrainingProtocol.describe()]
 
 
@@ -111,11 +112,35 @@ def training_changes(given: Given) -> dict[str, Any]:
     return _changes(TrainingProtocol.describe(), given, TRAINING_PREFIX)
 
 
+def policy_flags() -> list[Flag]:
+    """All but --serve, whose meaning is each command's own."""
+    found = []
+    for each in Policy.describe():
+        choices = f" One of: {', '.join(each.choices)}." * bool(each.choices)
+        metavar = "NUMBER" if each.kind is float else "VALUE"
+        found.append(
+            Flag(POLICY_FLAGS[each.name], each.kind, each.help + choices, "The policy", metavar)
+        )
+    return [each for each in found if each.name != "serve"]
+
+
+def policy(given: Given, serve: str | None = None) -> Policy | None:
+    """The policy, if any of its flags was given."""
+    chosen = {name: given.get(spelt) for name, spelt in POLICY_FLAGS.items()}
+    changes = {name: typed_text(value) for name, value in chosen.items() if value is not None}
+    return Policy(**changes).updated(serve=serve or Policy.serve) if changes else None
+
+
+def listed(values: list[str] | None) -> list[str]:
+    """A repeatable flag's values, each of which may hold several with commas."""
+    return [name.strip() for value in values or [] for name in value.split(",") if name.strip()]
+
+
 def method_flags() -> list[Flag]:
     found = []
     for owners in _settings_by_name().values():
         first = next(iter(owners.values()))
-        panel = "Settings of " + " and ".join(METHODS[key].name for key in owners)
+        panel = "Settings of " + join_words([METHODS[key].name for key in owners])
         default = None
         if len({each.default for each in owners.values()}) > 1:
             default = ", ".join(f"{each.default} for {key}" for key, each in owners.items())
@@ -166,7 +191,9 @@ def _changes(settings: Iterable[Setting], given: Given, prefix: str = "") -> dic
         if (value := given[prefix + setting.name]) is None:
             continue
         try:
-            changes[setting.name] = setting.checked(_as_number(value))
+            parts = value.split(",") if setting.name == "tilt" else [value]
+            first, *more = (setting.checked(_as_number(each)) for each in parts)
+            changes[setting.name] = (first, *more) if more else first
         except FairGraphError:
             raise FairGraphError(
                 f"{flag(prefix + setting.name)} must be {setting.allowed}, not '{value}'."

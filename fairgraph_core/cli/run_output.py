@@ -1,52 +1,95 @@
-"""What `fairgraph debias` prints about a run, as text or as JSON."""
+"""What the commands print about a run, as text or as JSON."""
 
+from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
+from fairgraph_core._utils.words import join_words
 from fairgraph_core.bias.audit import Audit
 from fairgraph_core.cli import shared, terminal
 from fairgraph_core.evaluation.protocol import model_name
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.metrics.measures import METRICS
+from fairgraph_core.metrics.policy import MISSED
 from fairgraph_core.mitigation.result import Result
-from fairgraph_core.reporting.summary import summarise
+from fairgraph_core.reporting import model_tables
+from fairgraph_core.reporting.summary import Summary, summarise
 from fairgraph_core.reporting.words import distance
 from fairgraph_core.run import Run
 from fairgraph_core.wording.figures import points
+from fairgraph_core.wording.policies import SERVINGS
+
+TARGET_MISSED = 1
 
 
-def run_json(run: Run) -> dict[str, Any]:
-    result, comparison = run.result, run.comparison
-    return shared.graph_json(run.graph) | {
-        "summary": summarise(run).headline,
-        "method": result.method.key,
-        "settings": run.settings["method"],
-        "seed": result.seed,
-        "before": {"verdict": result.before.verdict, **_biases(result.before)},
-        "after": {"verdict": result.after.verdict, **_biases(result.after)},
-        "masked": result.masked,
-        "repaired": result.repaired,
-        "added_edges": len(result.added_pairs),
-        "removed_edges": len(result.removed_pairs),
-        "attributes": shared.records(result.attributes),
-        "notes": list(result.notes),
+def finish(run: Run, as_json: bool, out: Path | None, written: list[str]) -> int:
+    """Print a run and the files that were written, and give the exit status."""
+    summary = summarise(run)
+    if as_json:
+        files = [str(out / name) for name in written] if out else []
+        terminal.print_json(_as_json(run, summary) | {"files": files})
+    else:
+        _show(run, summary)
+        if written:
+            terminal.say()
+            terminal.say(f"Wrote {join_words(written)} to {out}")
+    return TARGET_MISSED if summary.brief and summary.brief.verdict == MISSED else 0
+
+
+def _as_json(run: Run, summary: Summary) -> dict[str, Any]:
+    comparison, brief = run.comparison, summary.brief
+    found = shared.graph_json(run.graph) | {"summary": summary.headline}
+    if (result := run.result) is not None:
+        found |= {
+            "method": result.method.key,
+            "settings": run.settings["method"],
+            "seed": result.seed,
+            "before": {"verdict": result.before.verdict, **_biases(result.before)},
+            "after": {"verdict": result.after.verdict, **_biases(result.after)},
+            "masked": result.masked,
+            "repaired": result.repaired,
+            "added_edges": len(result.added_pairs),
+            "removed_edges": len(result.removed_pairs),
+            "needs_group": result.needs_group,
+            "attributes": shared.records(result.attributes),
+            "notes": list(result.notes),
+        }
+    return found | {
         "comparison": comparison and shared.records(comparison.table),
         "changes": comparison and shared.records(comparison.changes),
+        "rates": comparison and shared.records(comparison.rates),
         "warnings": comparison.warnings if comparison else [],
+        "policy": brief and asdict(brief.policy),
+        "verdict": brief and brief.verdict,
+        "judgements": brief and shared.records(brief.check.judgements),
+        "trials": run.search and shared.records(run.search.table),
     }
 
 
-def show_run(run: Run) -> None:
+def _show(run: Run, summary: Summary) -> None:
     shared.show_graph(run.graph)
-    summary = summarise(run)
     for title, sentences in summary.parts.items():
         terminal.section(title, sentences)
-    if run.result.notes:
-        terminal.section("Notes from the method", run.result.notes)
-    _show_bias(run.result)
+    if run.result is not None:
+        if run.result.notes:
+            terminal.section("Notes from the method", run.result.notes)
+        _show_bias(run.result)
     if run.comparison is not None:
-        _show_models(run.comparison)
+        for serve in run.comparison.serves:
+            _show_models(run.comparison.as_served(serve))
+    for model, table in model_tables.by_group_for(run, summary.brief):
+        _show_table(f"{model}, group by group", table)
+    if run.search is not None and len(run.search.table) > 1:
+        _show_table("The best trial of each kind", model_tables.alternatives(run.search), names=3)
     terminal.say()
     terminal.say(summary.headline, "bold")
+
+
+def _show_table(title: str, table: pd.DataFrame, names: int = 1) -> None:
+    terminal.section(title)
+    terminal.table(list(table), table.to_numpy().tolist(), names)
 
 
 def _show_bias(result: Result) -> None:
@@ -68,7 +111,7 @@ def _biases(audit: Audit) -> dict[str, float]:
 
 def _show_models(comparison: Comparison) -> None:
     shown = ["auc", "f1", "delta_sp", "delta_eo", "share_positive"]
-    terminal.section("Models, in percent")
+    terminal.section(f"Models, in percent, for {SERVINGS[comparison.serve]}")
     terminal.table(
         ["Model", *(METRICS[metric] for metric in shown)],
         (

@@ -14,6 +14,7 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.mitigation.methods import METHODS
+from fairgraph_core.reporting.output.formats import FORMATS
 from fairgraph_core.review.saving.container import SUFFIX
 
 Source = Annotated[
@@ -32,7 +33,9 @@ AsJson = Annotated[
     bool,
     typer.Option("--json", metavar=flags.SWITCH, help="Print one JSON object in place of text."),
 ]
-MethodKey = Annotated[str, typer.Option("--method", metavar="NAME", help=" or ".join(METHODS))]
+MethodKey = Annotated[str, typer.Option("--method", metavar="NAME", help=", ".join(METHODS))]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
+Format = Annotated[str, typer.Option(metavar="NAME", help=", ".join(FORMATS))]
 Keep = Annotated[
     list[str] | None,
     typer.Option(metavar="COLUMN", help="An attribute that must stay unchanged. Repeatable."),
@@ -65,6 +68,11 @@ def load_source(
     from fairgraph_core.run import Run
 
     return Run.open(source).graph
+
+
+def existing(*paths: str | Path | None) -> list[str | Path]:
+    """The inputs that are files or folders, which no output may replace."""
+    return [path for path in paths if path and Path(path).exists()]
 
 
 def check_device(name: str) -> None:

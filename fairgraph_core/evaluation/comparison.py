@@ -1,6 +1,6 @@
 """Training the same models on a graph and on its debiased variants."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Literal
 
@@ -10,7 +10,12 @@ from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.folds import VALIDATION_SHARE, check_labels, checked_split
-from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol, resolve_protocol
+from fairgraph_core.evaluation.protocol import (
+    BASELINES,
+    ORIGINAL,
+    TrainingProtocol,
+    resolve_protocol,
+)
 from fairgraph_core.evaluation.result import Comparison, checked_policy
 from fairgraph_core.evaluation.serving import check_refittable, checked_serves
 from fairgraph_core.evaluation.variants import (
@@ -24,7 +29,8 @@ from fairgraph_core.evaluation.variants import (
     own_loops,
 )
 from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
-from fairgraph_core.metrics.policy import DEBIASED, GIVEN, Policy
+from fairgraph_core.metrics.policy import DEBIASED, GIVEN, SERVES, Policy
+from fairgraph_core.mitigation.result import Result
 
 USUAL_BACKBONES = ("gcn", "sage", "gin")
 
@@ -81,7 +87,8 @@ def compare(
     if policy is not None:
         serves = checked_serves([*serves, checked_policy(policy, graph).serve])
     if fit is not None:
-        backbones = [own_loops(fit), *([] if backbones is USUAL_BACKBONES else [backbones])]
+        others = {} if backbones is USUAL_BACKBONES else named_backbones(backbones, (), ())
+        backbones = [own_loops(fit), others]
     chosen, remarks = _resolve_split(graph, split, seed)
     if chosen is None:
         check_labels(graph, protocol.folds)
@@ -148,6 +155,28 @@ def extend(
     from fairgraph_core.evaluation.runs import train_missing
 
     return train_missing(comparison, variants, keys, models, device, progress)
+
+
+def serve_every_way(
+    comparison: Comparison,
+    graph: AttributedGraph,
+    results: Mapping[str, Result],
+    progress: Progress | None = None,
+) -> Comparison:
+    """Add the ways of serving that a comparison lacks. `results` are its variants, by name."""
+    if not (lacking := [each for each in SERVES if each not in comparison.serves]):
+        return comparison
+    more = extend(
+        replace(comparison, scores={}, serve=lacking[0], also_served={k: {} for k in lacking[1:]}),
+        graph, results, backbones=comparison.built_in, progress=progress,
+        baselines=[key for key, name in BASELINES.items() if name in comparison.variants],
+    )  # fmt: skip
+    kept = comparison.keeping(lambda *model: model in more.scores)
+    served = {of: each.as_served(of).scores for each in (kept, more) for of in each.serves}
+    first, *others = ({model: served[of][model] for model in kept.scores} for of in SERVES)
+    return replace(
+        kept, serve=DEBIASED, scores=first, also_served=dict(zip(SERVES[1:], others, strict=True))
+    )
 
 
 def _resolve_split(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, field, replace
 from numbers import Real
 from typing import Any
@@ -80,6 +80,11 @@ class Comparison(Scoreboard):
         return f"<Comparison of {', '.join(self.variants)} on {', '.join(self.backbones)}>"
 
     @property
+    def built_in(self) -> list[str]:
+        """The backbones that are not the user's own."""
+        return [name for name in self.backbones if name not in self.custom_backbones]
+
+    @property
     def trainable(self) -> list[str]:
         """The backbones that can be trained again."""
         lost = set(self.custom_backbones) - set(self.own_models)
@@ -143,17 +148,21 @@ class Comparison(Scoreboard):
             if variant not in self.variants:
                 raise unknown_name("variant", variant, self.variants)
 
-        def kept(scores: Scores) -> Scores:
-            return {key: each for key, each in scores.items() if key[0] not in variants}
+        return self.keeping(lambda variant, _: variant not in variants)
 
+    def keeping(self, is_kept: Callable[[str, str], bool]) -> Comparison:
+        """The comparison of the models for whose variant and backbone `is_kept` holds."""
+
+        def kept(scores: Scores) -> Scores:
+            return {key: each for key, each in scores.items() if is_kept(*key)}
+
+        left = {variant for variant, _ in kept(self.scores)}
         return replace(
             self,
             scores=kept(self.scores),
             also_served={serve: kept(scores) for serve, scores in self.also_served.items()},
             validation_scores=kept(self.validation_scores),
-            fingerprints={
-                name: each for name, each in self.fingerprints.items() if name not in variants
-            },
+            fingerprints={name: each for name, each in self.fingerprints.items() if name in left},
         )
 
     def to_parts(self) -> tuple[dict[str, Any], pd.DataFrame]:

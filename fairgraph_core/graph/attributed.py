@@ -32,6 +32,7 @@ class AttributedGraph(GraphData):
         conventions: How the input was written, so that new people are read alike.
         x_columns: The names of the columns of `x`, if it came from torch-geometric.
         encoder: On a graph that has grown, the channels and scales of the graph it grew from.
+        made_up_edges: On such a graph, the edges that repair gave the new people, as node pairs.
     """
 
     def to_pyg(self, *, like: Data | AttributedGraph | None = None) -> Data:

@@ -62,6 +62,7 @@ class GraphData:
     conventions: Mapping[str, Any] = field(default_factory=dict)
     x_columns: tuple[str, ...] = ()
     encoder: Encoder | None = None
+    made_up_edges: np.ndarray = field(default_factory=lambda: np.empty((0, 2), dtype=np.int32))
 
     def __post_init__(self) -> None:
         ids = _checked_ids(self.ids)
@@ -159,6 +160,7 @@ class GraphData:
             labels=None if self.labels is None else self.labels[chosen],
             targets=self.targets[chosen],
             split=self.split and self.split.among(chosen),
+            made_up_edges=self.made_up_edges[:0],
             notices=(),
             source=(),
         )

@@ -131,7 +131,7 @@ def tensor_bytes(graph: AttributedGraph, sample_weights: np.ndarray | None = Non
 
     It holds `x`, `edge_index`, `y` and `sens` as `to_pyg` gives them, and the lists `ids`,
     `channels`, `groups` and `classes`, which name their rows, columns and codes. It has
-    the split's masks and `sample_weight` if there are such.
+    the split's masks and `sample_weights` if there are such.
     """
     import torch
 
@@ -142,7 +142,7 @@ def tensor_bytes(graph: AttributedGraph, sample_weights: np.ndarray | None = Non
         "classes": [] if graph.labels is None else list(graph.labels.cat.categories),
     }
     if sample_weights is not None:
-        saved["sample_weight"] = torch.tensor(sample_weights, dtype=torch.float32)
+        saved["sample_weights"] = torch.tensor(sample_weights, dtype=torch.float32)
     content = io.BytesIO()
     torch.save(saved, content)
     return content.getvalue()

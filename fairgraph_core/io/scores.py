@@ -19,14 +19,17 @@ from fairgraph_core.io.tables import node_frame
 
 
 def read_scores(
-    graph: AttributedGraph, source: File | pd.DataFrame, columns: Sequence[str] = ()
+    graph: AttributedGraph, source: File | pd.DataFrame | None, columns: Sequence[str] = ()
 ) -> dict[str, pd.Series]:
     """Each model's scores by node id, from a table with the ids and a column for each model.
 
     The rows may be in any order and cover only some nodes. Without ids, there must be a row for
     each node, in order. `columns` names the scores; by default they are the columns of numbers
-    that the graph does not have itself.
+    that the graph does not have itself. With no `source`, they are the graph's own attributes.
     """
+    if source is None:
+        named = [names.find_column(name, graph.attributes) for name in columns]
+        return {name: graph.attributes[name].set_axis(graph.ids) for name in named}
     if isinstance(source, pd.DataFrame):
         table, decimal = node_table(source), "."
     else:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from math import comb
 from typing import NamedTuple
@@ -128,12 +129,12 @@ class Policy(Settings):
         if any(len(total) < 2 for _, total in sets):
             return Judgement(np.nan, np.nan, np.nan, UNCLEAR, np.nan)
         pairs = sum(comb(len(total), 2) for _, total in sets)
-        bound, worst = (_ratio_bound, min) if self.is_ratio else (_gap_bound, max)
+        bound, further = (_ratio_bound, min) if self.is_ratio else (_gap_bound, max)
         figure, at_worst, at_best = (
-            worst(bound(*each, deviations) for each in sets)
+            further(bound(*each, deviations) for each in sets)
             for deviations in (0, -ndtri(_RISK), ndtri(_RISK / pairs))
         )
-        at_worst = worst(figure, at_worst)
+        at_worst = further(figure, at_worst)
         low, _, high = sorted([at_best, figure, at_worst])
         if collapsed or self.excess(at_best) > 0:
             return Judgement(figure, low, high, MISSED, np.nan)
@@ -142,6 +143,10 @@ class Policy(Settings):
         room = self.excess(figure)
         doubt = figure - (at_best if room > 0 else at_worst)
         return Judgement(figure, low, high, UNCLEAR, (doubt / room) ** 2 if room else np.inf)
+
+
+def worst(verdicts: Iterable[str]) -> str:
+    return min(verdicts, key=(MISSED, UNCLEAR, MET).index)
 
 
 class Tally(NamedTuple):

@@ -25,6 +25,8 @@ from fairgraph_core.mitigation.newcomers.values import OldColumn
 from fairgraph_core.mitigation.weights.balancing import weigh
 from fairgraph_core.wording.results import group_need
 
+_SAID_OF_THE_BATCH = ("new-levels", "filled", "unknown-group")
+
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Fitted:
@@ -95,7 +97,8 @@ class Fitted:
             self.original, nodes, edges, needs_group=self.needs_group, needed=needed
         )
         grown = self.extend(new.ids, new.attributes, new.groups, new.edges, new.labels, new.targets)
-        return replace(grown, notices=(*grown.notices, *new.notices))
+        read = (each for each in new.notices if each.kind not in _SAID_OF_THE_BATCH)
+        return replace(grown, notices=(*grown.notices, *read))
 
     @serial_blas
     def extend(
@@ -125,8 +128,11 @@ class Fitted:
             candidates = self.method.candidates * (not self.method.remove_only)
             edges = rewire_newcomers(rewired, values, codes, batch.edges, candidates, draws)
             batch = replace(batch, edges=edges)
-        notices = treatment(self.original, given, batch, (codes < 0) & self.needs_group)
-        return batch.appended_to(self.graph, targets, notices, encoder)
+        notices = tuple(treatment(self.original, given, batch, (codes < 0) & self.needs_group))
+        added = np.column_stack(sparse.triu(batch.edges > given.edges).coords)
+        return batch.appended_to(
+            self.graph, targets, notices=notices, encoder=encoder, made_up_edges=added
+        )
 
     @serial_blas
     def weights_for(self, split: Split) -> np.ndarray | None:

@@ -51,11 +51,12 @@ def restoring_effects(run: Record) -> dict[str, str]:
     """For each masked attribute, what putting it back does. Empty unless that is up to date."""
     if run.restored is None or not run.restoring_is_current:
         return {}
-    effects = {}
+    effects, unweighted = {}, run.debiased.sample_weights is not None
     for name in run.debiased.masked:
         (model,) = outcomes(run.restored, restored_name(name))
         effects[name] = (
-            f"With '{name}' put back, the gap (ΔSP) of the {model.model} model "
+            f"With '{name}' put back{', and no sample weights' * unweighted}, the gap (ΔSP) of the "
+            f"{model.model} model "
             f"{movement(model.parity, ' points')}. Its AUC {movement(model.auc)}."
         ) + " The model gives nearly everyone the same answer." * model.collapsed
     return effects

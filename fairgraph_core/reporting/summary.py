@@ -3,27 +3,33 @@
 The sentences hold users' names for things, so escape them to show them.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from statistics import fmean
 from typing import Any
 
+import pandas as pd
+
 from fairgraph_core._utils.words import counted, join_words, quote_all
 from fairgraph_core.evaluation.outcomes import Outcome, narrowed_to, outcomes
+from fairgraph_core.evaluation.protocol import BACKBONES
 from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.metrics.policy import DEBIASED
 from fairgraph_core.metrics.verdicts import BETTER, COLLAPSED, NOT_DEFINED, WORSE
-from fairgraph_core.mitigation.result import Result
+from fairgraph_core.mitigation.result import Result, passed_by
+from fairgraph_core.reporting.brief import Brief, disadvantage
 from fairgraph_core.reporting.checks import second_column_effect
 from fairgraph_core.reporting.words import went
 from fairgraph_core.review.record import Record
-from fairgraph_core.wording.audits import size_in_words
+from fairgraph_core.wording.comparisons import caveats
 from fairgraph_core.wording.figures import movement, points, share_in_words
-from fairgraph_core.wording.results import MADE_UP
+from fairgraph_core.wording.policies import MEASURE_NAMES, NOT_INDEPENDENT, SERVINGS
 
 NO_CERTIFICATE = (
     "None of this shows that the data, or a model trained on it, is fair. It covers one sensitive "
-    "column and the people in this graph, not those who come later."
+    "column."
 )
+_LINKS_CLEARED = "There is no sign that the links between people add bias."
 _NAMED = 3
 _VISIBLE_CHANGE = 0.01
 _HIGH_FLOOR = 0.25
@@ -44,19 +50,37 @@ class KeyFigure:
 
 @dataclass(frozen=True)
 class Summary:
-    """One sentence, a few figures, and the sentences that answer a reviewer's five questions."""
+    """One sentence, a few figures, and the sentences that answer a reviewer's questions."""
 
     headline: str
     figures: list[KeyFigure]
     parts: dict[str, list[str]]
+    brief: Brief | None = None
+
+    @classmethod
+    def of(
+        cls,
+        headline: str,
+        figures: Iterable[KeyFigure],
+        parts: Mapping[str, Iterable[str]],
+        brief: Brief | None = None,
+    ) -> "Summary":
+        said = {title: list(sentences) for title, sentences in parts.items()}
+        return cls(headline, list(figures), {k: each for k, each in said.items() if each}, brief)
 
 
 def summarise(run: Record) -> Summary:
+    brief = Brief.of(run)
+    if run.result is None:
+        assert run.comparison is not None
+        return _of_scores(run.comparison, brief)
+    if brief is not None:
+        return _of_policy(run, brief)
     result, variant = run.result, run.variant
-    comparison, models = None, []
+    comparison, models, qualified = None, [], []
     if run.comparison is not None and variant is not None:
         comparison = narrowed_to(run.comparison, variant)
-        models = outcomes(comparison, variant)
+        models, qualified = outcomes(comparison, variant), caveats(comparison, variant)
     parts = {
         "What was found": _found(result),
         "What was changed": what_changed(result),
@@ -64,11 +88,71 @@ def summarise(run: Record) -> Summary:
         "What it cost": _cost(result, models),
         "What remains uncertain": _uncertain(result, comparison),
     }
-    return Summary(
-        headline=_headline(result, models),
-        figures=list(_key_figures(result, models)),
-        parts={title: list(sentences) for title, sentences in parts.items()},
+    headline = " ".join(
+        [_headline(result, models), *(qualified or passed_by(result, result.before))]
     )
+    return Summary.of(headline, _key_figures(result, models), parts)
+
+
+def _of_policy(run: Record, brief: Brief) -> Summary:
+    result, lead = run.debiased, brief.backbones[0]
+    models = [m for m in outcomes(brief.check, brief.variant) if m.auc.backbone in brief.backbones]
+    seconds = (second_column_effect(run, each).headline for each in run.second_columns)
+    searched = [] if brief.search is None else brief.search.notes
+    parts = {
+        "The verdict": brief.findings(),
+        "Who was at a disadvantage": [f"Before the change: {disadvantage(brief.check, lead)}"],
+        "What was changed": what_changed(result),
+        "What it cost": [*_cost(result, models), *brief.losers()],
+        "The other measure and models": [*brief.side_effects(), *seconds],
+        "What must be true at decision time": brief.conditions(),
+        "What remains uncertain": [*_uncertain(result, brief.check), NOT_INDEPENDENT, *searched],
+    }
+    aucs = {model.model: model.auc for model in models}
+    figures = [
+        _policy_figure(brief),
+        _least_favourable("Model quality", "AUC", aucs, worse=-1),
+        *_key_figures(result, []),
+    ]
+    return Summary.of(brief.headline, figures, parts, brief)
+
+
+def _of_scores(comparison: Comparison, brief: Brief | None) -> Summary:
+    """For a model that the user brought."""
+    first, found = comparison.table.iloc[0], list(comparison.headlines.values())
+    figures = [] if brief is None else [_policy_figure(brief)]
+    shown = {"delta_sp": ("Gap between groups", "points (ΔSP)"), "auc": ("Model quality", "AUC")}
+    figures += [
+        KeyFigure(label, points(first[metric]), f"{unit}, {first['backbone']}")
+        for metric, (label, unit) in shown.items()
+        if pd.notna(first[metric])
+        and (brief is None or metric == "auc" or brief.policy.measure != "sp")
+    ]
+    parts = {
+        "What was found": [*found, *comparison.warnings],
+        "Who is at a disadvantage": [
+            disadvantage(comparison, each) for each in comparison.backbones
+        ],
+        "What must be true at decision time": [] if brief is None else brief.conditions(),
+        "What remains uncertain": [NO_CERTIFICATE, *comparison.notes],
+    }
+    headline = f"The scores of {counted(len(found), 'model')} were measured. Nothing was changed."
+    return Summary.of(
+        brief.headline if brief else found[0] if len(found) == 1 else headline,
+        figures,
+        parts,
+        brief,
+    )
+
+
+def _policy_figure(brief: Brief) -> KeyFigure:
+    policy, backbone = brief.policy, brief.backbones[0]
+    name, unit = (
+        MEASURE_NAMES[policy.measure].removeprefix("the "),
+        "points, " * (not policy.is_ratio),
+    )
+    detail = f"{unit}{BACKBONES.get(backbone, backbone)}, {SERVINGS[brief.check.serve]}"
+    return KeyFigure(name[0].upper() + name[1:], brief.move(backbone), detail)
 
 
 def _key_figures(result: Result, models: list[Outcome]) -> Iterator[KeyFigure]:
@@ -151,6 +235,8 @@ def _done(result: Result) -> str:
     ]
     if result.edges_changed_share:
         done.append(f"changed {share_in_words(result.edges_changed_share)} of the links")
+    if result.sample_weights is not None:
+        done.append("weighted the training examples")
     return join_words(done)
 
 
@@ -169,15 +255,8 @@ def _found(result: Result) -> Iterator[str]:
         yield f"{groups} differ in the attributes taken together, though none stands out alone."
     else:
         yield f"{groups} show no difference in their attributes that stands out from chance."
-    if audit.edges_create_bias:
-        yield "Who is linked to whom creates a difference of its own."
-    elif audit.edges_keep_bias:
-        yield "Who is linked to whom keeps the difference alive."
-    else:
-        yield "There is no sign that the links between people add bias."
-    if audit.verdict != "none" and audit.settings.scaling == "standard":
-        size = size_in_words(max(audit.attribute_bias, audit.structural_bias))
-        yield f"Averaged over all attributes, the difference is {size}."
+    yield audit.reasons[-1] if audit.structure_biased else _LINKS_CLEARED
+    yield from audit.qualifications
 
 
 def what_changed(result: Result) -> Iterator[str]:
@@ -196,6 +275,8 @@ def what_changed(result: Result) -> Iterator[str]:
         yield f"In a network of {total}, the method {join_words(listed)}."
     else:
         yield "No link was changed."
+    if result.sample_weights is not None:
+        yield "In training, some people count for more than others, by their group and outcome."
     for names, verb in ((result.keep, "kept unchanged"), (result.mask, "masked")):
         if names:
             yield f"It follows the decision that {quote_all(names)} must be {verb}."
@@ -213,8 +294,10 @@ def _fairness(run: Record, comparison: Comparison | None, models: list[Outcome])
         )
         for model in models:
             yield f"With the {model.model} model the gap {movement(model.parity)}."
+            if carried := comparison.carry_over(model.parity.variant, model.parity.backbone):
+                yield carried
         yield from comparison.warnings
-    before, after = run.result.before, run.result.after
+    before, after = run.debiased.before, run.debiased.after
     figures = ("attribute_bias", "structural_bias")
     if not models or any(getattr(after, each) > getattr(before, each) for each in figures):
         own, linked = (went(before, after, figure) for figure in figures)
@@ -247,6 +330,8 @@ def _cost(result: Result, models: list[Outcome]) -> Iterator[str]:
 
 def _uncertain(result: Result, comparison: Comparison | None) -> Iterator[str]:
     yield NO_CERTIFICATE
+    if comparison is None or comparison.serves == (DEBIASED,):
+        yield "Nothing was measured for people who come later."
     if comparison is not None and comparison.base_rate_gap is not None:
         yield (
             f"The recorded outcomes differ by {points(comparison.base_rate_gap)} points between "
@@ -260,5 +345,5 @@ def _uncertain(result: Result, comparison: Comparison | None) -> Iterator[str]:
             "sizeable difference could go unnoticed."
         )
     yield from (finding.text for finding in audit.findings if finding.warning)
-    if result.repaired or len(result.added_pairs):
-        yield MADE_UP
+    if result.caution:
+        yield result.caution

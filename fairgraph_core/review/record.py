@@ -13,14 +13,16 @@ from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.evaluation.variants import Backbones
-from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.evaluation.variants import Backbones, Variant
+from fairgraph_core.graph import AttributedGraph, Notice
+from fairgraph_core.metrics.policy import DEBIASED
 from fairgraph_core.mitigation.debias import debias
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.review.checks import retraining
 from fairgraph_core.review.checks.second_column import SecondColumn
 from fairgraph_core.review.hashing import hash_json, sha256
 from fairgraph_core.review.history import Change, Choice, Decision, Entry, SignOff, latest_decisions
+from fairgraph_core.selection.search.found import Search
 
 Status = Literal["unsigned", "approved", "rejected", "void"]
 
@@ -37,14 +39,8 @@ def installed_versions() -> dict[str, str]:
 
 def variant_of(comparison: Comparison, result: Result) -> str | None:
     """The name that a result has in a comparison, or None if it is not in it."""
-    if comparison.fingerprints.get(ORIGINAL) != result.original.fingerprint:
-        return None
-    names = [
-        name
-        for name, fingerprint in comparison.fingerprints.items()
-        if name != ORIGINAL and fingerprint == result.graph.fingerprint
-    ]
-    return result.name if result.name in names else next(iter(names), None)
+    same_graph = comparison.fingerprints.get(ORIGINAL) == result.original.fingerprint
+    return comparison.variant_of(result) if same_graph else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,6 +54,7 @@ class Record:
         history: Decisions, sign-offs and changes, oldest first.
         restored: The models with each masked attribute put back, after `check_restoring`.
         second_columns: What `check_second_column` found.
+        search: The search for a policy that chose the result, if one did.
         versions: The packages that made the result.
     """
 
@@ -68,12 +65,15 @@ class Record:
     history: tuple[Entry, ...] = ()
     restored: Comparison | None = None
     second_columns: tuple[SecondColumn, ...] = ()
+    search: Search | None = None
     versions: Mapping[str, str] = field(default_factory=installed_versions)
     # Settings that are newer than the opened file. Leaving them out keeps its sign-off whole.
     _unstated: frozenset[tuple[str, str]] = frozenset()
 
     def __post_init__(self) -> None:
         _check_parts(self.graph, self.result, self.comparison)
+        if self.search is not None and not (self.result and _same(self.search.best, self.result)):
+            raise FairGraphError("The search chose another result. Give its `best`.")
         if self.result is not None:
             # `keep=` and `mask=` are the caller's own decisions, but they never overrule the log.
             given = [each for each in _applied(self.result) if each.attribute not in self.decisions]
@@ -81,6 +81,11 @@ class Record:
         if self.restored is not None and self.comparison is not None:
             aligned = retraining.at_cut_off_of(self.comparison, self.restored)
             object.__setattr__(self, "restored", aligned)
+
+    @classmethod
+    def of_search(cls, found: Search) -> Self:
+        """The run for what a search chose, with its check as the comparison."""
+        return cls(found.best.original, found.best, found.comparison, search=found)
 
     def __repr__(self) -> str:
         return f"<Run on {self.graph.name!r}, {self.status}: {self.headline}>"
@@ -105,6 +110,13 @@ class Record:
         if self.comparison is None or self.result is None:
             return None
         return variant_of(self.comparison, self.result)
+
+    @property
+    def checked(self) -> Comparison | None:
+        """The models that were held against a policy: a search's one check before any others."""
+        if self.search is not None:
+            return self.search.comparison
+        return self.comparison if self.comparison and self.comparison.policy else None
 
     @property
     def decisions(self) -> dict[str, Decision]:
@@ -175,7 +187,13 @@ class Record:
         """A SHA-256 of both graphs, the settings, the decisions and the comparison's scores."""
         decisions = [[each.attribute, each.choice, each.note] for each in self.decisions.values()]
         graphs = [self.graph.fingerprint, self.result and self.result.graph.fingerprint]
-        return hash_json([graphs, self.settings, decisions, _scores(self.comparison)])
+        # Only what a run has is added, so that the fingerprints of earlier releases hold.
+        more: list[Any] = []
+        if self.result is not None and self.result.sample_weights is not None:
+            more.append(Variant.of(self.result).fingerprint)
+        if self.search is not None:
+            more += [self.search.to_parts()[0], _scores(self.search.comparison)]
+        return hash_json([graphs, self.settings, decisions, _scores(self.comparison), *more])
 
     def decide(self, attribute: str, choice: Choice, note: str = "") -> Self:
         """Record a decision: "accept", "keep" (values unchanged) or "mask". `rerun` applies it."""
@@ -216,29 +234,36 @@ class Record:
         device: str = "auto",
         progress: Progress | None = None,
     ) -> Self:
-        """Debias again with the same settings and seed, honouring the decisions.
+        """Debias again with the same settings and seed, or search again, honouring the decisions.
 
         The comparison and the second columns are brought up to date too. A saved run holds the
         scores of your own model but not its code, so give it again in `backbones`. Otherwise it
         leaves the comparison, and the history says so.
         """
         old = self.debiased
-        share = 1.0 if self.comparison is None else 0.5
-        result = debias(
-            self.graph, old.method, seed=old.seed, keep=self.keep, mask=self.mask,
-            audit_settings=old.before.settings, device=device, progress=portion(progress, 0, share),
-        )  # fmt: skip
-        if _same(result, old):
-            return self.with_result(result)
-        comparison = self.comparison and retraining.compare_again(
-            self.comparison, result, backbones, device, portion(progress, share, 1.0)
-        )
-        run = self.with_result(result, comparison)
+        given: dict[str, Any] = {"keep": self.keep, "mask": self.mask, "device": device}
+        given |= {"seed": old.seed, "split": old.split, "audit_settings": old.before.settings}
+        if self.search is not None:
+            if not self.pending:
+                return self
+            found = retraining.search_again(self.search, backbones, given, progress)
+            run = self.with_result(found.best, found.comparison, found)
+        else:
+            share = 1.0 if self.comparison is None else 0.5
+            result = debias(self.graph, old.method, progress=portion(progress, 0, share), **given)
+            if _same(result, old):
+                return self.with_result(result)
+            comparison = self.comparison and retraining.compare_again(
+                self.comparison, result, backbones, device, portion(progress, share, 1.0)
+            )
+            run = self.with_result(result, comparison)
         for second in self.second_columns:
             run = run.check_second_column(second.column, progress=portion(progress, 1.0, 1.0))
         return run
 
-    def with_result(self, result: Result, comparison: Comparison | None = None) -> Self:
+    def with_result(
+        self, result: Result, comparison: Comparison | None = None, search: Search | None = None
+    ) -> Self:
         """The same review, carried over to another result for the same graph.
 
         The decisions stay as they are, and those that the result does not follow are `pending`.
@@ -247,16 +272,12 @@ class Record:
         if self.result is not None and _same(result, self.result):
             run = self if result is self.result else replace(self, result=result)
             return run.with_comparison(comparison or self.comparison)
-        run = type(self)(self.graph, result, comparison, history=self.history)
+        run = type(self)(self.graph, result, comparison, history=self.history, search=search)
         before, after = (each.backbones if each else [] for each in (self.comparison, comparison))
         text = f"Run again: {result.headline}"
         if lost := [name for name in before if name not in after]:
             text += f" Not trained again, and so no longer compared: {quote_all(lost)}."
         return run._after(Change(text)) if self.history else run
-
-    def beside(self, result: Result | None, comparison: Comparison | None = None) -> Self:
-        """A new run on the same graph, which starts from the decisions in force and no sign-off."""
-        return type(self)(self.graph, result, comparison, history=tuple(self.decisions.values()))
 
     def with_comparison(self, comparison: Comparison | None) -> Self:
         """The run with another comparison. That voids a sign-off, unless its figures are equal."""
@@ -275,6 +296,16 @@ class Record:
         current = [each for each in found if retraining.trained_alike(each, self.comparison)]
         restored = next(iter(current or found), None)
         return replace(self, restored=restored, second_columns=tuple(seconds.values()))
+
+    def apply(self, nodes: Any, edges: Any = None) -> AttributedGraph:
+        """`result.apply`, which also warns if the review stands against the result."""
+        grown = self.debiased.apply(nodes, edges)
+        doubts = {
+            "A reviewer rejected this run.": self.status == "rejected",
+            f"This run does not follow the decision on {quote_all(self.pending)}.": self.pending,
+        }
+        said = (Notice("review", text, warning=True) for text, holds in doubts.items() if holds)
+        return replace(grown, notices=(*said, *grown.notices))
 
     def check_restoring(self, *, device: str = "auto", progress: Progress | None = None) -> Self:
         """Train with each masked attribute put back in turn. The models go in `restored`."""
@@ -321,7 +352,7 @@ def _same(first: Result, second: Result) -> bool:
 
     def essence(result: Result) -> tuple[Any, ...]:
         inputs = result.original.fingerprint, result.method, result.seed, result.before.settings
-        return *inputs, result.keep, result.mask, result.graph.fingerprint
+        return *inputs, result.keep, result.mask, Variant.of(result).fingerprint
 
     return first is second or essence(first) == essence(second)
 
@@ -335,6 +366,10 @@ def _scores(comparison: Comparison | None) -> list[Any]:
     """What a comparison's figures follow from, in a form that can be hashed."""
     if comparison is None:
         return []
-    scores = comparison.scores.items()
-    hashes = [[*model, sha256(each.astype("<f8").tobytes())] for model, each in scores]
-    return [hashes, comparison.threshold, comparison.share]
+    first, *others = (
+        [[*model, sha256(each.astype("<f8").tobytes())] for model, each in scores.items()]
+        for scores in (comparison.scores, *comparison.also_served.values())
+    )
+    serves = [] if comparison.serves == (DEBIASED,) else [comparison.serves]
+    policy = [] if comparison.policy is None else [asdict(comparison.policy)]
+    return [first, comparison.threshold, comparison.share, *others, *serves, *policy]

@@ -14,7 +14,7 @@ from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
 from fairgraph_core.metrics.verdicts import BETTER, WITHIN_NOISE, WORSE, overall
 from fairgraph_core.wording.figures import points, share_in_words
-from fairgraph_core.wording.names import BASELINES, model_name
+from fairgraph_core.wording.names import BACKBONES, BASELINES, model_name
 from fairgraph_core.wording.policies import MEASURE_NAMES, NOT_INDEPENDENT, SERVINGS, standing
 
 _HOW_SERVED = {
@@ -59,30 +59,60 @@ def headlines(comparison: Scoreboard) -> dict[tuple[str, str], str]:
 
 def carry_over(comparison: Scoreboard, variant: str, backbone: str) -> str:
     """A model's gap under each way of serving, led by whoever does not get the gain."""
-    measure = "eo" if comparison.policy and comparison.policy.needs_labels else "sp"
-    changes = {
-        change.serve: change
-        for change in comparison.changes.itertuples()
-        if (change.variant, change.backbone, change.metric)
-        == (variant, backbone, f"delta_{measure}")
-        and not np.isnan(change.change)
-    }
+    changes = _gap_by_serve(comparison, variant, backbone)
     if len(changes) < 2:
         return ""
-    sentences, here = [], changes.get(DEBIASED)
-    if here and here.outcome == BETTER:
-        short = [each for each in changes.values() if each.change > here.change / 2]
-        for opening, kept in (
-            ("The gain does not carry", False),
-            ("Under half of the gain carries", True),
-        ):
-            if whom := [SERVINGS[each.serve] for each in short if (each.outcome == BETTER) == kept]:
-                sentences.append(f"{opening} over to {' or to '.join(whom)}.")
     figures = [
         f"from {points(each.before)} to {points(each.after)} for {SERVINGS[serve]}"
         for serve, each in changes.items()
     ]
-    return " ".join([*sentences, f"{MEASURE_NAMES[measure]} goes {join_words(figures)}."])
+    moves = f"{MEASURE_NAMES[leading_gap(comparison)]} goes {join_words(figures)}."
+    return f"{shortfall(comparison, variant, backbone)} {moves}".lstrip()
+
+
+def shortfall(comparison: Scoreboard, variant: str, backbone: str) -> str:
+    """Which new people get under half of the gain that shows within the graph, if any."""
+    changes = _gap_by_serve(comparison, variant, backbone)
+    here = changes.get(DEBIASED)
+    if here is None or here.outcome != BETTER:
+        return ""
+    short = [each for each in changes.values() if each.change > here.change / 2]
+    openings = {False: "The gain does not carry", True: "Under half of the gain carries"}
+    return " ".join(
+        f"{opening} over to {' or to '.join(whom)}."
+        for clear, opening in openings.items()
+        if (whom := [SERVINGS[each.serve] for each in short if (each.outcome == BETTER) == clear])
+    )
+
+
+def caveats(comparison: Scoreboard, variant: str) -> list[str]:
+    """What a headline about all of a variant's models must not leave out."""
+    backbones = [backbone for name, backbone in comparison.scores if name == variant]
+    named: dict[str, list[str]] = {}
+    for backbone in backbones:
+        if sentence := shortfall(comparison, variant, backbone):
+            named.setdefault(sentence, []).append(BACKBONES.get(backbone, backbone))
+    found = [
+        sentence
+        if len(names) == len(backbones)
+        else f"With {join_words(names)}, {sentence[0].lower()}{sentence[1:]}"
+        for sentence, names in named.items()
+    ]
+    return [*found, *filter(None, [coverage(comparison, variant)])]
+
+
+def leading_gap(comparison: Scoreboard) -> str:
+    return "eo" if comparison.policy and comparison.policy.needs_labels else "sp"
+
+
+def _gap_by_serve(comparison: Scoreboard, variant: str, backbone: str) -> dict[str, Any]:
+    wanted = variant, backbone, f"delta_{leading_gap(comparison)}"
+    return {
+        change.serve: change
+        for change in comparison.changes.itertuples()
+        if (change.variant, change.backbone, change.metric) == wanted
+        and not np.isnan(change.change)
+    }
 
 
 def coverage(comparison: Scoreboard, variant: str) -> str:

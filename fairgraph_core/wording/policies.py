@@ -38,6 +38,17 @@ def rule(policy: Policy) -> str:
     return words + f", with a yes from a score of {policy.threshold:g}" * (policy.threshold != 0.5)
 
 
+def target(policy: Policy, verdict: str, by: str = "") -> str:
+    """
+    >>> target(Policy(), "missed", by="GIN")
+    'The target is missed by GIN: ΔSP within 3 points.'
+    """
+    by = by and f" by {by}"
+    if verdict in (MET, MISSED):
+        return f"The target is {verdict}{by}: {rule(policy)}."
+    return f"It is unclear whether the target is met{by}: {rule(policy)}."
+
+
 def figure(policy: Policy, value: float) -> str:
     """A value of the measure, with enough digits to show on which side of the limit it is.
 

@@ -7,22 +7,16 @@ import numpy as np
 import pandas as pd
 
 from fairgraph_core._utils.words import counted
-from fairgraph_core.metrics.policy import MET, MISSED, UNCLEAR
 from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
 from fairgraph_core.wording.comparisons import coverage
 from fairgraph_core.wording.figures import movement
 from fairgraph_core.wording.names import BACKBONES
-from fairgraph_core.wording.policies import MEASURE_NAMES, figure, rule, standing
+from fairgraph_core.wording.policies import MEASURE_NAMES, figure, standing, target
 
 MEETS, MET_ALREADY, CHANCE = "meets", "met already", "chance"
 NEAREST, OUT_OF_REACH = "nearest", "out of reach"
 
-_OPENINGS = {
-    MET: "The target is met: {}.",
-    MISSED: "The target is missed: {}.",
-    UNCLEAR: "The check cannot tell whether the target is met: {}.",
-}
 _GROUNDS = {
     MEETS: "It was chosen from {trials}, of which {meeting} kept to the limit before the check.",
     MET_ALREADY: "Before the check, the model kept to the limit as it was, with {chosen}.",
@@ -55,7 +49,7 @@ def findings(
     before, after = (check.judgement(each, backbone) for each in (ORIGINAL, variant))
     chosen = figure(policy, trials["figure"][trials["chosen"]].item())
     sentences = [
-        _OPENINGS[verdict].format(rule(policy)),
+        target(policy, verdict),
         done,
         _GROUNDS[grounds].format(
             trials=counted(len(trials), "trial"),

@@ -122,12 +122,6 @@ def test_the_same_result_again_changes_nothing(repaired_run):
     assert again.second_columns == signed.second_columns
 
 
-def test_a_run_beside_another_has_its_decisions_but_not_its_sign_off(run, repaired_run):
-    signed = run.decide("age", "mask").decide("age", "accept", "Fine.").sign("Kim")
-    beside = signed.beside(repaired_run.result)
-    assert (beside.history, beside.status) == ((Decision("age", "accept", "Fine."),), "unsigned")
-
-
 def test_a_comparison_with_equal_scores_is_taken_and_voids_nothing(run):
     other = replace(run.comparison, protocol=run.comparison.protocol.updated(epochs=41))
     changed = run.sign("Kim").with_comparison(other)

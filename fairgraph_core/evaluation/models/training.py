@@ -96,8 +96,8 @@ def train_fused(
     for improved in improvements(teach(exercise, model), exercise.protocol, progress):
         for weight in model.parameters():
             best.setdefault(weight, weight.detach().clone())[improved] = weight.detach()[improved]
-    for weight, values in best.items():
-        weight.data = values
+    for trained, values in best.items():
+        trained.data = values
     return torch.no_grad()(lambda scene: probabilities(model(scene.view(model))))
 
 

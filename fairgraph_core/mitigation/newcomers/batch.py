@@ -1,6 +1,7 @@
 """A batch of new people: checked against a graph, and then appended to it."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -8,8 +9,8 @@ from scipy import sparse
 
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.graph import AttributedGraph, Notice, Split, adjacency_from_edges
-from fairgraph_core.graph.encoding import Encoder, is_category
+from fairgraph_core.graph import AttributedGraph, Split, adjacency_from_edges
+from fairgraph_core.graph.encoding import is_category
 
 
 @dataclass(frozen=True)
@@ -62,11 +63,7 @@ class Batch:
         )
 
     def appended_to(
-        self,
-        graph: AttributedGraph,
-        targets: pd.DataFrame | None,
-        notices: list[Notice],
-        encoder: Encoder,
+        self, graph: AttributedGraph, targets: pd.DataFrame | None, **others: Any
     ) -> AttributedGraph:
         """The graph's nodes and then these, who are in no part of its split.
 
@@ -92,9 +89,8 @@ class Batch:
             groups=_joined(graph.groups, self.groups),
             labels=None if labels is None else _joined(labels, self.labels),
             targets=pd.DataFrame() if targets is None else pd.concat([graph.targets, targets]),
-            encoder=encoder,
             split=split,
-            notices=tuple(notices),
+            **others,
         )
 
 

@@ -31,10 +31,10 @@ class Repair:
         others = groups.cat.categories.difference(self.groups).tolist()
         return MeasuredGroups(list(self.groups), codes, members, others)
 
-    def to_parts(self) -> tuple[dict[str, Any], dict[str, pd.DataFrame]]:
-        """A description that JSON can hold, and tables of numbers."""
+    def to_parts(self) -> tuple[dict[str, Any], pd.DataFrame]:
+        """A description that JSON can hold, and a table of numbers."""
         if (values := self.values) is None:
-            return {"groups": list(self.groups)}, {}
+            return {"groups": list(self.groups)}, pd.DataFrame({"number": []})
         arrays = list(values.marks.values())
         if values.joint is not None:
             arrays += [getattr(values.joint, each.name) for each in fields(JointMap)]
@@ -46,17 +46,17 @@ class Repair:
             "shapes": [list(array.shape) for array in arrays],
         }
         numbers = np.concatenate([np.empty(0, dtype=np.float32), *map(np.ravel, arrays)])
-        return about, {"numbers": pd.DataFrame({"number": numbers})}
+        return about, pd.DataFrame({"number": numbers})
 
     @classmethod
-    def from_parts(cls, about: dict[str, Any], tables: dict[str, pd.DataFrame]) -> "Repair":
+    def from_parts(cls, about: dict[str, Any], table: pd.DataFrame) -> "Repair":
         groups = tuple(about["groups"])
         if "shapes" not in about:
             return cls(groups)
         if about["encoder"] is None:
             return cls(groups, ValueMap(about["strength"], None, None, {}))
         ends = np.cumsum([np.prod(shape) for shape in about["shapes"]])
-        parts = np.split(tables["numbers"]["number"].to_numpy(), ends[:-1])
+        parts = np.split(table["number"].to_numpy(), ends[:-1])
         arrays = [part.reshape(shape) for part, shape in zip(parts, about["shapes"], strict=True)]
         marks = dict(zip(about["guided"], arrays, strict=False))
         encoder, joint = Encoder.from_json(about["encoder"]), JointMap(*arrays[len(marks) :])

@@ -1,4 +1,4 @@
-"""The formats in which debiasing hands its output over, and the files of each."""
+"""The folders that FairGraph writes, the formats of a graph in them, and the files of each."""
 
 from fairgraph_core.errors import unknown_name
 from fairgraph_core.review.saving.container import RUN_FILE
@@ -7,15 +7,18 @@ FORMATS = {"csv": "CSV", "parquet": "Parquet", "graphml": "GraphML", "tensors": 
 """Each format of the debiased graph, with the name that readers see."""
 
 WHOLE_GRAPH_FILES = {"graphml": "graph.graphml", "tensors": "graph.pt"}
-README = "README.txt"
-README_TITLE = "Debiased graph, written by FairGraph"
+README, REPORT = "README.txt", "report.html"
+DEBIASED_GRAPH = "Debiased graph, written by FairGraph"
+NEW_PEOPLE = "New people, repaired by FairGraph"
+SCORES = "A model's scores, measured by FairGraph"
+"""Each kind of folder, by the title of its README."""
 
 
 def table_format(format: str) -> str:
     return "csv" if format in WHOLE_GRAPH_FILES else format
 
 
-def file_names(format: str) -> list[str]:
+def file_names(kind: str, format: str = "csv") -> list[str]:
     from fairgraph_core.io import ROLES_FILE
 
     if format not in FORMATS:
@@ -23,8 +26,18 @@ def file_names(format: str) -> list[str]:
     suffix = table_format(format)
     tables = [f"{name}.{suffix}" for name in ("nodes", "edges", "targets")]
     graph = [WHOLE_GRAPH_FILES[format]] if format in WHOLE_GRAPH_FILES else [*tables, ROLES_FILE]
-    return [*graph, f"attributes.{suffix}", f"edge_changes.{suffix}", RUN_FILE, README]
+    return {
+        DEBIASED_GRAPH: [
+            *graph,
+            f"attributes.{suffix}",
+            f"edge_changes.{suffix}",
+            RUN_FILE,
+            README,
+        ],
+        NEW_PEOPLE: [f"newcomers.{suffix}", *graph, README],
+        SCORES: [REPORT, RUN_FILE, README],
+    }[kind]
 
 
-def every_file_name() -> set[str]:
-    return {name for format in FORMATS for name in file_names(format)}
+def every_file_name(kind: str) -> set[str]:
+    return {name for format in FORMATS for name in file_names(kind, format)}

@@ -1,43 +1,54 @@
 """The content of each file that debiasing hands over."""
 
 import textwrap
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
+from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.io import ROLES_FILE, export
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.reporting.characters import visible
 from fairgraph_core.reporting.command import reproducing_command
 from fairgraph_core.reporting.output.formats import (
+    DEBIASED_GRAPH,
+    NEW_PEOPLE,
     README,
-    README_TITLE,
+    REPORT,
+    SCORES,
     WHOLE_GRAPH_FILES,
-    file_names,
     table_format,
 )
 from fairgraph_core.reporting.output.ownership import with_checksums
-from fairgraph_core.reporting.summary import NO_CERTIFICATE, what_changed
+from fairgraph_core.reporting.report import render_report
+from fairgraph_core.reporting.summary import NO_CERTIFICATE, summarise, what_changed
 from fairgraph_core.review.record import Record
 from fairgraph_core.review.saving import packing
 from fairgraph_core.review.saving.container import RUN_FILE
-from fairgraph_core.wording.results import MADE_UP
 
 _CONTENTS = {
     "nodes": "The id, then the attributes that were not masked, in your names, units and order.",
     "edges": "Each undirected edge once, by id. 'added' is 1 for an edge that is made up.",
-    "targets": "The id, the sensitive column and the label, unchanged. They are kept apart so "
-    "that nobody trains on them by accident.",
+    "targets": "The id, the sensitive column and the label, unchanged, and any split and sample "
+    "weights. They are kept apart so that nobody trains on them by accident.",
     ROLES_FILE: "Each column's role and type, with which FairGraph loads this folder as it is.",
     "graph.graphml": "The graph with the attributes that were not masked, and also the sensitive "
     "column and the label, which are not to be trained on. Made-up edges are marked 'added'.",
     "graph.pt": "x, edge_index, y and sens, with the ids and names of their rows and columns. "
     "Open it with torch.load(path, weights_only=True).",
+    "newcomers": "The new people's rows of the node table, as repaired.",
+    REPORT: "The report, which holds totals only.",
     "attributes": "Each attribute's fate and weight, the reason, and its bias before and after.",
     "edge_changes": "Each edge that was added or removed.",
     RUN_FILE: "The saved run, for the app's Review page and for `fairgraph report`. It holds the "
     "people's original data, masked attributes too.",
     README: "This file.",
 }
+_WEIGHTS = (
+    "Multiply each node's loss by its sample weight, on top of any class weighting, in training "
+    "and in picking the epoch. The weights are among the targets, since they follow from the label."
+)
 _ESCAPING = (
     "In CSV files, text that a spreadsheet would run as a formula has an apostrophe put before "
     "it. FairGraph's reader takes that off again."
@@ -45,22 +56,54 @@ _ESCAPING = (
 
 
 def output_files(run: Record, format: str) -> dict[str, bytes]:
-    """Each of the `file_names` with its content."""
-    names, result, suffix = file_names(format), run.result, table_format(format)
-    files = _graph_files(result, format) | {
+    """Each of a run's `file_names` with its content."""
+    saved, again = (
+        {RUN_FILE: packing.to_bytes(run)},
+        f"To make it again:\n    {reproducing_command(run)}",
+    )
+    if (result := run.result) is None:
+        files = {REPORT: render_report(run).encode(errors="replace")} | saved
+        return _with_readme(SCORES, files, [summarise(run).headline, NO_CERTIFICATE], again)
+    graph, suffix = result.graph, table_format(format)
+    graph = graph if result.split is None else replace(graph, split=result.split)
+    files = graph_files(graph, result.added_pairs, format, result.sample_weights) | {
         f"attributes.{suffix}": export.table_bytes(result.attributes, suffix),
         f"edge_changes.{suffix}": export.table_bytes(_edge_changes(result), suffix),
-        RUN_FILE: packing.to_bytes(run),
     }
-    return files | {README: with_checksums(_readme(run, names), files)}
+    about = [
+        f"Made from '{run.graph.name}'. Method: {result.name}.",
+        " ".join(what_changed(result)),
+        _WEIGHTS * (result.sample_weights is not None),
+        result.caution,
+        result.group_need,
+        NO_CERTIFICATE,
+    ]
+    return _with_readme(DEBIASED_GRAPH, files | saved, about, again)
 
 
-def _graph_files(result: Result, format: str) -> dict[str, bytes]:
+def newcomer_files(result: Result, grown: AttributedGraph, format: str) -> dict[str, bytes]:
+    """The files for a graph that `result.apply` gave."""
+    suffix, old = table_format(format), result.graph.node_count
+    added = np.vstack([result.added_pairs, grown.made_up_edges])
+    newcomers = export.graph_tables(grown)["nodes"].iloc[old:]
+    files = {f"newcomers.{suffix}": export.table_bytes(newcomers, suffix)}
+    about = [
+        f"The {old:,} people of '{grown.name}' as they were debiased, and then {len(newcomers):,} "
+        f"new ones. Method: {result.name}.",
+        " ".join(notice.text for notice in grown.notices),
+        result.caution,
+    ]
+    return _with_readme(NEW_PEOPLE, files | graph_files(grown, added, format), about)
+
+
+def graph_files(
+    graph: AttributedGraph, added: np.ndarray, format: str, weights: np.ndarray | None = None
+) -> dict[str, bytes]:
     if format == "graphml":
-        return {WHOLE_GRAPH_FILES[format]: export.graphml_bytes(result.graph, result.added_pairs)}
+        return {WHOLE_GRAPH_FILES[format]: export.graphml_bytes(graph, added, weights)}
     if format == "tensors":
-        return {WHOLE_GRAPH_FILES[format]: export.tensor_bytes(result.graph)}
-    return export.table_files(result.graph, result.added_pairs, format)
+        return {WHOLE_GRAPH_FILES[format]: export.tensor_bytes(graph, weights)}
+    return export.table_files(graph, added, format, weights)
 
 
 def _edge_changes(result: Result) -> pd.DataFrame:
@@ -68,7 +111,9 @@ def _edge_changes(result: Result) -> pd.DataFrame:
     return pd.concat([added.assign(change="added"), removed.assign(change="removed")])
 
 
-def _readme(run: Record, names: list[str]) -> str:
+def _with_readme(
+    title: str, files: dict[str, bytes], about: list[str], *closing: str
+) -> dict[str, bytes]:
     def paragraph(text: str, indent: str = "") -> str:
         return textwrap.fill(visible(text), 88, initial_indent=indent, subsequent_indent=indent)
 
@@ -76,13 +121,10 @@ def _readme(run: Record, names: list[str]) -> str:
         return f"{name}\n{paragraph(_CONTENTS.get(name) or _CONTENTS[name.split('.')[0]], '    ')}"
 
     blocks = [
-        README_TITLE,
-        paragraph(f"Made from '{run.graph.name}' by {run.result.name}."),
-        paragraph(" ".join(what_changed(run.result))),
-        paragraph(MADE_UP),
-        paragraph(NO_CERTIFICATE),
-        "\n".join(map(described, names)),
-        *[paragraph(_ESCAPING)] * any(name.endswith(".csv") for name in names),
-        f"To make it again:\n    {reproducing_command(run)}",
+        title,
+        *map(paragraph, filter(None, about)),
+        "\n".join(map(described, [*files, README])),
+        *[paragraph(_ESCAPING)] * any(name.endswith(".csv") for name in files),
+        *closing,
     ]
-    return "\n\n".join(blocks) + "\n"
+    return files | {README: with_checksums("\n\n".join(blocks) + "\n", files)}

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.reporting.output.formats import README, README_TITLE, every_file_name
+from fairgraph_core.reporting.output.formats import README, every_file_name
 from fairgraph_core.review.hashing import sha256
 from fairgraph_core.review.history import Decision
 from fairgraph_core.review.saving import container
@@ -27,9 +27,11 @@ def with_checksums(text: str, files: Mapping[str, bytes]) -> bytes:
     return _sealed((text + _CHECKSUMS + lines).encode(errors="replace"))
 
 
-def replaceable(target: Path, names: Iterable[str], inputs: Iterable[AnyPath]) -> list[str]:
+def replaceable(
+    target: Path, kind: str, names: Iterable[str], inputs: Iterable[AnyPath]
+) -> list[str]:
     """The files of an earlier output. Refuses a folder in which `names` would lose something."""
-    earlier = _earlier_output(target)
+    earlier = _earlier_output(target, kind)
     taken = [name for name in {*earlier, *names} if os.path.lexists(target / name)]
     touched = {target.resolve(), *((target / name).resolve() for name in taken)}
     if read := [each for each in inputs if Path(each).resolve() in touched]:
@@ -38,7 +40,7 @@ def replaceable(target: Path, names: Iterable[str], inputs: Iterable[AnyPath]) -
             "Choose another output folder."
         )
     if foreign := sorted(set(taken) - set(earlier)):
-        problem = f"already holds {quote_all(foreign)}, which FairGraph did not write there"
+        problem = f"already holds {quote_all(foreign)}, which this command did not write there"
     elif RUN_FILE in earlier and _was_reviewed(target / RUN_FILE):
         problem = f"holds a reviewer's decisions or sign-off in '{RUN_FILE}'"
     elif changed := [name for name, untouched in earlier.items() if not untouched]:
@@ -52,7 +54,7 @@ def _sealed(content: bytes) -> bytes:
     return content + f"{sha256(content)}  (the lines above)\n".encode()
 
 
-def _earlier_output(target: Path) -> dict[str, bool]:
+def _earlier_output(target: Path, kind: str) -> dict[str, bool]:
     """The files that the folder's README names, each with whether it is as it was written."""
     try:
         content = (target / README).read_bytes()
@@ -60,9 +62,9 @@ def _earlier_output(target: Path) -> dict[str, bool]:
         return {}
     text = content.decode(errors="replace")
     lines = text.splitlines()
-    if lines[:1] != [README_TITLE]:
+    if lines[:1] != [kind]:
         return {}
-    names = sorted(name for name in every_file_name() & set(lines) if (target / name).is_file())
+    names = sorted(name for name in every_file_name(kind) & set(lines) if (target / name).is_file())
     if _CHECKSUMS not in text:  # The first release gave none, but it wrote the README last.
         written = (target / README).stat().st_mtime_ns
         return {name: (target / name).stat().st_mtime_ns <= written for name in names}

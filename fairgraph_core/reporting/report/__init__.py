@@ -10,21 +10,20 @@ from fairgraph_core.reporting import words as wording
 from fairgraph_core.reporting.characters import visible
 from fairgraph_core.reporting.charts import style
 from fairgraph_core.reporting.checks import restoring_effects, second_column_effect
-from fairgraph_core.reporting.report import distributions, models, privacy, tables
+from fairgraph_core.reporting.report import decision, distributions, models, privacy, tables
 from fairgraph_core.reporting.summary import summarise
 from fairgraph_core.review import history
 from fairgraph_core.review.record import Record
-from fairgraph_core.wording.results import MADE_UP
 
 
 def check_reportable(run: Record) -> None:
-    audits = [run.result.before, *(second.before for second in run.second_columns)]
+    audits = [each.before for each in (run.result, *run.second_columns) if each is not None]
     privacy.check_measured_sizes(size for audit in audits for size in audit.groups["nodes"])
 
 
 def render_report(run: Record) -> str:
     check_reportable(run)
-    result = run.result
+    result, summary = run.result, summarise(run)
     environment = Environment(
         loader=PackageLoader(__name__),
         autoescape=True,
@@ -38,17 +37,18 @@ def render_report(run: Record) -> str:
         "screened": partial(privacy.screened, small_groups=small_groups),
         "showable": partial(_showable, run=run),
         "count_of_people": privacy.count,
-        "distance": partial(wording.distance, audit=result.before),
+        "distance": lambda value: wording.distance(value, run.debiased.before),
     }
     return environment.get_template("report.html").render(
         run=run,
         graph=run.graph,
         result=result,
-        audit=result.before,
-        summary=summarise(run),
+        audit=result and result.before,
+        summary=summary,
+        decision=decision.FirstPage(run, summary.brief),
         thin_attributes=_thin_attributes(run),
         tables=tables.Tables(run),
-        distributions=distributions.most_telling(result),
+        distributions=result and distributions.most_telling(result),
         models=run.comparison and models.Models(run.comparison, run.variant),
         restoring=restoring_effects(run),
         second_columns=[second_column_effect(run, each) for each in run.second_columns],
@@ -57,7 +57,6 @@ def render_report(run: Record) -> str:
         style=style,
         wording=wording,
         history=history,
-        made_up=MADE_UP,
     )
 
 
@@ -74,8 +73,8 @@ def _thin_attributes(run: Record) -> list[str]:
 def _showable(sentences: Iterable[object], run: Record) -> list[object]:
     """The sentences that give no figure on a few people's values, or on a few true positives."""
     thin = [f"'{name}'" for name in _thin_attributes(run)]
-    findings = (finding.text for finding in run.result.before.findings)
+    findings = [finding.text for finding in run.result.before.findings] if run.result else []
     withheld = [text for text in findings if any(name in text for name in thin)]
-    if privacy.hides_outcomes(run.comparison):
-        withheld += ["ΔEO", "true rates", "recorded outcomes differ"]
+    if any(map(privacy.hides_outcomes, (run.comparison, run.checked))):
+        withheld += ["ΔEO", "odds gap", "true rates", "recorded outcomes differ"]
     return [each for each in sentences if not any(text in str(each) for text in withheld)]

@@ -12,8 +12,10 @@ from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL, model_name
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.metrics.measures import METRICS
 from fairgraph_core.metrics.verdicts import COLLAPSED
+from fairgraph_core.reporting import model_tables
 from fairgraph_core.reporting.report.privacy import WITHHELD, hides_outcomes
 from fairgraph_core.wording.figures import points
+from fairgraph_core.wording.policies import SERVINGS
 
 MOST_GROUPS = 6
 _FURTHER = ("f1", "balanced_accuracy", "share_positive")
@@ -32,10 +34,24 @@ class Mark:
 
 @dataclass(frozen=True)
 class Models:
-    comparison: Comparison
+    """`every_way` has all ways of serving, and `comparison` the first."""
+
+    every_way: Comparison
     variant: str | None
 
     plotted = ("delta_sp", "delta_eo", "auc")
+
+    @property
+    def comparison(self) -> Comparison:
+        return self.every_way.as_served(self.every_way.serve)
+
+    @property
+    def whom(self) -> str:
+        return SERVINGS[self.every_way.serve]
+
+    def servings(self) -> pd.DataFrame:
+        table = model_tables.by_serving(self.every_way, self.variant or ORIGINAL)
+        return table[table["Figure"] != "ΔEO"] if self.hides_outcomes else table
 
     @property
     def hides_outcomes(self) -> bool:

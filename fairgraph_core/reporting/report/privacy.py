@@ -1,7 +1,7 @@
 """The report's rule: no figure on fewer than five people, nor figures that give one away."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -40,6 +40,17 @@ def count(value: int, rounded: bool = False) -> str:
     return f"{FEWEST * round(value / FEWEST) if rounded else value:,}"
 
 
+def counts_with_known_difference(values: Sequence[int]) -> list[str]:
+    """Counts of which none gives a small one away, though their difference can be worked out.
+
+    >>> counts_with_known_difference([142, 2]), counts_with_known_difference([0, 3])
+    (['140', '<5'], ['<5', '<5'])
+    """
+    if not any(map(is_few, values)):
+        return [count(each) for each in values]
+    return [count(max(each, 1), rounded=True) for each in values]
+
+
 def shown_cells(counts: np.ndarray) -> np.ndarray:
     """Which of one group's counts may be shown as shares of their total.
 
@@ -66,7 +77,7 @@ def hides_outcomes(comparison: Comparison | None) -> bool:
     if comparison is None:
         return False
     rates = comparison.rates
-    return any(map(is_few, [*rates["positives"], *(rates["nodes"] - rates["positives"])]))
+    return any(map(is_few, [*rates["positives"], *(rates["labelled"] - rates["positives"])]))
 
 
 def screened(text: object, small_groups: Iterable[str] = ()) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fairgraph_core._utils.settings import Settings
@@ -30,11 +31,15 @@ class Tables:
 
     @property
     def rounds_links(self) -> bool:
-        counts = self.run.result.edge_changes_by_pair[["before", "added", "removed"]]
+        counts = self.run.debiased.edge_changes_by_pair[["before", "added", "removed"]]
         return self.rounds_sizes or any(map(privacy.is_few, counts.to_numpy().ravel()))
 
     def groups(self) -> pd.DataFrame:
         sizes = self.run.graph.group_sizes
+        if self.run.result is None:
+            shown = {name: size for name, size in sizes.items() if not privacy.is_few(size)}
+            counts = [privacy.count(size, rounded=self.rounds_sizes) for size in shown.values()]
+            return pd.DataFrame({"Group": list(shown), "People": counts})
         measured = self.run.result.before.groups.set_index("group")
         rows, rounded = [], self.rounds_sizes
         for name, size in sizes.items():
@@ -52,23 +57,23 @@ class Tables:
 
     def attributes(self) -> list[Any]:
         """Every attribute's fate with its audit, the masked ones first."""
-        result = self.run.result
+        result = self.run.debiased
         floors = result.before.attributes[["name", "attribute_floor", "attribute_flagged"]]
         table = result.attributes.merge(floors, on="name")
         ordered = table.sort_values("fate", key=lambda fate: fate != "masked", kind="stable")
         return list(ordered.itertuples())
 
     def value_changes(self) -> pd.DataFrame:
-        changes = self.run.result.value_changes
+        changes = self.run.debiased.value_changes
         return change_tables.values_by_group(changes[changes["changed"] >= privacy.FEWEST])
 
     def links_by_pair(self) -> pd.DataFrame:
-        pairs, small = self.run.result.edge_changes_by_pair, self._small_groups()
+        pairs, small = self.run.debiased.edge_changes_by_pair, self._small_groups()
         pairs = pairs[~pairs["first"].isin(small) & ~pairs["second"].isin(small)]
         return change_tables.links_by_pair(pairs, partial(privacy.count, rounded=self.rounds_links))
 
     def links_by_group(self) -> pd.DataFrame:
-        groups = self.run.result.edge_changes_by_group
+        groups = self.run.debiased.edge_changes_by_group
         groups = groups[groups["nodes"] >= privacy.FEWEST]
         table = change_tables.links_by_group(groups, privacy.count)
         table.loc[groups["touched"].map(privacy.is_few), table.columns[1:]] = privacy.WITHHELD
@@ -76,7 +81,8 @@ class Tables:
 
     def settings(self) -> Iterator[tuple[str, list[tuple[str, str, bool]]]]:
         """For each part of the work, its settings' labels, values and whether they were changed."""
-        result = self.run.result
+        if (result := self.run.result) is None:
+            return
         yield result.name, [("Seed", str(result.seed), False), *_rows(result.method, result.chosen)]
         audit = result.before.settings
         weights = ", ".join(f"{weight:.3g}" for weight in audit.hop_weights)
@@ -85,7 +91,7 @@ class Tables:
             yield "Models", [("Seed", str(comparison.seed), False), *_rows(comparison.protocol, {})]
 
     def _small_groups(self) -> pd.Series:
-        groups = self.run.result.edge_changes_by_group
+        groups = self.run.debiased.edge_changes_by_group
         return groups["group"][groups["nodes"] < privacy.FEWEST]
 
 
@@ -102,6 +108,6 @@ def _rows(settings: Settings, chosen: dict[str, float]) -> Iterator[tuple[str, s
         value = getattr(settings, setting.name)
         text = ("on" if value else "off") if isinstance(value, bool) else str(value)
         if setting.name in chosen:
-            text += f" ({chosen[setting.name]:.3g})"
+            text += f" ({', '.join(f'{each:.3g}' for each in np.ravel(chosen[setting.name]))})"
         symbol = f" ({setting.symbol})" if setting.symbol else ""
         yield setting.label + symbol, text, value != setting.default

@@ -1,18 +1,19 @@
 """Training models again for a reviewer: on a new result, or with a masked attribute put back."""
 
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.comparison import compare, extend
-from fairgraph_core.evaluation.outcomes import outcomes
 from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.evaluation.variants import Backbones
 from fairgraph_core.mitigation.result import Result
-from fairgraph_core.wording.figures import movement
+from fairgraph_core.selection.search.choosing import search
+from fairgraph_core.selection.search.found import Search
 
 
 def restored_name(attribute: str) -> str:
@@ -35,7 +36,8 @@ def restore_each(
     return compare(
         result.graph,
         variants,
-        backbones=next(iter(_trainable(comparison)), "gcn"),
+        backbones=next(iter(comparison.built_in if comparison else ()), "gcn"),
+        split=None if comparison is None else comparison.split or "folds",
         protocol=_protocol(comparison),
         seed=result.seed if comparison is None else comparison.seed,
         device=device,
@@ -56,18 +58,6 @@ def trained_alike(restored: Comparison, comparison: Comparison | None) -> bool:
     return (restored.protocol, restored.seed) == (_protocol(comparison), comparison.seed)
 
 
-def restoring_effects(result: Result, restored: Comparison) -> dict[str, str]:
-    """For each masked attribute, what putting it back does, in words."""
-    effects = {}
-    for name in result.masked:
-        (model,) = outcomes(restored, restored_name(name))
-        effects[name] = (
-            f"With '{name}' put back, the gap (ΔSP) of the {model.model} model "
-            f"{movement(model.parity, ' points')}. Its accuracy (AUC) {movement(model.auc)}."
-        ) + " The model gives nearly everyone the same answer." * model.collapsed
-    return effects
-
-
 def compare_again(
     comparison: Comparison,
     result: Result,
@@ -79,23 +69,32 @@ def compare_again(
 
     A model that cannot be trained again is left out, and never replaced by another.
     """
-    wanted = _trainable(comparison) if backbones is None else backbones
-    if not wanted:
+    if not (comparison.trainable or backbones):
         return None
     stale = [name for name in comparison.fingerprints if name != ORIGINAL]
     again = extend(
         comparison.without(*stale), result.original, result,
-        backbones=wanted, device=device, progress=progress,
+        backbones=backbones, device=device, progress=progress,
     )  # fmt: skip
     trained = {backbone for variant, backbone in again.scores if variant == result.name}
-    return replace(again, scores={k: each for k, each in again.scores.items() if k[1] in trained})
+    return again.keeping(lambda _, backbone: backbone in trained)
 
 
-def _trainable(comparison: Comparison | None) -> list[str]:
-    """A user's own model is not saved with its scores, so it cannot be trained again."""
-    if comparison is None:
-        return []
-    return [name for name in comparison.backbones if name not in comparison.custom_backbones]
+def search_again(
+    earlier: Search, backbone: Backbones | None, given: dict[str, Any], progress: Progress | None
+) -> Search:
+    """The same search, with what is `given` in place of its decisions, on the same test nodes."""
+    check, name = earlier.comparison, earlier.backbone
+    if backbone is None and name not in check.trainable:
+        raise FairGraphError(
+            f"The search was for '{name}', a model of your own, whose code a saved run does not "
+            "hold. Give it again as 'backbones'."
+        )
+    found = search(
+        earlier.best.original, earlier.policy, backbone or {name: check.own_models.get(name, name)},
+        protocol=check.protocol, progress=progress, **given,
+    )  # fmt: skip
+    return replace(found, checks=earlier.checks + 1)
 
 
 def _protocol(comparison: Comparison | None) -> TrainingProtocol:

@@ -57,7 +57,8 @@ class SecondColumn:
         self, comparison: Comparison, variant: str, graph: AttributedGraph
     ) -> list[Outcome]:
         """A variant's models, measured between these groups. Nothing is trained."""
-        codes = self.groups.cat.codes.to_numpy(dtype="int32")[graph.label_codes != UNKNOWN]
+        tested = graph.label_codes != UNKNOWN if comparison.nodes is None else comparison.nodes
+        codes = self.groups.cat.codes.to_numpy(dtype="int32")[tested]
         names = tuple(self.groups.cat.categories)
         regrouped = replace(narrowed_to(comparison, variant), groups=codes, group_names=names)
         return outcomes(regrouped, variant)

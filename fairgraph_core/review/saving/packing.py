@@ -1,4 +1,7 @@
-"""A run as a manifest and tables, and back. This is format version 1, which must stay readable."""
+"""A run as a manifest and tables, and back.
+
+Version 2 only adds to version 1, so what an older file lacks is read as absent.
+"""
 
 import io
 from dataclasses import asdict, fields, replace
@@ -13,19 +16,22 @@ from fairgraph_core.bias.audit import Audit
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.graph import AttributedGraph, Notice, adjacency_from_edges
+from fairgraph_core.graph import AttributedGraph, Notice, Split, adjacency_from_edges
 from fairgraph_core.mitigation.methods import METHODS
+from fairgraph_core.mitigation.newcomers.repair import Repair
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.review.checks.second_column import SecondColumn
 from fairgraph_core.review.history import entry_from_json, entry_to_json
 from fairgraph_core.review.record import Record
 from fairgraph_core.review.saving.container import Container, write_container
+from fairgraph_core.selection.search.found import Search
 from fairgraph_core.wording.audits import Finding
 
 Tables = dict[str, pd.DataFrame]
 Json = dict[str, Any]
 AnySettings = TypeVar("AnySettings", bound=Settings)
 
+_BY_NODE = ("labels_read", "sample_weights")
 _AUDIT_TABLES = ("attributes", "pairs", "groups", "mixing", "missing")
 _AUDIT_PAIRS = ("attribute_pair", "structural_pair")
 _AUDIT_FIGURES = (
@@ -52,6 +58,7 @@ def pack(run: Record) -> tuple[Json, Tables]:
         "result": run.result and _pack_result(run.result, tables),
         "comparison": _pack_comparison(run.comparison, "comparison", tables),
         "restored": _pack_comparison(run.restored, "restored", tables),
+        "search": run.search and _pack_search(run.search, run.comparison, tables),
         "second_columns": [
             _pack_second(each, f"second/{place}", tables)
             for place, each in enumerate(run.second_columns)
@@ -66,10 +73,13 @@ def unpack(saved: Container) -> Json:
     graph = _unpack_graph(manifest["graph"], saved)
     result = manifest["result"] and _unpack_result(manifest["result"], graph, saved)
     current = {"method": result.method, "audit": result.before.settings} if result else {}
+    comparison = _unpack_comparison(manifest["comparison"], "comparison", saved)
+    search = manifest.get("search")
     return {
         "graph": graph,
         "result": result,
-        "comparison": _unpack_comparison(manifest["comparison"], "comparison", saved),
+        "comparison": comparison,
+        "search": search and _unpack_search(search, result, comparison, saved),
         "restored": _unpack_comparison(manifest["restored"], "restored", saved),
         "second_columns": tuple(
             _unpack_second(each, f"second/{place}", saved)
@@ -118,6 +128,9 @@ def _pack_graph(graph: AttributedGraph, tables: Tables) -> Json:
         "columns": {role: column.name for role, column in roles.items()},
         "notices": [asdict(notice) for notice in graph.notices],
         "fingerprint": graph.fingerprint,
+        "split": graph.split and graph.split.to_text(),
+        "conventions": dict(graph.conventions),
+        "x_columns": graph.x_columns,
     }
 
 
@@ -138,7 +151,14 @@ def _unpack_graph(about: Json, saved: Container) -> AttributedGraph:
         name=about["name"],
         description=about["description"],
         source=tuple(about["source"]),
+        split=_unpack_split(about),
+        conventions=about.get("conventions", {}),
+        x_columns=tuple(about.get("x_columns", ())),
     )
+
+
+def _unpack_split(about: Json) -> Split | None:
+    return Split.from_text(about["split"]) if about.get("split") else None
 
 
 def _pack_result(result: Result, tables: Tables) -> Json:
@@ -149,9 +169,18 @@ def _pack_result(result: Result, tables: Tables) -> Json:
     tables["result/removed"] = _edge_table(result.removed_pairs)
     if result.repaired:
         tables["result/repaired"] = result.graph.attributes[result.repaired]
+    by_node = {name: getattr(result, name) for name in _BY_NODE}
+    by_node = {name: each for name, each in by_node.items() if each is not None}
+    tables |= {f"result/{name}": pd.DataFrame({name: each}) for name, each in by_node.items()}
+    repair = None
+    if result.repair is not None:
+        repair, tables["result/repair"] = result.repair.to_parts()
     return {
         "attributes": result.graph.attributes.columns.tolist(),
-        "chosen": {name: np.asarray(value).item() for name, value in result.chosen.items()},
+        "chosen": {name: np.asarray(value).tolist() for name, value in result.chosen.items()},
+        "split": result.split and result.split.to_text(),
+        "by_node": list(by_node),
+        "repair": repair,
         "notes": result.notes,
         "before": _pack_audit(result.before, "result/before", tables),
         "after": _pack_audit(result.after, "result/after", tables),
@@ -172,7 +201,7 @@ def _unpack_result(about: Json, graph: AttributedGraph, saved: Container) -> Res
         adjacency_from_edges(saved.table(f"result/{name}").to_numpy(), graph.node_count)
         for name in ("added", "removed")
     )
-    adjacency = graph.adjacency + added - removed
+    adjacency, repair = graph.adjacency + added - removed, about.get("repair")
     return Result(
         original=graph,
         graph=replace(graph, attributes=attributes, adjacency=adjacency, source=()),
@@ -184,9 +213,29 @@ def _unpack_result(about: Json, graph: AttributedGraph, saved: Container) -> Res
         after=_unpack_audit(about["after"], "result/after", saved),
         attributes=fates,
         history=saved.table("result/history"),
-        chosen=about["chosen"],
+        chosen={
+            name: tuple(value) if isinstance(value, list) else value
+            for name, value in about["chosen"].items()
+        },
         notes=tuple(about["notes"]),
+        split=_unpack_split(about),
+        repair=repair and Repair.from_parts(repair, saved.table("result/repair")),
+        **{at: saved.table(f"result/{at}")[at].to_numpy() for at in about.get("by_node", ())},
     )
+
+
+def _pack_search(search: Search, comparison: Comparison | None, tables: Tables) -> Json:
+    about, tables["search/trials"] = search.to_parts()
+    check = None if search.comparison is comparison else search.comparison
+    return {"about": about, "check": _pack_comparison(check, "search/check", tables)}
+
+
+def _unpack_search(
+    packed: Json, best: Result, comparison: Comparison | None, saved: Container
+) -> Search:
+    check = _unpack_comparison(packed["check"], "search/check", saved) or comparison
+    assert check is not None
+    return Search.from_parts(packed["about"], saved.table("search/trials"), best, check)
 
 
 def _pack_audit(audit: Audit, folder: str, tables: Tables) -> Json:
@@ -195,6 +244,7 @@ def _pack_audit(audit: Audit, folder: str, tables: Tables) -> Json:
         **{name: np.asarray(getattr(audit, name)).item() for name in _AUDIT_FIGURES},
         **{name: getattr(audit, name) for name in _AUDIT_PAIRS},
         "findings": [asdict(finding) for finding in audit.findings],
+        "evidence": dict(audit.evidence),
     }
 
 
@@ -205,6 +255,7 @@ def _unpack_audit(about: Json, folder: str, saved: Container) -> Audit:
     return Audit(
         settings=_settings(AuditSettings, saved.manifest["settings"]["audit"]),
         findings=tuple(Finding(**finding) for finding in about["findings"]),
+        evidence=about.get("evidence", {}),
         **parts,
     )
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ import platformdirs
 
 from fairgraph_core._utils.files import UNFINISHED, cannot_write, locked, write_atomically
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.metrics.policy import DEBIASED
 from fairgraph_core.review.hashing import hash_json
 from fairgraph_core.review.record import Record
 from fairgraph_core.review.saving import container, packing
@@ -143,8 +145,18 @@ def _contents(manifest: dict[str, Any]) -> set[str]:
         pieces.append(manifest["result"]["fingerprint"])
     else:  # Two models' scores on one graph differ in nothing else that the manifest holds.
         pieces.append(manifest["overview"]["scores"])
+    if search := manifest.get("search"):
+        pieces.append(search)
     pieces += [["second", each["column"]] for each in manifest["second_columns"]]
     for part in ("comparison", "restored"):
         if about := manifest[part]:
-            pieces += [[part, about["protocol"], about["seed"], each] for each in about["models"]]
+            trained = [
+                part,
+                about["protocol"],
+                about["seed"],
+                about.get("split"),
+                about.get("policy"),
+            ]
+            served = product(about["models"], about.get("serves", [DEBIASED]))
+            pieces += [[hash_json(trained), *each] for each in served]
     return {json.dumps(piece, sort_keys=True) for piece in pieces}

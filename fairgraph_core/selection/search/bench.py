@@ -32,7 +32,7 @@ FEW_LABELS = 1000
 """With fewer labels than this outside the test part, candidates are cross-validated."""
 _BATCHES = 3
 _TILT_AS_CHANGE = 0.01  # Weights alter no data, so any tilt is a smaller change than most others.
-_MOST_MARGIN = 2 / 3
+_MOST_MARGIN = 0.5
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from fairgraph_core.mitigation.contract import LARGEST_TILT, Method
 _LADDER = (4.0, 12.0, 36.0)  # Times the gap.
 _ROUNDS = 4
 _LEAST_GAIN = 0.1
+_AIM = 0.7  # Of the largest gap that leaves the margin.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,6 +40,14 @@ class Trial:
     auc: float
     collapsed: bool
     change: float
+
+    @property
+    def gap(self) -> float:
+        return self.excess + self.room
+
+    @property
+    def size(self) -> float:
+        return float(np.abs(self.tilt).max())
 
     @property
     def is_candidate(self) -> bool:
@@ -65,14 +74,31 @@ def close_in(
         trials += measure(
             tilts, portion(progress, done / (_ROUNDS + 1), (done + 1) / (_ROUNDS + 1))
         )
+        if any(each.has_margin for each in trials):
+            tilts = _eased(trials)
+            return trials + (measure(tilts, portion(progress, 1, 1)) if len(tilts) else [])
         if not len(tilts := _next_tilts(trials)):
             break
     return trials
 
 
+def _eased(trials: list[Trial]) -> np.ndarray:
+    """A tilt that goes no further than it must, if the least that has margin went well beyond."""
+    inside = min((each for each in trials if each.has_margin), key=lambda each: each.size)
+    short = [each for each in trials if each.size < inside.size and each.is_candidate]
+    if not short:
+        return np.empty(0)
+    outside = min(short, key=lambda each: np.abs(each.tilt - inside.tilt).max())
+    reached = inside.gap * np.sign(inside.lead @ outside.lead)
+    wanted = _AIM * (inside.room - inside.margin)
+    if reached > wanted / 2:
+        return np.empty(0)
+    share = (outside.gap - wanted) / (outside.gap - reached)
+    return _untried(outside.tilt + share * (inside.tilt - outside.tilt)[None], trials)
+
+
 def _next_tilts(trials: list[Trial]) -> np.ndarray:
-    usable = [each for each in trials if each.is_candidate and each.lead.any()]
-    if not usable or any(each.has_margin for each in trials):
+    if not (usable := [each for each in trials if each.is_candidate and each.lead.any()]):
         return np.empty(0)
     best = min(usable, key=lambda each: each.excess)
     way, gap = (best.lead[0] - best.lead[1:]) / np.ptp(best.lead), np.ptp(best.lead)
@@ -83,17 +109,19 @@ def _next_tilts(trials: list[Trial]) -> np.ndarray:
     beyond = next((each for each in others if each.lead @ best.lead < 0), None)
     if not others:
         steps = gap * np.array(_LADDER)
-    elif beyond is None and best.excess + best.room > (1 - _LEAST_GAIN) * (
-        trials[0].excess + best.room
-    ):
+    elif beyond is None and best.gap > (1 - _LEAST_GAIN) * trials[0].gap:
         return np.empty(0)  # Weights cannot reach a group that the model cannot tell apart.
     else:
         other = beyond or others[0]
         slope = np.ptp(other.lead - best.lead) / np.abs(other.tilt - best.tilt).max()
         to_root = gap / max(slope, gap / LARGEST_TILT)
-        # One step to the root, and one that stops well inside the margin and so costs less.
-        left = (best.room - best.margin) / 2 / (best.excess + best.room)
-        steps = to_root * np.array([1 - max(left, 0.15), 1.05])
-    tilts = (best.tilt + steps[:, None] * way).clip(-LARGEST_TILT, LARGEST_TILT).round(2) + 0.0
+        # One step to the root, and one that stops just inside the margin and so costs less.
+        left = _AIM * (best.room - best.margin) / best.gap
+        steps = to_root * np.array([1 - max(left, 0.15), 1.0])
+    return _untried(best.tilt + steps[:, None] * way, trials)
+
+
+def _untried(tilts: np.ndarray, trials: list[Trial]) -> np.ndarray:
+    tilts = np.unique(tilts.clip(-LARGEST_TILT, LARGEST_TILT).round(2) + 0.0, axis=0)
     tried = {tuple(each.tilt) for each in trials}
-    return np.array([each for each in np.unique(tilts, axis=0) if tuple(each) not in tried])
+    return np.array([each for each in tilts if tuple(each) not in tried])

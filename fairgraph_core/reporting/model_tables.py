@@ -1,0 +1,104 @@
+"""Tables about models as text under plain headings, for the pages, the report and the terminal."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import pandas as pd
+
+from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
+from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.reporting.brief import Brief
+from fairgraph_core.review.record import Record
+from fairgraph_core.selection.search.found import Search
+from fairgraph_core.wording.comparisons import leading_gap
+from fairgraph_core.wording.figures import points
+from fairgraph_core.wording.policies import MEASURE_NAMES, SERVINGS, figure
+
+Counts = Callable[[Sequence[int]], list[str]]
+ERRORS = ("Wrongly given a no, %", "Wrongly given a yes, %")
+BY_GROUP_EXPLAINED = (
+    "The ratio sets a group's share of favourable answers against the highest. Wrong noes are "
+    "counted among those whose recorded outcome is a yes, and wrong yeses among the others."
+)
+
+
+def _exact(counts: Sequence[int]) -> list[str]:
+    return [f"{each:,}" for each in counts]
+
+
+def by_group_for(
+    run: Record, brief: Brief | None, counts: Counts = _exact
+) -> Iterator[tuple[str, pd.DataFrame]]:
+    """`by_group` for each model that a verdict is about, or that the user brought."""
+    if brief is not None:
+        for name in brief.backbones:
+            yield BACKBONES.get(name, name), by_group(brief.check, brief.variant, name, counts)
+    elif run.result is None and run.comparison is not None:
+        for name in run.comparison.backbones:
+            yield name, by_group(run.comparison, ORIGINAL, name)
+
+
+def by_group(
+    comparison: Comparison, variant: str, backbone: str, counts: Counts = _exact
+) -> pd.DataFrame:
+    """Each group's rate, ratio and errors, before and after, under one way of serving."""
+    rates = comparison.rates.query("backbone == @backbone")
+    rates = rates.assign(missed=1 - rates["true_positive_rate"])
+    stages = [rates[rates["variant"] == name] for name in dict.fromkeys([ORIGINAL, variant])]
+
+    def moves(column: str, form: Callable[[float], str] = points) -> list[str]:
+        cells = zip(*(stage[column] for stage in stages), strict=True)
+        return [
+            "–" if pd.isna(each).any() else " → ".join(map(form, each)) for each in map(list, cells)
+        ]
+
+    table = {
+        "Group": list(stages[0]["group"]),
+        "Given a yes, %": moves("positive_rate"),
+        "Ratio": moves("ratio", "{:.2f}".format),
+    }
+    if stages[0]["labelled"].any():
+        table |= dict(zip(ERRORS, (moves("missed"), moves("false_positive_rate")), strict=True))
+    if variant != ORIGINAL:
+        flips = comparison.flips.query("variant == @variant and backbone == @backbone")
+        pairs = [counts(each) for each in zip(flips["gained"], flips["lost"], strict=True)]
+        table |= {
+            "Gain a yes": [each[0] for each in pairs],
+            "Lose a yes": [each[1] for each in pairs],
+        }
+    return pd.DataFrame(table)
+
+
+def by_serving(comparison: Comparison, variant: str) -> pd.DataFrame:
+    """Each model's gap and AUC, before and after, with a column for each way of serving."""
+    gap = leading_gap(comparison)
+    changes = comparison.changes.query("variant == @variant")
+    rows = []
+    for backbone, own in changes.groupby("backbone", sort=False):
+        for metric, name in {f"delta_{gap}": MEASURE_NAMES[gap], "auc": "AUC"}.items():
+            cells = {
+                SERVINGS[each.serve].capitalize(): f"{points(each.before)} → {points(each.after)}"
+                for each in own[own["metric"] == metric].itertuples()
+            }
+            rows.append({"Model": BACKBONES.get(str(backbone), backbone), "Figure": name} | cells)
+    return pd.DataFrame(rows)
+
+
+def alternatives(found: Search) -> pd.DataFrame:
+    """The best trial of each kind, the chosen one first."""
+    policy, trials = found.policy, found.table
+    ranked = trials.assign(excess=trials["figure"].map(policy.excess).clip(lower=0)).sort_values(
+        ["chosen", "collapsed", "has_margin", "excess", "auc"],
+        ascending=[False, True, False, True, False],
+    )
+    best = ranked.drop_duplicates("name")
+    outcome = best["meets"].map({True: "within the limit", False: "beyond the limit"})
+    name = MEASURE_NAMES[policy.measure].removeprefix("the ")
+    return pd.DataFrame(
+        {
+            "Tried": best["name"] + best["chosen"].map({True: " (chosen)", False: ""}),
+            "Settings": best["settings"].replace("", "–"),
+            "Outcome": outcome.mask(best["collapsed"], "one answer for nearly all"),
+            name[0].upper() + name[1:]: [figure(policy, each) for each in best["figure"]],
+            "AUC": best["auc"].map(points),
+        }
+    )
