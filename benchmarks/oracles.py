@@ -47,7 +47,7 @@ def _gcn(graph: fg.AttributedGraph) -> tuple[float, float]:
     folds = make_folds(graph.label_codes, graph.group_codes, protocol, 0)
     channels = encode_for_training(graph.attributes)
     task = Exercise(channels, graph.adjacency, graph.group_codes, folds, protocol, 0, _CPU)
-    epochs = plain_epochs(task, "gcn")
+    epochs = plain_epochs(task, task.backbone("gcn"))
 
     data = graph.to_pyg()
     model = GCN(data.num_features, 16, num_layers=2, out_channels=1)

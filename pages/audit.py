@@ -3,7 +3,10 @@
 import streamlit as st
 
 from fairgraph_core.reporting import charts
+from fairgraph_core.reporting import leads as wording
+from fairgraph_core.reporting.charts.audits import most_biased
 from fairgraph_core.ui import navigation, steps
+from fairgraph_core.ui.audit.scores import offer_to_evaluate
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.widgets import activity, controls, layout
 
@@ -32,8 +35,7 @@ if audit is None:
             activity.follow(tasks.audit(study))
     st.stop()
 
-verdict, _, size = audit.headline.partition(". ")
-layout.header("Audit", verdict.removesuffix(".") + ".", size)
+layout.header("Audit", *wording.lead_and_rest(audit.headline))
 with st.container():
     reason = "This audit was made with other settings."
     if not (activity.show_job(tasks.AUDITING, of=study) or is_current) and steps.out_of_date(
@@ -57,7 +59,9 @@ layout.section(
     "How far apart the groups are on each attribute (W₁), before and after it spreads along the "
     "edges. The noise floor is how far apart groups drawn at random would be.",
 )
-ranked, by_hop, figures = st.tabs(["Ranked", "Hop by hop", "Table"])
+ranked, by_hop, figures, tests = st.tabs(["Ranked", "Hop by hop", "Table", "Behind the verdict"])
+with tests:
+    layout.table(wording.evidence(audit), download="evidence")
 with ranked:
     layout.draw(charts.attribute_ranking, audit)
 with by_hop:
@@ -68,6 +72,8 @@ with figures:
         "attribute_bias": ("Attribute bias", "%.4f"),
         "attribute_floor": ("Attribute floor", "%.4f"),
         "attribute_flagged": ("Attribute stands out", None),
+        "attribute_first": ("Between", None),
+        "attribute_second": ("And", None),
         "structural_bias": ("Structural bias", "%.4f"),
         "structural_floor": ("Structural floor", "%.4f"),
         "structural_flagged": ("Structure stands out", None),
@@ -78,7 +84,7 @@ layout.section(
     "One attribute up close",
     "At each hop, every node takes in its neighbours' values, as in a layer of a GNN.",
 )
-name = st.selectbox("Attribute", audit.attributes["name"], width=320, key="audited-attribute")
+name = st.selectbox("Attribute", most_biased(audit)["name"], width=320, key="audited-attribute")
 layout.draw(charts.hop_distributions, graph, audit, name)
 with layout.row():
     st.caption("The area between the groups' cumulative curves is their distance, W₁.")
@@ -95,4 +101,5 @@ with mixing:
 with degrees:
     layout.draw(charts.degree_distribution, graph)
 
+offer_to_evaluate(study)
 navigation.next_step("debias", "Debias this graph")

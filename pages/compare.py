@@ -9,21 +9,25 @@ from fairgraph_core.evaluation.outcomes import Outcome, narrowed_to, outcomes
 from fairgraph_core.evaluation.protocol import BACKBONES, PRESETS, model_name
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.metrics.measures import METRICS
+from fairgraph_core.metrics.policy import SERVES
 from fairgraph_core.metrics.verdicts import COLLAPSED
-from fairgraph_core.reporting import charts
+from fairgraph_core.mitigation.methods import GRAPH_METHODS
+from fairgraph_core.reporting import charts, model_tables
 from fairgraph_core.reporting import leads as wording
 from fairgraph_core.review.record import variant_of
+from fairgraph_core.run import Run
 from fairgraph_core.ui import navigation, steps
 from fairgraph_core.ui.compare import tasks as training
 from fairgraph_core.ui.compare.cut_off import choose_cut_off, offer_cut_off
 from fairgraph_core.ui.compare.side_by_side import show_models
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.visitors import current_workspace
-from fairgraph_core.ui.widgets import activity, controls, layout
+from fairgraph_core.ui.widgets import activity, controls, layout, verdict
 from fairgraph_core.ui.widgets.text import plain
 from fairgraph_core.wording.figures import points
+from fairgraph_core.wording.policies import SERVINGS
 
-BADGES = {"better": "green", "worse": "red", COLLAPSED: "red"}
+BADGES = {"better": "green", "worse": "red", "mixed": "orange", COLLAPSED: "red"}
 
 
 def training_controls(offer_training: bool) -> None:
@@ -51,7 +55,7 @@ def backbone_tabs(key: str, backbones: Iterable[str], view: Callable[[str], None
 
 
 def group_rates(pair: Comparison, variant: str, backbone: str) -> None:
-    layout.draw(charts.group_rates, pair, backbone)
+    layout.draw(charts.group_rates, pair.leading, backbone)
     layout.note(pair.headlines[variant, backbone])
 
 
@@ -63,9 +67,37 @@ def model_cards(models: list[Outcome]) -> None:
             for change in (each.parity, each.opportunity, each.auc)
         )
         with grid.container(border=True, gap=None):
-            badge = f":{BADGES.get(each.fairness, 'gray')}-badge[{each.fairness}]"
+            badge = f":{BADGES.get(each.verdict, 'gray')}-badge[{each.verdict}]"
             st.metric(f"**{plain(each.model)}** {badge}", f"ΔSP {gap}")
             st.caption(f"ΔEO {chances} · AUC {auc}")
+
+
+def show_target() -> None:
+    """The latest search for a target on this graph, unless it is the run in view."""
+    other = next((each for each in study.runs if each.run.search), None)
+    if other is None or other is held or (found := other.run.search) is None:
+        return
+    with st.container(
+        border=True, horizontal=True, vertical_alignment="center", key="target-found"
+    ):
+        st.markdown(f"**{plain(found.findings[0])}**  \n{plain(found.gist)}", width="stretch")
+        if st.button("See what was found", type="primary"):
+            study.pick(other)
+            navigation.go_to("review")
+
+
+def servings_section(pair: Comparison, variant: str) -> None:
+    layout.section(
+        "Who keeps the gain",
+        "For new people, the repair and the model are made again without those who are tested.",
+    )
+    if pair.also_served:
+        layout.table(model_tables.by_serving(pair, variant), download="servings")
+    if activity.show_job(tasks.NEW_PEOPLE, of=held) or pair.serves == SERVES:
+        return
+    asked = st.button("Score it in the other ways too", disabled=not pair.built_in)
+    if asked and (job := tasks.score_new_people(study, held)):
+        activity.follow(job)
 
 
 def figures_table(shown: Comparison) -> None:
@@ -73,9 +105,11 @@ def figures_table(shown: Comparison) -> None:
         "backbone", key=lambda names: names.factorize()[0], kind="stable"
     )
     percent = (100 * rows[list(METRICS)]).assign(
-        model=list(map(model_name, rows["variant"], rows["backbone"]))
+        model=list(map(model_name, rows["variant"], rows["backbone"])),
+        serve=rows["serve"].map(SERVINGS),
     )
-    columns = {"model": ("Model", None)} | {key: (name, "%.1f") for key, name in METRICS.items()}
+    columns: dict[str, tuple[str, str | None]] = {"model": ("Model", None), "serve": ("For", None)}
+    columns |= {key: (name, "%.1f") for key, name in METRICS.items()}
     layout.table(percent, columns, download="models")
     layout.offer_table(shown.table, "models-with-intervals", "Download them with their intervals")
 
@@ -117,8 +151,14 @@ steps.wait_for(
     "compare", workspace.study, tasks.RUNNING_DEMO, "Debiasing a made-up lending network."
 )
 study, held = steps.need_run("compare")
-result, comparison, busy = held.run.debiased, held.comparison, held.busy(training.MODELS)
+if held.run.result is None:
+    layout.header("Compare", "This run holds a model's scores, so there is no before and after.")
+    navigation.link("debias", "Debias this graph")
+    navigation.next_step("review", "Review the scores")
+    st.stop()
+result, comparison, busy = held.run.result, held.comparison, held.busy(training.MODELS)
 variant = variant_of(comparison, result) if comparison else None
+
 if comparison is None or variant is None:
     layout.header(
         "Compare",
@@ -136,14 +176,9 @@ if comparison is None or variant is None:
 shown = choose_cut_off(study, held, comparison)
 pair = workspace.remember(("pair", shown), partial(narrowed_to, shown, variant))
 models = outcomes(pair, variant)
-
-layout.header(
-    "Compare",
-    wording.comparison_finding([each.fairness for each in models]),
-    f"The gap is ΔSP: how far apart the groups' chances of a yes are, in points, before and after "
-    f"{result.name}. ΔEO is that gap among the truly positive, and AUC is how well a model "
-    "predicts.",
-)
+seen = workspace.remember(("seen", shown, result), lambda: Run(study.graph, result, shown))
+lead, rest = wording.lead_and_rest(verdict.summary_of(seen).headline)
+layout.header("Compare", lead, rest)
 with st.container():
     steps.mark_if_out_of_date(study, held)
     steps.show_new_results(study)
@@ -152,12 +187,19 @@ with st.container():
     reason = "The models or their training have changed."
     if not current and steps.out_of_date(reason, "Train again", disabled=busy):
         activity.follow(training.compare(study, held))
+show_target()
 model_cards(models)
-layout.draw(charts.metric_intervals, pair)
+layout.note(
+    f"For {SERVINGS[pair.leading.serve]}, before and after {result.name}. ΔSP is how far apart the "
+    "groups' chances of a yes are, in points. ΔEO is that gap among those whose true outcome is "
+    "the favourable one, and AUC is how well a model predicts."
+)
+layout.draw(charts.metric_intervals, pair.leading)
 with st.container():
     for warning in shown.warnings:
         layout.warn(warning)
 training_controls(offer_training=not current)
+servings_section(pair, variant)
 
 layout.section("Who gets a yes", "Moving this rule trains nothing. All but the ablation follow it.")
 offer_cut_off(study, held, shown)
@@ -168,7 +210,8 @@ backbone_tabs(
 layout.offer_table(shown.rates, "rates-by-group")
 
 show_models(study, held, comparison, shown)
-ablation_section()
+if result.method.key in GRAPH_METHODS:
+    ablation_section()
 
 layout.section("Every figure", "In percent, or percentage points.")
 figures_table(shown)

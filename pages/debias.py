@@ -3,15 +3,17 @@
 import pandas as pd
 import streamlit as st
 
-from fairgraph_core.mitigation.methods import METHODS
+from fairgraph_core.mitigation.methods import GRAPH_METHODS, METHODS
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.reporting import change_tables, charts
 from fairgraph_core.reporting import leads as wording
 from fairgraph_core.ui import navigation, steps
+from fairgraph_core.ui.debias import target
 from fairgraph_core.ui.debias import tasks as searches
 from fairgraph_core.ui.debias.runs import show_runs
 from fairgraph_core.ui.debias.tuning_panel import show_tuning
 from fairgraph_core.ui.state import tasks
+from fairgraph_core.ui.state.held import TARGET
 from fairgraph_core.ui.state.jobs import Job
 from fairgraph_core.ui.widgets import activity, controls, layout
 from fairgraph_core.ui.widgets.downloads import offer_downloads
@@ -24,10 +26,11 @@ FATES = {
     "attribute_bias_after": ("Bias after", "%.3f"),
     "reason": ("Why", None),
 }
+WAYS = {key: method.name for key, method in METHODS.items()} | {TARGET: "Meet a target"}
 WHAT_TO_EXPECT = """
 **The defaults are a good start.**
 
-- Debiasing reads the attributes, the edges and the groups, but never the label.
+- As they come, EDITS and transport repair never read the label. Sample weights do.
 - It makes a new graph. Yours stays as it is.
 - Most sliders can be moved afterwards, and the result follows without training again.
 """
@@ -35,21 +38,16 @@ WHAT_TO_EXPECT = """
 
 def settings_card() -> None:
     method = study.method
-    controls.tied(
-        st.segmented_control, "Method", list(METHODS), format_func=lambda key: METHODS[key].name,
-        required=True, width="stretch", label_visibility="collapsed",
-        key="method", value=method.key, assign=study.turn_to,
-    )  # fmt: skip
     st.caption(method.summary)
     controls.setting_controls(
         study, "method", columns=1, highs={"masked": graph.attributes.shape[1] - 1},
-        chosen=result.chosen if result and result.method.key == method.key else None,
+        chosen=result.chosen if held and result and held.kind == method.key else None,
     )  # fmt: skip
     busy = study.busy(tasks.debiasing(method))
     if st.button(f"Run {method.name}", type="primary", width="stretch", disabled=busy):
         activity.follow(tasks.debias(study))
     with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
-        if st.button(
+        if method.key in GRAPH_METHODS and st.button(
             "Find good settings", type="tertiary", disabled=study.busy(tuning_slot),
             help="Tries many settings, and shows the best trade-offs of bias against change.",
         ):  # fmt: skip
@@ -65,6 +63,12 @@ def live_curves(job: Job) -> None:
 
 
 def show_outcome() -> None:
+    if held and held.run.search and study.kind == TARGET:
+        target.show_found(held.run)
+        return
+    if study.kind == TARGET:
+        st.markdown(target.WHAT_TO_EXPECT)
+        return
     if result is None:
         st.markdown(WHAT_TO_EXPECT)
         if study.audit is not None:
@@ -125,20 +129,32 @@ tuning_slot = searches.tuning_slot(study.method)
 
 if result is None:
     layout.header("Debias", "This graph has not been debiased yet.")
+elif held and held.run.search:
+    layout.header("Debias", held.run.search.findings[0], result.headline)
 else:
     layout.header("Debias", result.headline, wording.bias_moves(result))
 
+controls.tied(
+    st.segmented_control, "Method", list(WAYS), format_func=WAYS.__getitem__, required=True,
+    label_visibility="collapsed", key="method", assign=study.turn_to,
+    value=TARGET if study.kind == TARGET else study.method.key,
+)  # fmt: skip
 settings, outcome = st.columns([5, 11], gap="large")
 with settings.container(border=True):
-    settings_card()
+    if study.kind == TARGET:
+        target.target_card(study)
+    else:
+        settings_card()
 with outcome:
     with st.container():
         activity.show_job(tuning_slot, searches.TUNING, of=study)
         steps.show_new_results(study, live=live_curves)
-        training = study.busy(tasks.debiasing(study.method))
+        training = study.busy(
+            tasks.SEARCHING if study.kind == TARGET else tasks.debiasing(study.method)
+        )
         if held and result:
             steps.mark_if_out_of_date(study, held)
-            if held.kind != study.kind and not training:
+            if held.kind != study.kind != TARGET and not training:
                 layout.note(f"{study.method.name} has not been run yet. This is run {held.name}.")
     if found := study.tunings.get(study.kind):
         worth_trying, made = st.tabs(["Settings worth trying", "Result"])
@@ -150,11 +166,13 @@ with outcome:
         show_outcome()
 
 if held and result:
-    attribute_changes(result)
-    edge_changes(result)
+    if result.masked or result.repaired or held.kind in GRAPH_METHODS:
+        attribute_changes(result)
+    if result.edges_changed_share or held.kind in GRAPH_METHODS:
+        edge_changes(result)
     show_runs(study, held)
     offer_downloads(held.run)
-    if graph.labels is None:
+    if graph.labels is None or held.run.search:
         navigation.next_step("review", "Review the changes")
     else:
         navigation.next_step("compare", "See what it does to a model")

@@ -81,11 +81,18 @@ def looking_fair(dials: Dials) -> Takeaway:
     return takeaways.of_decisions(step)
 
 
+def pulling_apart(dials: Dials) -> Takeaway:
+    step = lesson.tension(dials.rates, dials.skill)
+    layout.chart(lesson.drawn(figures.tension, step), "lesson-whole")
+    return takeaways.of_tension(step)
+
+
 st.html(layout.ASSETS / "lesson.css")
 top = st.container(key="lesson-top", gap="small")
 with top:
     dials = lesson.read_dials()
     lesson.step_picker(dials)
+    lesson.start_at_the_top(dials)
 notes = NOTES[dials.step]
 stage, side = st.columns([3.5, 1], gap="medium")
 
@@ -104,7 +111,8 @@ with side, st.container(key="lesson-dials", gap="xsmall"):
     )
 
 with stage, st.container(key="lesson-stage", gap="small"):
-    takeaway = (two_biases, measuring, deleting_gender, curing, looking_fair)[dials.step - 1](dials)
+    views = (two_biases, measuring, deleting_gender, curing, looking_fair, pulling_apart)
+    takeaway = views[dials.step - 1](dials)
 with top:
     st.title(plain(takeaway.headline), anchor=False)
 

@@ -1,11 +1,9 @@
 """Review: what was changed and why, for someone who must accept or refuse it."""
 
-from functools import partial
-
 import streamlit as st
 
-from fairgraph_core.reporting import change_tables, charts
-from fairgraph_core.reporting.summary import Summary, summarise
+from fairgraph_core.reporting import change_tables, charts, model_tables
+from fairgraph_core.reporting import leads as wording
 from fairgraph_core.run import Run
 from fairgraph_core.ui import navigation, steps
 from fairgraph_core.ui.compare import tasks as training
@@ -14,26 +12,17 @@ from fairgraph_core.ui.review import sign_off as review_sign_off
 from fairgraph_core.ui.review.attributes import show_attributes
 from fairgraph_core.ui.review.saved_runs import list_kept_runs, open_run_file
 from fairgraph_core.ui.state import tasks
+from fairgraph_core.ui.state.held import HeldRun
+from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.state.visitors import current_workspace
-from fairgraph_core.ui.widgets import activity, layout
+from fairgraph_core.ui.widgets import activity, layout, verdict
+from fairgraph_core.ui.widgets.newcomers import offer_to_repair
 from fairgraph_core.ui.widgets.text import plain
 
 
-def show_summary(summary: Summary) -> None:
-    grid = st.grid(4, min_column_width=170)
-    for figure in summary.figures:
-        with grid.container(border=True, gap=None):
-            st.metric(figure.label, figure.value)
-            layout.note(figure.detail)
-    with st.container(border=True, key="summary"):
-        for title, sentences in summary.parts.items():
-            question, answer = st.columns((1, 4))
-            question.markdown(f"**{title}**")
-            answer.markdown(plain(" ".join(sentences)))
-
-
-def offer_models() -> None:
-    if activity.show_job(training.MODELS, of=held) or held.comparison or run.graph.labels is None:
+def offer_models(study: Study, held: HeldRun) -> None:
+    activity.show_job(tasks.NEW_PEOPLE, of=held)
+    if activity.show_job(training.MODELS, of=held) or held.comparison or study.graph.labels is None:
         return
     with layout.row():
         if st.button("Measure the effect on models", type="primary"):
@@ -57,6 +46,29 @@ def show_links(run: Run) -> None:
         layout.table(change_tables.links_by_group(result.edge_changes_by_group), download="links")
         for note in result.notes:
             layout.note(note)
+
+
+def show_changes(study: Study, held: HeldRun) -> None:
+    run = held.run
+    layout.section(
+        "Attributes",
+        "Open one to see how the groups differ in it. If you disagree with its fate, overrule it.",
+    )
+    show_attributes(study, held)
+    with st.container():
+        review_checks.show_restoring(study, held)
+
+    with st.container():
+        show_links(run)
+        review_checks.show_look_up(run)
+
+    layout.section(
+        "Did it make things worse for anyone else?",
+        f"The data was debiased for '{run.graph.groups.name}' alone. Name another column that "
+        "matters, such as age.",
+    )
+    with st.container():
+        review_checks.show_second_columns(study, held)
 
 
 workspace = current_workspace()
@@ -85,43 +97,33 @@ if study is None or held is None:
     st.stop()
 
 run = held.run
-evidence = ("summary", run.result, run.comparison, *run.second_columns)
-summary = workspace.remember(evidence, partial(summarise, run))
-layout.header("Review", summary.headline)
+summary = verdict.summary_of(run)
+layout.header("Review", *wording.lead_and_rest(summary.headline))
 with st.container():
     review_sign_off.show_status(run)
     review_sign_off.show_what_came_later(study, held)
     if not (run.pending or held.is_signed):
         steps.mark_changed_settings(study, held)
     steps.show_new_results(study)
-    offer_models()
-show_summary(summary)
-
-layout.section(
-    "Attributes",
-    "Open one to see how the groups differ in it. If you disagree with its fate, overrule it.",
-)
-show_attributes(study, held)
-with st.container():
-    review_checks.show_restoring(study, held)
-
-with st.container():
-    show_links(run)
-    review_checks.show_look_up(run)
-
-layout.section(
-    "Did it make things worse for anyone else?",
-    f"The data was debiased for '{run.graph.groups.name}' alone. Name another column that matters, "
-    "such as age.",
-)
-with st.container():
-    review_checks.show_second_columns(study, held)
+    offer_models(study, held)
+verdict.show_key_figures(summary)
+verdict.show_parts(summary)
+verdict.show_groups(run, summary)
+if run.comparison and run.variant and run.comparison.also_served:
+    layout.section("Who keeps the gain", "Each model before → after, in points.")
+    layout.table(model_tables.by_serving(run.comparison, run.variant), download="servings")
+if run.search:
+    verdict.show_alternatives(run.search)
+if run.result:
+    show_changes(study, held)
 
 layout.section("Sign off", "Any later change to the result or the decisions voids a sign-off.")
 review_sign_off.show_sign_off(study, held)
 
 layout.section("Take it with you")
 review_sign_off.show_downloads(run)
+if run.result:
+    offer_to_repair(held)
 with st.expander("Open another run"):
     open_run_file()
 navigation.next_step("home", "Back to the start")

@@ -9,12 +9,9 @@ from fairgraph_core._utils.progress import portion
 from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core.cli import flags, shared, terminal
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.evaluation import variants
 from fairgraph_core.evaluation.folds import check_labels
 from fairgraph_core.evaluation.protocol import BACKBONES, BASELINES, PRESETS, resolve_protocol
-from fairgraph_core.evaluation.result import checked_policy
-from fairgraph_core.evaluation.serving import checked_serves
-from fairgraph_core.metrics.policy import DEBIASED, SERVES
+from fairgraph_core.metrics.policy import DEBIASED, SERVES, checked_serves
 from fairgraph_core.reporting.command import AUDIT_PREFIX
 
 
@@ -53,6 +50,7 @@ def command(
     **given: Any,
 ) -> int:
     from fairgraph_core.cli import run_output
+    from fairgraph_core.evaluation.result import checked_policy
     from fairgraph_core.reporting.output import bundle
 
     chosen, seed = flags.chosen_method(method, given), checked_seed(seed)
@@ -93,6 +91,8 @@ def _models(
     given: flags.Given,
 ) -> dict[str, Any] | None:
     """The arguments of `compare` that --compare and its companions ask for."""
+    from fairgraph_core.evaluation import variants
+
     changes, policy = flags.training_changes(given), flags.policy(given, *serves[:1])
     if compare is None:
         if baselines or protocol or changes or serves or policy:

@@ -1,4 +1,7 @@
-"""The synthetic social graph of the EDITS paper, with a dial for each kind of bias."""
+"""The synthetic social graph of the EDITS paper, with a dial for each kind of bias.
+
+The paper has the genders the other way round: there, women are at −1.5.
+"""
 
 from dataclasses import dataclass
 from typing import Any

@@ -17,7 +17,7 @@ from fairgraph_core.evaluation.protocol import (
     resolve_protocol,
 )
 from fairgraph_core.evaluation.result import Comparison, checked_policy
-from fairgraph_core.evaluation.serving import check_refittable, checked_serves
+from fairgraph_core.evaluation.serving import check_refittable
 from fairgraph_core.evaluation.variants import (
     Backbones,
     Fits,
@@ -29,7 +29,7 @@ from fairgraph_core.evaluation.variants import (
     own_loops,
 )
 from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
-from fairgraph_core.metrics.policy import DEBIASED, GIVEN, SERVES, Policy
+from fairgraph_core.metrics.policy import DEBIASED, GIVEN, SERVES, Policy, checked_serves
 from fairgraph_core.mitigation.result import Result
 
 USUAL_BACKBONES = ("gcn", "sage", "gin")

@@ -32,8 +32,8 @@ class Outcome:
 
 
 def outcomes(comparison: Comparison, variant: str) -> list[Outcome]:
-    """Each backbone's outcome, under the comparison's first way of serving."""
-    comparison = comparison.as_served(comparison.serve)
+    """Each backbone's outcome, under the comparison's leading way of serving."""
+    comparison = comparison.leading
     changes = comparison.changes[comparison.changes["variant"] == variant]
     by_key = {(row.backbone, row.metric): row for row in changes.itertuples()}
     return [

@@ -1,17 +1,17 @@
 """What a model is trained on, and what it then scores, under each way of serving."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from fairgraph_core._utils.progress import Progress
-from fairgraph_core.errors import FairGraphError, unknown_name
+from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.folds import Folds
 from fairgraph_core.evaluation.variants import Variant
 from fairgraph_core.graph import AttributedGraph, Split
-from fairgraph_core.metrics.policy import APPLIED, DEBIASED, RAW, SERVES
+from fairgraph_core.metrics.policy import APPLIED, DEBIASED, RAW
 from fairgraph_core.mitigation.debias import refit
 from fairgraph_core.mitigation.fitted import Fitted
 
@@ -37,14 +37,6 @@ class Stage:
     training: Scene
     weights: list[np.ndarray | None]
     scored: dict[str, Scene]
-
-
-def checked_serves(serve: str | Iterable[str]) -> tuple[str, ...]:
-    wanted = list(serve) if isinstance(serve, Iterable) and not isinstance(serve, str) else [serve]
-    for each in wanted or [""]:
-        if each not in SERVES:
-            raise unknown_name("way of serving", each, SERVES)
-    return tuple(each for each in SERVES if each in wanted)
 
 
 def check_refittable(name: str, variant: Variant, original: AttributedGraph) -> None:

@@ -15,6 +15,7 @@ from fairgraph_core.lesson.steps import (
     Deletion,
     Estimate,
     Spreading,
+    Tension,
 )
 from fairgraph_core.reporting.charts import style
 from fairgraph_core.reporting.charts.experiments import VARIANT_NAMES
@@ -25,8 +26,8 @@ _HEIGHT = 380
 _COLOURS = style.group_colours(GROUPS)
 _BELL_EDGES = np.linspace(-6, 9, 76)
 _CURE_PANELS = {
-    "attribute_bias": "Attribute bias",
-    "structural_bias": "Structural bias",
+    "attribute_bias": "Bias in attributes",
+    "network_bias": "Bias from edges",
     "delta_sp": "GCN's ΔSP",
     "auc": "GCN's AUC",
 }
@@ -100,7 +101,7 @@ def cures(step: Cures) -> go.Figure:
         if key == "auc":
             bars.marker.color = style.faded(style.NEUTRAL, 0.4)
         figure.add_trace(bars, 1, column)
-        scale = np.append(table.filter(regex="_bias$") if is_bias else table[key], 0.3)
+        scale = np.append(table[["attribute_bias", "network_bias"]] if is_bias else table[key], 0.3)
         figure.update_xaxes(range=style.from_zero(scale, 1.45), visible=False, col=column)
     names = VARIANT_NAMES | {ORIGINAL: "Untreated"}
     style.name_rows(figure, [names[variant] for variant in table.index])
@@ -136,6 +137,24 @@ def decisions(step: Decisions) -> go.Figure:
     figure.update_xaxes(tickvals=[0, 0.25, 0.5, 0.75, 1], showline=True)
     figure.update_yaxes(range=[-3, 103]).update_yaxes(title="%, or points", col=1)
     return _projected(figure, _HEIGHT)
+
+
+def tension(step: Tension) -> go.Figure:
+    """Each group's chance of a yes, overall and among the qualified, under either rule."""
+    rules = ["Equal opportunity", "Parity"]
+    figure = style.panels(rules, shared_yaxes=True, horizontal_spacing=0.1)
+    for column, rule in enumerate(rules, start=1):
+        for group in GROUPS:
+            shares = 100 * step.table.loc[(rule, group), ["yes", "found"]]
+            bars = go.Bar(
+                x=["Everyone", "The qualified"], y=shares, name=group, marker_color=_COLOURS[group],
+                text=style.figures(shares, ".1f"), textposition="outside", cliponaxis=False,
+                hoverinfo="skip",
+            )  # fmt: skip
+            figure.add_trace(bars, 1, column)
+    style.name_once(figure)
+    figure.update_yaxes(range=[0, 108]).update_yaxes(title="Given a yes, %", col=1)
+    return _projected(figure.update_xaxes(showline=True), _HEIGHT)
 
 
 def _with_and_without(estimates: list[Estimate], form: str) -> list[go.Bar | go.Scatter]:

@@ -7,10 +7,10 @@ from fairgraph_core._utils.settings import Settings, setting
 from fairgraph_core.bias.settings import MOST_HOPS
 from fairgraph_core.datasets.synthetic import social_graph
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.mitigation.methods import METHODS
+from fairgraph_core.mitigation.methods import GRAPH_METHODS
 
 _PEOPLE = 1000
-STEPS = ("Two biases", "Measuring", "Deleting gender", "Curing", "Looking fair")
+STEPS = ("Two biases", "Measuring", "Deleting gender", "Curing", "Looking fair", "Pulling apart")
 
 
 @dataclass(frozen=True)
@@ -47,13 +47,13 @@ class Dials(Settings):
         symbol="h", low=0, high=MOST_HOPS,
     )  # fmt: skip
     attribute_bias: float = setting(
-        1.0, "A: attribute bias", "How far women's and men's traits lie apart. The paper has 1.",
+        1.0, "A: attribute bias", "How far the genders' traits lie apart. The paper has 1.",
         low=0, high=2, step=0.05,
     )  # fmt: skip
     structural_bias: float = setting(
         1.0, "B: structural bias",
-        "At 0 anyone may know anyone. At 1, as in the paper, the highest-scoring women and the "
-        "lowest-scoring men each form a close community.",
+        "At 0 anyone may know anyone. At 1 the highest-scoring women and the lowest-scoring men "
+        "each form a close community. The paper has the genders the other way round.",
         low=0, high=1, step=0.05,
     )  # fmt: skip
     lean: float = setting(
@@ -76,7 +76,7 @@ class Dials(Settings):
         1.0, "Women's spread", "Their standard deviation. The men's is 1.",
         low=0.3, high=2, step=0.1,
     )  # fmt: skip
-    method: str = setting("edits", "Method", "The debiasing method.", choices=tuple(METHODS))
+    method: str = setting("edits", "Method", "The debiasing method.", choices=tuple(GRAPH_METHODS))
     budget: float = setting(
         0.6, "Edge budget", "The most edges to add or remove, as a share of the original edges.",
         low=0, high=1, step=0.05,
@@ -90,6 +90,14 @@ class Dials(Settings):
         "At 0 everyone faces the same threshold. At 1 each group has its own, set so that both "
         "get a yes equally often.",
         low=0, high=1, step=0.05,
+    )  # fmt: skip
+    rates: float = setting(
+        0.3, "Gap in true rates", "How many more women than men truly qualify, as a share.",
+        low=0, high=0.8, step=0.05,
+    )  # fmt: skip
+    skill: float = setting(
+        0.9, "The model's AUC", "How well it ranks people, which is the same in both groups.",
+        low=0.5, high=0.99, step=0.01,
     )  # fmt: skip
 
     @property

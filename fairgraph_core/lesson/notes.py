@@ -64,7 +64,8 @@ NOTES = {
         r"$\Theta$ and masks the lowest. The structure module learns edges $\tilde A$. Transport "
         "repair has the same two modules, but shifts values where EDITS masks them. Neither sees "
         "who is selected, and a module holds back where the audit finds no bias of its kind. "
-        "Here bias is averaged over all ten attributes, eight of which are fair.",
+        "Here bias is averaged over all ten attributes, eight of which are fair. The bias from "
+        "edges is what spreading creates once the attributes have been made equal.",
     ),
     5: Notes(
         ("yes", "push"),
@@ -76,5 +77,16 @@ NOTES = {
         "selected ($y = 1$). A perfect model has a ΔEO of 0, but its ΔSP is the gap in true rates. "
         "Any lower ΔSP takes mistakes that favour one group. The model here is a logistic "
         "regression on people's own attributes in graph A.",
+    ),
+    6: Notes(
+        ("rates", "skill"),
+        (),
+        "Make the model better, and watch ΔSP. Then take the gap in true rates to 0.",
+        r"\Delta_{SP} = (\mathrm{TPR} - \mathrm{FPR}) \times "
+        r"\lvert\, p_\text{women} - p_\text{men} \rvert",
+        "$p$ is the share of a group who qualify. A model that finds the qualified (TPR) and errs "
+        "on the others (FPR) equally often in both groups has this ΔSP. It is 0 only if the true "
+        "rates are equal, or if the model merely guesses. So a policy must say which of the two "
+        "it wants, and that depends on whether the recorded outcomes can be trusted.",
     ),
 }

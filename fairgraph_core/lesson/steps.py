@@ -5,7 +5,8 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from scipy.special import ndtri
+from scipy.optimize import brentq
+from scipy.special import ndtr, ndtri
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
 
@@ -18,7 +19,7 @@ from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import encode
 from fairgraph_core.graph.propagation import propagate, propagation_operator
-from fairgraph_core.lesson.dials import Case
+from fairgraph_core.lesson.dials import Case, Dials
 from fairgraph_core.metrics.bootstrap import Bootstrap
 from fairgraph_core.metrics.measures import Measures, measure
 from fairgraph_core.mitigation.debias import debias
@@ -62,11 +63,15 @@ class Spreading:
 
 @dataclass(frozen=True, eq=False)
 class Bells:
-    """Step 2: two bell curves, with W₁ between them and the gap between their means."""
+    """Step 2: two bell curves, with W₁ between them and the gap between their means.
+
+    `largest_area` is the most that W₁ can be for that gap, with the spread at an end of its dial.
+    """
 
     samples: dict[str, np.ndarray]
     area: float
     mean_gap: float
+    largest_area: float
 
 
 @dataclass(frozen=True)
@@ -103,6 +108,18 @@ class Decisions:
     by_push: pd.DataFrame
 
 
+@dataclass(frozen=True, eq=False)
+class Tension:
+    """Step 6: by rule and group, the share who get a `yes`, and of the qualified, those `found`."""
+
+    rates: float
+    skill: float
+    table: pd.DataFrame
+
+    def gap(self, rule: str, share: str) -> float:
+        return float(np.ptp(self.table[share][rule]))
+
+
 def spreading(case: Case, hops: int) -> Spreading:
     graph = case.graph()
     members = [np.flatnonzero(graph.groups == name) for name in GROUPS]
@@ -127,7 +144,11 @@ def bells(shift: float, spread: float) -> Bells:
     men = ndtri((np.arange(_BELL_POINTS) + 0.5) / _BELL_POINTS)
     women = shift + spread * men
     samples = dict(zip(GROUPS, (women, men), strict=True))
-    return Bells(samples, float(wasserstein(women, men)), abs(float(women.mean() - men.mean())))
+    (dial,) = (each for each in Dials.describe() if each.name == "spread")
+    area, *at_ends = (
+        float(wasserstein(shift + each * men, men)) for each in (spread, dial.low, dial.high)
+    )
+    return Bells(samples, area, abs(float(women.mean() - men.mean())), max(at_ends))
 
 
 def deletion(case: Case, hops: int) -> Deletion:
@@ -155,10 +176,8 @@ def cures(case: Case, method: str, budget: float, progress: Progress | None = No
     table = ablation.table.set_index("variant")
     table["biased"] = {key: audit.verdict != "none" for key, audit in audits.items()}
     table["attribute_bias_flagged"] = {key: each.attributes_biased for key, each in audits.items()}
-    table["structural_bias_flagged"] = {
-        key: audit.structure_biased or audit.structural_bias > audit.structural_floor
-        for key, audit in audits.items()
-    }
+    table["network_bias"] = {key: each.created_bias for key, each in audits.items()}
+    table["network_bias_flagged"] = {key: each.structure_biased for key, each in audits.items()}
     table["delta_sp_flagged"] = table["delta_sp_low"] > 0
     for fate in ("masked", "repaired"):
         table[fate] = {key: len(getattr(each, fate)) for key, each in ablation.results.items()}
@@ -178,6 +197,24 @@ def decisions(case: Case, share: float, push: float) -> Decisions:
         pd.DataFrame([judge(each, 0.0) for each in shares], index=shares),
         pd.DataFrame([judge(share, each) for each in pushes], index=pushes),
     )
+
+
+def tension(rates: float, skill: float) -> Tension:
+    """Scores are bell curves, as far apart for the two outcomes as the AUC says. Half get a yes.
+
+    >>> round(tension(rates=0.3, skill=0.9).gap("Equal opportunity", "yes"), 3)
+    0.191
+    """
+    apart, rows = np.sqrt(2) * ndtri(skill), {}
+    for group, true in zip(GROUPS, (0.5 + rates / 2, 0.5 - rates / 2), strict=True):
+
+        def answers(threshold: float, true: float = true) -> dict[str, float]:
+            found, mistaken = ndtr(apart - threshold), ndtr(-threshold)
+            return {"found": found, "yes": true * found + (1 - true) * mistaken}
+
+        rows["Equal opportunity", group] = answers(apart / 2)
+        rows["Parity", group] = answers(brentq(lambda at: answers(at)["yes"] - 0.5, -9, 9))
+    return Tension(rates, skill, pd.DataFrame(rows).T)
 
 
 def held_out_scores(inputs: np.ndarray, target: np.ndarray) -> np.ndarray:

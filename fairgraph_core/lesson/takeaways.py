@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairgraph_core.evaluation.protocol import ORIGINAL
-from fairgraph_core.lesson.steps import Bells, Cures, Decisions, Deletion, Spreading
+from fairgraph_core.lesson.steps import Bells, Cures, Decisions, Deletion, Spreading, Tension
 from fairgraph_core.wording.figures import points
 
 ATTRIBUTES_ONLY, STRUCTURE_ONLY = "w/o-SD", "w/o-AD"
@@ -46,7 +46,11 @@ def of_bells(bells: Bells) -> Takeaway:
         why = "Comparing the averages would find nothing, but the spreads differ."
     elif area == gap:
         headline = "Bias is the area between two cumulative curves."
-        why = "That is also the gap between the averages. Change the spread to pull the two apart."
+        why = "That is also the gap between the averages. " + (
+            "With the averages this far apart, no spread on the dial changes that."
+            if f"{bells.largest_area:.2f}" == gap
+            else "Change the spread to pull the two apart."
+        )
     else:
         headline = "The area between the curves sees more than the averages do."
         why = f"The averages differ by only {gap}. The rest is there because the spreads differ."
@@ -71,7 +75,7 @@ def of_cures(a: Cures, b: Cures) -> Takeaway:
     biased = [bool(each.table.loc[ORIGINAL, "biased"]) for each in (a, b)]
     if not any(biased):
         headline = "The audit finds no bias in either graph, so there is nothing to cure."
-    elif cured_by == [[ATTRIBUTES_ONLY], [STRUCTURE_ONLY]]:
+    elif cured_by == [[ATTRIBUTES_ONLY], [STRUCTURE_ONLY]] and _of_own_kinds(a.table, b.table):
         headline = "Each module cures its own kind of bias, and not the other."
     elif cured_by[0] == [ATTRIBUTES_ONLY] and not biased[1]:
         headline = "Biased attributes are cured by the attribute module."
@@ -112,6 +116,30 @@ def of_decisions(decisions: Decisions) -> Takeaway:
     return Takeaway(headline, (_share_evidence(decisions), _push_evidence(decisions)))
 
 
+def of_tension(step: Tension) -> Takeaway:
+    parity, opportunity = (
+        points(step.gap("Equal opportunity", "yes")),
+        points(step.gap("Parity", "found")),
+    )
+    if parity != "0.0":
+        headline = "Where the true rates differ, a useful model cannot have both."
+    elif step.rates == 0:
+        headline = "Where the true rates are equal, one rule gives both."
+    elif step.skill == 0.5:
+        headline = "A model that only guesses has both, and is of no use."
+    else:
+        headline = "Here the two rules differ too little to show."
+    return Takeaway(
+        headline,
+        (
+            f"One threshold finds the qualified equally often in both groups. Their true rates "
+            f"differ by {points(step.rates)} points, and their chances of a yes (ΔSP) by {parity}.",
+            "With a threshold for each, half of either group gets a yes. Among the qualified, "
+            f"the chances of a yes (ΔEO) then differ by {opportunity} points.",
+        ),
+    )
+
+
 def _beside_chance(above_chance: bool) -> str:
     return "more than chance explains" if above_chance else "within chance"
 
@@ -146,6 +174,12 @@ def _cured_by(table: pd.DataFrame) -> list[str]:
     """The modules after which alone the audit no longer finds the bias that it found before."""
     modules = ATTRIBUTES_ONLY, STRUCTURE_ONLY
     return [each for each in modules if table["biased"][ORIGINAL] and not table["biased"][each]]
+
+
+def _of_own_kinds(a: pd.DataFrame, b: pd.DataFrame) -> bool:
+    """Whether the audit blames only A's attributes, and only B's network."""
+    kinds = ["attribute_bias_flagged", "network_bias_flagged"]
+    return [each.loc[ORIGINAL, kinds].tolist() for each in (a, b)] == [[True, False], [False, True]]
 
 
 def _cure_evidence(each: Cures) -> str:

@@ -22,7 +22,7 @@ MEASURES = {"sp": "delta_sp", "eo": "delta_eo", "odds": "delta_odds", "ratio": "
 """Each measure's column in a comparison's table."""
 
 _RISK = 0.05
-_LEAST_RATIO = 0.25
+LEAST_RATIO = 0.25
 _ANSWERS = (("0", "no", "false", "negative"), ("1", "yes", "true", "positive"))
 
 
@@ -70,10 +70,10 @@ class Policy(Settings):
         super().__post_init__()
         if self.limit is None:
             object.__setattr__(self, "limit", 0.8 if self.is_ratio else 0.03)
-        if self.is_ratio and self.limit < _LEAST_RATIO:
+        if self.is_ratio and self.limit < LEAST_RATIO:
             raise FairGraphError(
                 f"A ratio's limit is a minimum, such as 0.8 for four-fifths, so {self.limit:g} "
-                f"would allow nearly anything. Give at least {_LEAST_RATIO}."
+                f"would allow nearly anything. Give at least {LEAST_RATIO}."
             )
         if self.share is not None and self.threshold != 0.5:
             raise FairGraphError("Give either a threshold or a share that gets a yes, not both.")
@@ -143,6 +143,14 @@ class Policy(Settings):
         room = self.excess(figure)
         doubt = figure - (at_best if room > 0 else at_worst)
         return Judgement(figure, low, high, UNCLEAR, (doubt / room) ** 2 if room else np.inf)
+
+
+def checked_serves(serve: str | Iterable[str]) -> tuple[str, ...]:
+    wanted = list(serve) if isinstance(serve, Iterable) and not isinstance(serve, str) else [serve]
+    for each in wanted or [""]:
+        if each not in SERVES:
+            raise unknown_name("way of serving", each, SERVES)
+    return tuple(each for each in SERVES if each in wanted)
 
 
 def worst(verdicts: Iterable[str]) -> str:

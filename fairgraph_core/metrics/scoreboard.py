@@ -127,6 +127,12 @@ class Scoreboard:
             raise unknown_name("way of serving", serve, self.serves)
         return self._by_serve[serve] if self.also_served else self
 
+    @property
+    def leading(self) -> Self:
+        """The comparison as its policy says it is served, or else under its first way."""
+        wanted = self.policy and self.policy.serve
+        return self.as_served(wanted if wanted and wanted in self.serves else self.serve)
+
     def judgement(self, variant: str, backbone: str) -> Any:
         """A model's row of `judgements` as the policy says it is served, or None if it was not."""
         if self.policy is None:

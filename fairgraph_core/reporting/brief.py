@@ -37,7 +37,7 @@ class Brief:
         variant = (run.result and variant_of(check, run.result)) or ORIGINAL
         if policy.serve not in check.serves and check.serve != GIVEN:
             return None
-        served = check if check.serve == GIVEN else check.as_served(policy.serve)
+        served = check.leading
         trained = [backbone for name, backbone in served.scores if name == variant]
         backbones = trained if run.search is None else [run.search.backbone]
         return cls(narrowed_to(served, variant), policy, variant, backbones, run.result, run.search)

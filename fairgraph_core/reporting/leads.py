@@ -1,32 +1,22 @@
 """The sentences that pages lead with. They are plain text, and follow from the figures."""
 
-from collections import Counter
+import re
+
+import pandas as pd
 
 from fairgraph_core._utils.words import counted, join_words
+from fairgraph_core.bias.audit import Audit
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.metrics.verdicts import BETTER, COLLAPSED, NOT_DEFINED, WITHIN_NOISE, WORSE
 from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.wording.audits import TESTS
+from fairgraph_core.wording.figures import moved
 
 _LEFT = {
     "none": "What is left is within noise.",
     "attributes": "Some bias in the attributes still stands out from noise.",
     "structure": "Some bias in the network still stands out from noise.",
     "both": "Some bias of both kinds still stands out from noise.",
-}
-_FOR_ALL = {
-    BETTER: "Debiasing narrowed the gap between groups in {}.",
-    WORSE: "Debiasing widened the gap between groups in {}.",
-    WITHIN_NOISE: "The change in the gap between groups is within noise in {}.",
-    COLLAPSED: "The gap cannot be judged, as nearly everyone gets one answer in {}.",
-    NOT_DEFINED: "The gap between groups is not defined in {}.",
-}
-_FOR_SOME = {
-    BETTER: "narrowed",
-    WORSE: "widened",
-    WITHIN_NOISE: "moved within noise",
-    COLLAPSED: "cannot be judged",
-    NOT_DEFINED: "is not defined",
 }
 
 
@@ -52,6 +42,15 @@ def graph_facts(graph: AttributedGraph) -> dict[str, str]:
     }
 
 
+def evidence(audit: Audit) -> pd.DataFrame:
+    """The tests behind a verdict, and their answers."""
+    answers = {"nearly": "no, but nearly", "barely": "yes, but barely"}
+    rows = [
+        (TESTS[test].question, answers.get(said, said)) for test, said in audit.evidence.items()
+    ]
+    return pd.DataFrame(rows, columns=["Test", "Answer"])
+
+
 def bias_moves(result: Result) -> str:
     """What debiasing did to both kinds of bias, and whether any is left."""
     before, after = result.before, result.after
@@ -60,21 +59,14 @@ def bias_moves(result: Result) -> str:
     return f"Attribute bias {attribute}, and structural bias {structural}. {_LEFT[after.verdict]}"
 
 
-def comparison_finding(outcomes: list[str]) -> str:
+def lead_and_rest(headline: str) -> tuple[str, str]:
+    """A headline's first sentence, for a title, and what qualifies it.
+
+    >>> lead_and_rest("It fell to 2.5 in 'St. Ann'. It is small.")
+    ("It fell to 2.5 in 'St. Ann'.", 'It is small.')
     """
-    >>> comparison_finding(["better", "better"])
-    'Debiasing narrowed the gap between groups in both models.'
-    >>> comparison_finding(["better", "worse", "better"])
-    'The gap between groups narrowed in 2 models and widened in 1.'
-    """
-    counts = Counter(outcomes)
-    if len(counts) == 1:
-        few = {1: "the model", 2: "both models"}
-        return _FOR_ALL[outcomes[0]].format(few.get(len(outcomes), f"all {len(outcomes)} models"))
-    first, *others = (outcome for outcome in _FOR_SOME if outcome in counts)
-    parts = [f"{_FOR_SOME[first]} in {counted(counts[first], 'model')}"]
-    parts += [f"{_FOR_SOME[outcome]} in {counts[outcome]}" for outcome in others]
-    return f"The gap between groups {join_words(parts)}."
+    found = re.match(r"((?:'[^']*'|.)*?\.) (.*)", headline, re.DOTALL)
+    return (found[1], found[2]) if found else (headline, "")
 
 
 def changed_settings(method: Method) -> str:
@@ -96,6 +88,4 @@ def _some(words: list[str], most: int = 10) -> str:
 
 def _moved(before: float, after: float) -> str:
     old, new = (format(each, ".3f" if before >= 0.01 else ".2g") for each in (before, after))
-    if old == new:
-        return f"stayed at {new}"
-    return f"{'fell' if after < before else 'rose'} from {old} to {new}"
+    return moved(old, new, after - before)

@@ -1,6 +1,7 @@
 """The sidebar: which graph and run the pages show, and the jobs that are under way."""
 
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import TypeVar
 
 import streamlit as st
@@ -12,7 +13,7 @@ from fairgraph_core.ui.state.workspace import Workspace
 from fairgraph_core.ui.widgets import activity, controls
 from fairgraph_core.ui.widgets.text import plain
 
-Numbered = TypeVar("Numbered", Study, HeldRun)
+Numbered = TypeVar("Numbered", bound=Study | HeldRun)
 
 
 def show_sidebar(workspace: Workspace) -> None:
@@ -66,7 +67,7 @@ def _picker(
     name: Callable[[Numbered], str],
     choose: Callable[[Numbered], None],
 ) -> None:
-    named = {name(each): each for each in sorted([*choices], key=lambda each: each.number)}
+    named = {name(each): each for each in sorted(choices, key=attrgetter("number"))}
     controls.tied(
         st.selectbox, label, list(named), key=f"shown-{label.lower()}", value=name(current),
         assign=lambda chosen: choose(named[chosen]),

@@ -53,7 +53,8 @@ def wait_for(page: str, owner: JobOwner | None, slot: str, finding: str) -> None
 
 def show_new_results(study: Study, live: Callable[[Job], None] | None = None) -> bool:
     """Show the jobs that are making a run. Returns whether any is under way."""
-    slots = [tasks.RUNNING_DEMO, tasks.REVISING, *map(tasks.debiasing, METHODS.values())]
+    slots = [tasks.RUNNING_DEMO, tasks.REVISING, tasks.SEARCHING]
+    slots += map(tasks.debiasing, METHODS.values())
     shown = [activity.show_job(slot, of=study, live=live) for slot in slots]
     return any(shown)
 
@@ -91,7 +92,12 @@ def mark_if_out_of_date(study: Study, held: HeldRun) -> None:
 def mark_changed_settings(study: Study, held: HeldRun) -> None:
     if not study.settings_moved(held):
         return
-    method = study.methods[held.run.debiased.method.key]
+    if held.run.search is not None:
+        reason = "The target or its settings have changed since this search."
+        if not study.busy(tasks.SEARCHING) and out_of_date(reason, "Search again"):
+            activity.follow(tasks.search(study))
+        return
+    method = study.methods[held.kind]
     under_way = study.busy(tasks.REVISING) or study.busy(tasks.debiasing(method))
     reason = "The settings have changed since this result was made."
     if not under_way and out_of_date(reason, "Debias again"):

@@ -29,8 +29,7 @@ _HOW_SERVED = {
 
 
 def headlines(comparison: Scoreboard) -> dict[tuple[str, str], str]:
-    policy, serves = comparison.policy, comparison.serves
-    leading = comparison.as_served(policy.serve if policy and policy.serve in serves else serves[0])
+    policy, serves, leading = comparison.policy, comparison.serves, comparison.leading
     changes, found = _changes_by_key(leading), {}
     collapsed = {(row.variant, row.backbone): row.collapsed for row in leading.table.itertuples()}
     judged = {(row.variant, row.backbone): row for row in leading.judgements.itertuples()}

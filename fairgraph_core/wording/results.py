@@ -4,12 +4,6 @@ from fairgraph_core._utils.words import counted, join_words, quote_all
 
 UNCHANGED = "No change"
 
-MADE_UP = (
-    "The debiased graph is training data, not a record of these people: repaired values and added "
-    "edges are made up, and they depend on each person's group. Using the group in this way is "
-    "restricted by law in some fields."
-)
-
 REASONS = {
     "must keep": "A reviewer's decision: it must be kept unchanged.",
     "must mask": "A reviewer's decision: it must be masked.",

@@ -10,9 +10,9 @@ from fairgraph_core._utils.words import counted
 from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
 from fairgraph_core.wording.comparisons import coverage
-from fairgraph_core.wording.figures import movement
+from fairgraph_core.wording.figures import movement, points
 from fairgraph_core.wording.names import BACKBONES
-from fairgraph_core.wording.policies import MEASURE_NAMES, figure, standing, target
+from fairgraph_core.wording.policies import MEASURE_NAMES, SERVINGS, figure, standing, target
 
 MEETS, MET_ALREADY, CHANCE = "meets", "met already", "chance"
 NEAREST, OUT_OF_REACH = "nearest", "out of reach"
@@ -66,6 +66,19 @@ def findings(
             f"The price: AUC {movement(changes.loc[backbone, 'auc'])}.",
         ]
     return [*sentences, *filter(None, [coverage(check, variant)])]
+
+
+def gist(check: Scoreboard, variant: str, backbone: str) -> str:
+    policy = check.policy
+    assert policy is not None
+    judged = (check.judgement(each, backbone).figure for each in (ORIGINAL, variant))
+    before, after = (figure(policy, each) for each in judged)
+    auc = check.changes.set_index(["backbone", "metric"]).loc[backbone, "auc"]
+    return (
+        f"Chosen: {variant}. For {SERVINGS[policy.serve]}, {MEASURE_NAMES[policy.measure]} goes "
+        f"from {before} to {after}, and the AUC of {BACKBONES.get(backbone, backbone)} from "
+        f"{points(auc.before)} to {points(auc.after)}."
+    )
 
 
 def notes(check: Scoreboard, trials: pd.DataFrame, cross_validated: bool, checks: int) -> list[str]:

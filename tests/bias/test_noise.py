@@ -2,7 +2,8 @@ import numpy as np
 import pytest
 from scipy.stats import wasserstein_distance
 
-from fairgraph_core.bias import noise
+from fairgraph_core.bias.noise import Readings
+from fairgraph_core.bias.shuffles import Distances, Shuffles
 
 
 def splits_of(shuffles):
@@ -15,24 +16,35 @@ def test_each_shuffle_is_a_true_split_with_scipys_distance(decimals):
     rng = np.random.default_rng(0)
     nodes = rng.permutation(3000)
     channel = rng.normal(size=3000).round(decimals).astype(np.float32)
-    shuffles = noise.Shuffles.draw(nodes[:700], nodes[700:2900], 40, rng)
-    values, splits = channel[shuffles.nodes], splits_of(shuffles)
+    shuffles = Shuffles([nodes[:700], nodes[700:2900]], 3000, 40, rng)
+    values, splits = channel[nodes[:2900]], splits_of(shuffles)
     assert splits.sum(axis=1).tolist() == [700] * 40
-    expected = [wasserstein_distance(values[split], values[~split]) for split in splits]
-    np.testing.assert_allclose(shuffles.distances(channel), expected, rtol=1e-4)
+    observed = np.arange(2900) < 700
+    expected = [wasserstein_distance(values[each], values[~each]) for each in (observed, *splits)]
+    np.testing.assert_allclose(shuffles.distances(channel).figures[0], expected, rtol=1e-4)
 
 
 def test_every_node_is_as_likely_to_be_drawn():
-    shuffles = noise.Shuffles.draw(np.arange(3), np.arange(3, 10), 8000, np.random.default_rng(0))
+    shuffles = Shuffles([np.arange(3), np.arange(3, 10)], 10, 8000, np.random.default_rng(0))
     np.testing.assert_allclose(splits_of(shuffles).mean(axis=0), 0.3, atol=0.02)
 
 
-def test_chance_rarely_tops_any_floor_however_many_figures_there_are():
-    draws = np.random.default_rng(0).gamma(4, size=(500, 6, 20, 129)) * np.arange(1, 21)[:, None]
-    alarms = [noise.Readings.against(each[..., 0], each[..., 1:]).above.any() for each in draws]
-    assert np.mean(alarms) < 0.05
+@pytest.mark.parametrize(("shuffles", "figures"), [(128, 270), (32, 270), (32, 2)])
+def test_chance_tops_some_floor_no_more_often_than_promised(shuffles, figures):
+    rng, audits = np.random.default_rng(0), 2000
+    alarms = sum(
+        Readings.of(Distances(draws, np.zeros(figures))).above.any()
+        for draws in (np.abs(rng.normal(size=(figures, shuffles + 1))) for _ in range(audits))
+    )
+    promised = audits / (shuffles + 1)
+    assert 0 < alarms <= promised + 2.5 * np.sqrt(promised)
 
 
 def test_the_worst_pair_is_taken_from_those_above_their_floor():
-    assert noise.Readings(np.array([0.9, 0.3, 0.2]), np.array([1.0, 0.1, 0.1])).worst_pair == 1
-    assert noise.Readings(np.array([0.2, 0.9]), np.array([1.0, 1.0])).worst_pair == 1
+    def worst_pair(values, floors):
+        return Readings(
+            np.array(values), np.array(floors), np.zeros(len(values)), np.zeros(1)
+        ).worst_pair
+
+    assert worst_pair([0.9, 0.3, 0.2], [1.0, 0.1, 0.1]) == 1
+    assert worst_pair([0.2, 0.9], [1.0, 1.0]) == 1

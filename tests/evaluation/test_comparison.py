@@ -51,14 +51,14 @@ def test_the_reference_figures_for_gcn(name, auc, delta_sp, tolerance, dataset):
 
 def test_a_nodes_label_never_reaches_its_own_score(biased, quick, monkeypatch):
     folds = make_folds(biased.label_codes, biased.group_codes, quick, 0)
-    flipped = replace(folds, labels=np.where(folds.fold == 0, 1 - folds.labels, folds.labels))
+    flipped = replace(folds, labels=np.where(folds.tested[0], 1 - folds.labels, folds.labels))
     options = {"backbones": ["sage", "gat"], "baselines": list(BASELINES), "protocol": quick}
     honest = compare(biased, **options)
     monkeypatch.setattr(runs, "make_folds", lambda *_: flipped)
     for key, scores in compare(biased, **options).scores.items():
         same = scores == honest.scores[key]
-        assert same[folds.fold == 0].all()
-        assert not same[folds.fold == 1].all()
+        assert same[folds.tested[0]].all()
+        assert not same[folds.tested[1]].all()
 
 
 def test_the_seed_alone_decides_the_scores_even_across_threads(biased, quick):

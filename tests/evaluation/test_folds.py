@@ -13,7 +13,7 @@ def test_folds_are_stratified_and_never_overlap(seed, count):
     labels, groups = generator.integers(-1, 2, 120), generator.integers(-1, 3, 120)
     folds = make_folds(labels, groups, TrainingProtocol(folds=count), seed)
 
-    tested = folds.fold == np.arange(count)[:, None]
+    tested = folds.tested
     roles = tested.astype(int) + (folds.training > 0) + (folds.validation > 0)
     assert (roles == (labels >= 0)).all()
     for label in (0, 1):

@@ -28,7 +28,7 @@ def test_a_perfect_model_has_the_base_rate_gap(scored):
 def test_parity_below_the_base_rate_gap_is_explained(scored):
     equal_shares = np.where(np.arange(400) < 60, 0.45, PERFECT)
     comparison = scored(LABELS, GROUPS, PERFECT, equal_shares)
-    assert comparison.headlines["After", "gcn"].startswith("GCN (After): better.")
+    assert comparison.headlines["After", "gcn"].startswith("GCN (After): mixed.")
     (warning,) = comparison.warnings
     assert "ΔSP falls from 30.0 to 0.0, but ΔEO rises from 0.0 to 42.9" in warning
     assert "true rates differ by 30.0 points" in warning

@@ -9,10 +9,10 @@ import pytest
 import torch
 
 import fairgraph_core as fg
-from fairgraph_core.mitigation.methods import METHODS
+from fairgraph_core.mitigation.methods import GRAPH_METHODS
 from tests.graphs import awkward_graph, block_edges, make_graph
 
-pytestmark = pytest.mark.parametrize("method", METHODS)
+pytestmark = pytest.mark.parametrize("method", GRAPH_METHODS)
 
 
 def edge_set(edges):

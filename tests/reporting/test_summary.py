@@ -62,7 +62,9 @@ def test_a_collapsed_models_gap_is_no_key_figure(run, scored, answers):
 
 def test_without_models_it_claims_nothing_about_them(repaired_run):
     summary = summarise(repaired_run)
-    assert summary.headline.endswith("has not been measured.")
+    assert summary.headline.endswith(
+        "has not been measured. 3 people of unknown or very small group were not repaired."
+    )
     assert "not known" in summary.parts["What it did to fairness"][0]
     assert "made up" in summary.parts["What remains uncertain"][-1]
 

@@ -1,10 +1,10 @@
 import pytest
 
 import fairgraph_core as fg
-from fairgraph_core.mitigation.methods import METHODS
+from fairgraph_core.mitigation.methods import GRAPH_METHODS
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", GRAPH_METHODS)
 @pytest.mark.parametrize(
     ("dial", "cure", "no_cure"),
     [("attribute_bias", "w/o-SD", "w/o-AD"), ("structural_bias", "w/o-AD", "w/o-SD")],

@@ -5,7 +5,7 @@ from distributed import Client
 
 import fairgraph_core as fg
 from fairgraph_core.mitigation.edits import training
-from fairgraph_core.mitigation.methods import METHODS
+from fairgraph_core.mitigation.methods import GRAPH_METHODS
 from fairgraph_core.selection.tuning import score_frontier
 
 
@@ -14,7 +14,7 @@ def graph():
     return fg.social_graph(300, attribute_bias=0.5, structural_bias=1.0)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", GRAPH_METHODS)
 def test_the_frontier_is_undominated_and_its_best_point_reproduces(graph, method):
     frontier = fg.tune(graph, method)
     table = frontier.table
@@ -28,7 +28,7 @@ def test_the_frontier_is_undominated_and_its_best_point_reproduces(graph, method
     assert best.bias < 0.5 * table["bias"][0]
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", GRAPH_METHODS)
 def test_nothing_is_recommended_for_a_fair_graph(method):
     graph = fg.social_graph(300)
     assert fg.debias(graph, fg.tune(graph, method).best).graph.fingerprint == graph.fingerprint

@@ -19,7 +19,7 @@ from fairgraph_core.reporting.charts.comparisons import (
     metric_intervals,
     utility_against_gap,
 )
-from fairgraph_core.reporting.charts.experiments import ablation, frontier, frontier_scores
+from fairgraph_core.reporting.charts.experiments import ablation, frontier, frontier_scores, trials
 from fairgraph_core.reporting.charts.histograms import (
     cumulative_curves,
     degree_distribution,
@@ -50,6 +50,7 @@ __all__ = [
     "metric_intervals",
     "network",
     "training_curves",
+    "trials",
     "utility_against_gap",
     "value_changes",
 ]

@@ -24,16 +24,29 @@ def bias_against_floors(audit: Audit) -> go.Figure:
     figure.update_xaxes(range=style.from_zero([values, floors]), title=distance_title(audit))
     only_kept = audit.edges_keep_bias and not audit.edges_create_bias
     note = "The edges create no bias alone, but they keep it from fading." if only_kept else ""
+    if len(audit.groups) > 2:
+        pairs = (
+            " and ".join(map(style.short, each))
+            for each in (audit.attribute_pair, audit.structural_pair)
+        )
+        note += " Attribute bias is between {}, and structural bias between {}.".format(*pairs)
     return style.finish(figure.update_layout(barmode="overlay"), style.rows_height(3, 42), note)
 
 
 def attribute_ranking(audit: Audit, top: int = style.TOP) -> go.Figure:
     """The most biased attributes, before and after spreading, each beside its noise floor."""
-    table = _most_biased(audit, top)
+    table = most_biased(audit, top)
+    hidden = table["hidden_in"] != ""
+    table = table.assign(
+        name=table["name"].mask(hidden, table["name"] + " (" + table["hidden_in"] + ")"),
+        attribute_bias=table["attribute_bias"].mask(hidden, table["hidden_bias"]),
+        attribute_floor=table["attribute_floor"].mask(hidden, table["hidden_floor"]),
+    )
     figure = style.panels(list(KINDS.values()), shared_yaxes=True)
     for column, kind in enumerate(KINDS, start=1):
+        rows = zip(table["name"], table[f"{kind}_first"], table[f"{kind}_second"], strict=True)
         bars = _floor_bars(
-            [style.plain(name) for name in table["name"]],
+            [f"{style.plain(name)}, {style.pair_name(*pair)}" for name, *pair in rows],
             *(table[f"{kind}_{part}"].to_numpy() for part in ("bias", "floor", "flagged")),
         )
         figure.add_traces(bars, rows=1, cols=column)
@@ -42,14 +55,13 @@ def attribute_ranking(audit: Audit, top: int = style.TOP) -> go.Figure:
     extent = style.from_zero(table.filter(regex="_(bias|floor)$"), 1.25)
     figure.update_xaxes(range=extent).update_layout(barmode="overlay")
     note = style.top_note(len(table), len(audit.attributes), "most biased attributes")
-    return style.finish(
-        figure, style.rows_height(len(table)) - 24, f"{distance_title(audit)}.", note
-    )
+    unit = distance_title(audit) + ", each for its own worst pair" * (len(audit.groups) > 2)
+    return style.finish(figure, style.rows_height(len(table)) - 24, f"{unit}.", note)
 
 
 def hop_heat_map(audit: Audit, top: int = style.TOP) -> go.Figure:
     """W₁ between the groups for the most biased attributes, at each hop."""
-    table = _most_biased(audit, top)
+    table = most_biased(audit, top)
     distances = table.filter(regex=r"^hop_").to_numpy()
     form = style.bias_form(distances)
     hover = [
@@ -110,9 +122,9 @@ def distance_title(audit: Audit) -> str:
     return "W₁, in standard deviations" if audit.settings.scaling == "standard" else "W₁"
 
 
-def _most_biased(audit: Audit, top: int) -> pd.DataFrame:
+def most_biased(audit: Audit, top: int | None = None) -> pd.DataFrame:
     table = audit.attributes
-    size = table[["attribute_bias", "structural_bias"]].max(axis=1)
+    size = table[["attribute_bias", "structural_bias", "hidden_bias"]].max(axis=1)
     flagged = table["attribute_flagged"] | table["structural_flagged"]
     ranked = pd.DataFrame({"flagged": flagged, "size": size})
     return table.loc[ranked.sort_values(["flagged", "size"], ascending=False).index[:top]]

@@ -1,4 +1,4 @@
-"""Figures of the ablation and of tuning."""
+"""Figures of the ablation, of tuning and of a search."""
 
 import numpy as np
 import pandas as pd
@@ -9,6 +9,8 @@ from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
 from fairgraph_core.metrics.measures import METRICS
 from fairgraph_core.reporting.charts import style
 from fairgraph_core.reporting.charts.audits import KINDS
+from fairgraph_core.selection.search.found import Search
+from fairgraph_core.wording.policies import MEASURE_NAMES
 
 VARIANT_NAMES = {"w/o-SD": "Attribute module", "w/o-AD": "Structure module", "full": "Both modules"}
 _DOT_SIZE = (0.012, 0.03)  # As shares of the width and the height that the points span.
@@ -123,3 +125,34 @@ def _describe_trial(row: pd.Series, method: type[Settings]) -> str:
     if not np.isnan(row.get("auc", np.nan) + row.get("delta_sp", np.nan)):
         lines.append(f"AUC {100 * row['auc']:.1f}, ΔSP {100 * row['delta_sp']:.1f}")
     return "<br>".join(lines)
+
+
+def trials(found: Search) -> go.Figure:
+    """AUC against the policy's figure, for each trial of a search."""
+    policy, table = found.policy, found.table.dropna(subset=["figure", "auc"])
+    scale, table = 1 if policy.is_ratio else 100, table[~table["collapsed"]]
+    name = MEASURE_NAMES[policy.measure].removeprefix("the ")
+    others, untouched = ~table["chosen"], table["changed"] == table["changed"].min()
+    looks: list[tuple[str, pd.Series, dict[str, object]]] = [
+        ("No change", untouched & others, {"color": style.BIASED, "size": 13, "symbol": "x"}),
+        ("Beyond the limit", ~table["meets"] & ~untouched & others, {"color": style.NEUTRAL}),
+        ("Within the limit", table["meets"] & ~untouched & others, {"color": style.AFTER}),
+        ("Chosen", table["chosen"], {"color": style.AFTER, "size": 20, "symbol": "star"}),
+    ]
+    figure = go.Figure()
+    for label, among, marker in (each for each in looks if each[1].any()):
+        rows = table[among]
+        hover = [
+            f"<b>{row.name}</b> {row.settings}<br>{name} {scale * row.figure:.3g}, "
+            f"AUC {100 * row.auc:.1f}"
+            for row in rows.itertuples()
+        ]
+        figure.add_scatter(
+            x=scale * rows["figure"], y=100 * rows["auc"], mode="markers", name=label,
+            marker={"size": 9} | marker, hovertext=hover, hoverinfo="text", cliponaxis=False,
+        )  # fmt: skip
+    figure.add_vline(scale * policy.limit, line={"color": style.NEUTRAL, "dash": "dash"})
+    title = name[0].upper() + name[1:] + ", points" * (not policy.is_ratio)
+    figure.update_xaxes(title=title, showline=True).update_yaxes(title="AUC, %")
+    best = f"Top {'right' if policy.is_ratio else 'left'} is best. The dashed line is the limit."
+    return style.finish(figure, 320, best)

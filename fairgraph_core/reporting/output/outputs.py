@@ -64,9 +64,8 @@ def output_files(run: Record, format: str) -> dict[str, bytes]:
     if (result := run.result) is None:
         files = {REPORT: render_report(run).encode(errors="replace")} | saved
         return _with_readme(SCORES, files, [summarise(run).headline, NO_CERTIFICATE], again)
-    graph, suffix = result.graph, table_format(format)
-    graph = graph if result.split is None else replace(graph, split=result.split)
-    files = graph_files(graph, result.added_pairs, format, result.sample_weights) | {
+    suffix = table_format(format)
+    files = debiased_files(result, format) | {
         f"attributes.{suffix}": export.table_bytes(result.attributes, suffix),
         f"edge_changes.{suffix}": export.table_bytes(_edge_changes(result), suffix),
     }
@@ -93,10 +92,15 @@ def newcomer_files(result: Result, grown: AttributedGraph, format: str) -> dict[
         " ".join(notice.text for notice in grown.notices),
         result.caution,
     ]
-    return _with_readme(NEW_PEOPLE, files | graph_files(grown, added, format), about)
+    return _with_readme(NEW_PEOPLE, files | _graph_files(grown, added, format), about)
 
 
-def graph_files(
+def debiased_files(result: Result, format: str) -> dict[str, bytes]:
+    graph = result.graph if result.split is None else replace(result.graph, split=result.split)
+    return _graph_files(graph, result.added_pairs, format, result.sample_weights)
+
+
+def _graph_files(
     graph: AttributedGraph, added: np.ndarray, format: str, weights: np.ndarray | None = None
 ) -> dict[str, bytes]:
     if format == "graphml":

@@ -34,7 +34,7 @@ class Mark:
 
 @dataclass(frozen=True)
 class Models:
-    """`every_way` has all ways of serving, and `comparison` the first."""
+    """`every_way` has all ways of serving, and `comparison` the leading one."""
 
     every_way: Comparison
     variant: str | None
@@ -43,11 +43,11 @@ class Models:
 
     @property
     def comparison(self) -> Comparison:
-        return self.every_way.as_served(self.every_way.serve)
+        return self.every_way.leading
 
     @property
     def whom(self) -> str:
-        return SERVINGS[self.every_way.serve]
+        return SERVINGS[self.comparison.serve]
 
     def servings(self) -> pd.DataFrame:
         table = model_tables.by_serving(self.every_way, self.variant or ORIGINAL)

@@ -32,7 +32,7 @@ FEW_LABELS = 1000
 """With fewer labels than this outside the test part, candidates are cross-validated."""
 _BATCHES = 3
 _TILT_AS_CHANGE = 0.01  # Weights alter no data, so any tilt is a smaller change than most others.
-_MOST_MARGIN = 0.5
+_MOST_MARGIN = 0.8  # Of the room. A check with more doubt can confirm next to nothing.
 
 
 @dataclass(frozen=True)
@@ -210,7 +210,8 @@ class Bench:
         # The final check needs room for its own doubt, which follows from its size.
         checked = policy.judge(Tally(*(each * self.tested / counted.sum() for each in tally)))
         room = -policy.excess(policy.perfect)
-        margin = np.fmin((checked.high - checked.low) / 2, _MOST_MARGIN * room)
+        doubt = (checked.high - checked.low) / 2
+        margin = doubt if doubt <= _MOST_MARGIN * room else room / 2
         rates = np.ma.masked_invalid(tally.favoured / np.where(tally.people, tally.people, np.nan))
         lead = (rates - rates.mean(axis=1, keepdims=True)).mean(axis=0).filled(0)
         return Trial(

@@ -93,7 +93,10 @@ def search(
     trials = [bench.try_plain(families.nothing(), portion(progress, 0.03, 0.06))]
     if not (grounds := _grounds_to_stop(trials[0], policy)):
         tried = families.families(task, policy)
-        found = run_all(bench.try_family, tried, executor, portion(progress, 0.06, 0.75))
+        found = run_all(bench.try_family, tried, executor, portion(progress, 0.06, 0.7))
+        if not any(trial.meets for family in found for trial in family):
+            tried = families.last_resort(policy)
+            found += run_all(bench.try_family, tried, executor, portion(progress, 0.7, 0.75))
         trials = _distinct([trial for family in found for trial in family])
     chosen = _choose(trials, tie=max(_LEAST_TIE, _TIE_BY_NODES / np.sqrt(bench.ranked.sum())))
 
@@ -148,19 +151,18 @@ def _distinct(trials: list[Trial]) -> list[Trial]:
 
 
 def _choose(trials: list[Trial], tie: float) -> Trial:
-    """The smallest change among the most accurate that meet the policy, or else the nearest."""
+    """The smallest change among the most accurate that have margin, or else come nearest."""
     if not (candidates := [each for each in trials if each.is_candidate]):
         raise FairGraphError(
             "Every model that was tried gives nearly everyone the same answer, so none can be "
             "judged. Give the policy a share that gets a yes, or another cut-off."
         )
-    meeting = [each for each in trials if each.has_margin] or [
-        each for each in trials if each.meets
-    ]
-    if not meeting:
+    if not (meeting := [each for each in trials if each.has_margin]):
         nearest = min(candidates, key=lambda each: each.excess)
-        doubt = (nearest.judged.high - nearest.judged.low) / 8
-        meeting = [each for each in candidates if each.excess <= nearest.excess + doubt]
+        reach = nearest.excess + (nearest.judged.high - nearest.judged.low) / 8
+        meeting = [
+            each for each in candidates if each.excess <= reach and each.meets == nearest.meets
+        ]
     aucs = np.nan_to_num([each.auc for each in meeting])
     tied = (each for each, auc in zip(meeting, aucs, strict=True) if auc >= aucs.max() - tie)
     return min(tied, key=lambda each: each.change)

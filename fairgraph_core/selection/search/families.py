@@ -24,11 +24,19 @@ def families(task: Task, policy: Policy) -> list[list[Method]]:
     found: list[list[Method]] = [[each] for each in (nothing(), *masks)]
     if policy.serve == RAW:
         return found
+    unaimed: list[list[Method]] = [[Edits()], [Transport(), Transport(edge_budget=0)]]
+    return [*found, *unaimed, *_aimed(policy, budgets=(0.1, 0.05))]
+
+
+def last_resort(policy: Policy) -> list[list[Method]]:
+    """Tried only if nothing else meets the policy, since it changes many edges."""
+    return [] if policy.serve == RAW else _aimed(policy, budgets=(0.3,))
+
+
+def _aimed(policy: Policy, budgets: tuple[float, ...]) -> list[list[Method]]:
     # Where the true rates differ, full repair overshoots equal opportunity.
     guide, strengths = ("eo", (0.0, 0.3)) if policy.needs_labels else ("sp", (1.0,))
-    found += [[Edits()], [Transport(), Transport(edge_budget=0)]]
-    found += [
-        [Transport(guide=guide, strength=each, edge_budget=budget) for budget in (0.2, 0.05)]
+    return [
+        [Transport(guide=guide, strength=each, edge_budget=budget) for budget in budgets]
         for each in strengths
     ]
-    return found

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fairgraph_core.evaluation.result import Comparison
@@ -76,9 +77,17 @@ class Search:
         )  # fmt: skip
 
     @property
+    def gist(self) -> str:
+        """What was chosen, what it did to the policy's figure, and its price."""
+        return words.gist(self.comparison, self.variant, self.backbone)
+
+    @property
     def notes(self) -> list[str]:
         """How the choice was made."""
         return words.notes(self.comparison, self.table, self.cross_validated, self.checks)
+
+    def has_test_nodes_of(self, other: Search) -> bool:
+        return np.array_equal(np.asarray(self.comparison.nodes), np.asarray(other.comparison.nodes))
 
     def to_parts(self) -> tuple[dict[str, Any], pd.DataFrame]:
         """All but `best` and `comparison`, as a description fit for JSON and a table."""

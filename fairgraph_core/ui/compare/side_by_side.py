@@ -32,7 +32,7 @@ def show_models(study: Study, held: HeldRun, comparison: Comparison, shown: Comp
     results = [each.run.result for each in study.runs if each.run.result]
     names = {each: variant_of(comparison, each) for each in results}
     with layout.row():
-        for key, method in study.methods.items():
+        for key, method in study.usable_methods.items():
             untried = all(each.method.key != key for each in results)
             if untried and offer(method.name, help=method.summary):
                 activity.follow(training.add_method(study, held, method))
@@ -48,8 +48,8 @@ def show_models(study: Study, held: HeldRun, comparison: Comparison, shown: Comp
     activity.show_job(training.MODELS, training.ADDING, of=held)
 
     if len(comparison.variants) > 2:
-        layout.draw(charts.metric_intervals, shown, key="all_intervals")
-    layout.draw(charts.utility_against_gap, shown)
+        layout.draw(charts.metric_intervals, shown.leading, key="all_intervals")
+    layout.draw(charts.utility_against_gap, shown.leading)
     compared = {name: each for each, name in names.items() if name is not None}
     if len(compared) > 1:
         results_table(compared)

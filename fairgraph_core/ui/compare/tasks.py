@@ -1,12 +1,13 @@
 """The Compare page's jobs. Each trains on the run as it is when the job's turn comes."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 
 from fairgraph_core._utils.progress import Progress, portion
 from fairgraph_core.evaluation import comparison as evaluation
 from fairgraph_core.evaluation.protocol import BASELINES, ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.metrics.policy import DEBIASED
 from fairgraph_core.mitigation import debias as mitigation
 from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.result import Result
@@ -14,8 +15,8 @@ from fairgraph_core.review.record import variant_of
 from fairgraph_core.selection.ablation import Ablation, ablate
 from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.jobs import Job
-from fairgraph_core.ui.state.study import Study, built_in_backbones
-from fairgraph_core.ui.state.tasks import add_result, measured
+from fairgraph_core.ui.state.study import Study
+from fairgraph_core.ui.state.tasks import add_result, measured, score_new_people
 
 COMPARING = "Comparing"
 ADDING = "Adding models"
@@ -28,7 +29,7 @@ MODELS = "models"
 def compare(study: Study, held: HeldRun) -> Job:
     """Train the chosen models. The baselines, other runs and cut-off of the last time stay."""
     backbones, protocol, seed = list(study.backbones), study.protocol, study.training_seed
-    earlier = (each.comparison for each in study.runs if each.comparison)
+    earlier = (each.comparison for each in study.runs if each.comparison and not each.run.search)
     base = next((c for c in earlier if study.trained_as_set(c) and not c.custom_backbones), None)
 
     def work(progress: Progress) -> Comparison:
@@ -36,28 +37,36 @@ def compare(study: Study, held: HeldRun) -> Job:
         baselines = [key for key, name in BASELINES.items() if last and name in last.variants]
         others = (each.run.result for each in study.runs if each is not held)
         results += [each for each in others if each and last and variant_of(last, each)]
-        if base is None:
+        if base is None or held.run.search:
             made = evaluation.compare(
                 study.graph, *results, backbones=backbones, baselines=baselines,
-                protocol=protocol, seed=seed, progress=progress,
+                protocol=protocol, split=results[0].split, seed=seed, progress=progress,
             )  # fmt: skip
         else:
             made = evaluation.extend(
                 base.without(*(name for name in base.variants if name != ORIGINAL)),
                 study.graph, *results, baselines=baselines, progress=progress,
             )  # fmt: skip
-        return replace(made, threshold=last.threshold, share=last.share) if last else made
+        rule = last or replace(made, threshold=0.5, share=None, policy=None)
+        return measured(
+            replace(made, threshold=rule.threshold, share=rule.share, policy=rule.policy), progress
+        )
 
-    return _start(study, held, COMPARING, work)
+    def done(comparison: Comparison) -> None:
+        study.add_models(held, comparison)
+        score_new_people(study, held)
+
+    return held.start(MODELS, COMPARING, work, done)
 
 
 def add_models(study: Study, held: HeldRun, *results: Result, baselines: Iterable[str] = ()) -> Job:
     def work(progress: Progress) -> Comparison:
-        return evaluation.extend(
+        extended = evaluation.extend(
             _models(held), study.graph, *results, baselines=baselines, progress=progress
         )
+        return measured(extended, progress)
 
-    return _start(study, held, ADDING, work)
+    return held.start(MODELS, ADDING, work, lambda comparison: study.add_models(held, comparison))
 
 
 def add_method(study: Study, held: HeldRun, method: Method) -> Job:
@@ -80,7 +89,8 @@ def add_method(study: Study, held: HeldRun, method: Method) -> Job:
 def run_ablation(held: HeldRun) -> Job:
     def work(progress: Progress) -> Ablation:
         models = _models(held)
-        backbones = built_in_backbones(models)
+        models = models.as_served(DEBIASED) if DEBIASED in models.serves else models
+        backbones = models.built_in
         return ablate(held.run.debiased, backbones=backbones, comparison=models, progress=progress)
 
     def done(ablation: Ablation) -> None:
@@ -99,11 +109,3 @@ def ablation_is_current(held: HeldRun, ablation: Ablation) -> bool:
 def _models(held: HeldRun) -> Comparison:
     assert held.comparison is not None
     return held.comparison
-
-
-def _start(study: Study, held: HeldRun, title: str, work: Callable[[Progress], Comparison]) -> Job:
-    return held.start(
-        MODELS, title,
-        lambda progress: measured(work(progress), progress),
-        lambda comparison: study.add_models(held, comparison),
-    )  # fmt: skip

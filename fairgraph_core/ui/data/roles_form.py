@@ -65,13 +65,14 @@ def label_controls(draft: Draft) -> None:
         ignore = [each for each in left_out if each and each != name]
         draft.change(label=name or "", positive=(), unlabelled=(), ignore=ignore)
 
-    tie = _tie(draft, "label") | {"assign": choose}
+    tie = _tie(draft, "label", assign=choose)
     controls.optional_choice(LABELS["label"], columns, "None", **tie)
     if label in columns:
         column = columns[label]
         hint = "Pick values, or type >=10" if column.spread else "Pick values"
         _values_control(draft, "positive", column.values, hint)
         _values_control(draft, "unlabelled", column.values, "A blank")
+    controls.optional_choice(LABELS["split"], columns, "None", **_tie(draft, "split"))
 
 
 def edge_controls(draft: Draft) -> None:
@@ -158,11 +159,11 @@ def offer_loading(workspace: Workspace, draft: Draft) -> None:
     st.button("Load the graph", on_click=load, type="secondary" if remedies else "primary")
 
 
-def _tie(draft: Draft, name: str, shown: Any = None) -> dict[str, Any]:
+def _tie(draft: Draft, name: str, shown: Any = None, assign: Any = None) -> dict[str, Any]:
     return {
         "key": f"role-{name}",
         "value": getattr(draft.options, name) if shown is None else shown,
-        "assign": lambda new: draft.change(**{name: new}),
+        "assign": assign or (lambda new: draft.change(**{name: new})),
         "help": _OPTIONS[name].help,
     }
 
@@ -179,7 +180,7 @@ def _end_controls(draft: Draft, columns: list[str]) -> None:
 
     for place, name in zip(st.columns(2), _ENDS, strict=True):
         with place:
-            tie = _tie(draft, name, ends[name]) | {"assign": partial(choose, name)}
+            tie = _tie(draft, name, ends[name], partial(choose, name))
             controls.tied(st.selectbox, LABELS[name], columns, required=True, **tie)
 
 
@@ -195,7 +196,7 @@ def _values_control(draft: Draft, name: str, values: Sequence[str], placeholder:
     controls.tied(
         st.multiselect, LABELS[name], list(dict.fromkeys([*values, *chosen])),
         accept_new_options=True, placeholder=placeholder, select_all=False,
-        **_tie(draft, name, chosen) | {"assign": choose},
+        **_tie(draft, name, chosen, choose),
     )  # fmt: skip
 
 
@@ -211,7 +212,7 @@ def _column_type_control(draft: Draft, name: str) -> None:
     chosen = [column for column in getattr(draft.options, name) if column in known]
     controls.tied(
         st.multiselect, LABELS[name], list(known), placeholder="Choose columns", select_all=False,
-        **_tie(draft, name, chosen) | {"assign": choose},
+        **_tie(draft, name, chosen, choose),
     )  # fmt: skip
 
 

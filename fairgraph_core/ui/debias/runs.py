@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from fairgraph_core.mitigation.methods import METHODS
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.study import Study
@@ -17,7 +16,7 @@ def show_runs(study: Study, held: HeldRun) -> None:
     if len(runs) > 1:
         results_table({each.name: each.run.result for each in runs if each.run.result})
     with layout.row():
-        for key in [key for key in METHODS if all(each.kind != key for each in runs)]:
+        for key in [key for key in study.usable_methods if all(each.kind != key for each in runs)]:
             method = study.methods[key]
             if st.button(
                 f"Run {method.name} beside it", icon=":material/add:", help=method.summary,

@@ -27,6 +27,7 @@ spreading = _shared(lesson.spreading)
 deletion = _shared(lesson.deletion)
 decisions = _shared(lesson.decisions)
 bells = _shared(lesson.bells)
+tension = _shared(lesson.tension)
 
 
 @_shared
@@ -113,30 +114,32 @@ def turn(**changes: Any) -> None:
 
 
 def step_picker(dials: Dials) -> None:
-    st.segmented_control(
-        "Step",
-        range(1, len(STEPS) + 1),
-        format_func=lambda step: f"{step} · {STEPS[step - 1]}",
-        required=True,
-        label_visibility="collapsed",
-        **_bound(dials, "step"),
-    )
+    controls.tied(
+        st.segmented_control, "Step", range(1, len(STEPS) + 1),
+        format_func=lambda step: f"{step} · {STEPS[step - 1]}", required=True,
+        label_visibility="collapsed", **_tie(dials, "step"),
+    )  # fmt: skip
+
+
+def start_at_the_top(dials: Dials) -> None:
+    """The script differs from step to step, so the browser runs it once for each."""
+    scroll = "document.querySelector('[data-testid=stMain]').scrollTo(0, 0)"
+    with st.container(key="lesson-script"):
+        st.html(f"<script>{scroll} // Step {dials.step}</script>", unsafe_allow_javascript=True)
 
 
 def show_dials(dials: Dials, *names: str) -> None:
     described = {dial.name: dial for dial in Dials.describe()}
     for name in names:
-        options = _bound(dials, name)
+        options = _tie(dials, name)
         if name == "method":
             options["format_func"] = lambda key: METHODS[key].name
         controls.setting_widget(described[name], **options)
 
 
-def _bound(dials: Dials, name: str) -> dict[str, Any]:
-    def assign(value: Any) -> None:
-        turn(**{name: value})
-
-    return controls.bound(f"dial-{name}", getattr(dials, name), assign)
+def _tie(dials: Dials, name: str) -> dict[str, Any]:
+    value = getattr(dials, name)
+    return {"key": f"dial-{name}", "value": value, "assign": lambda new: turn(**{name: new})}
 
 
 def _request(dials: Dials) -> tuple[object, ...]:

@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.io.export import csv_caution
 from fairgraph_core.reporting.output.bundle import bundle_zip
 from fairgraph_core.reporting.output.formats import FORMATS
 from fairgraph_core.reporting.report import check_reportable
@@ -15,7 +16,6 @@ from fairgraph_core.run import Run
 from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.widgets import layout
-from fairgraph_core.ui.widgets.downloads import CSV_GUARD
 from fairgraph_core.ui.widgets.text import plain
 
 _REFUSAL = "sign-off-refusal"
@@ -64,7 +64,7 @@ def show_sign_off(study: Study, held: HeldRun) -> None:
 
 
 def show_downloads(run: Run) -> None:
-    report, saved, data = st.columns(3, border=True)
+    report, saved, *data = st.columns(2 if run.result is None else 3, border=True)
     download = partial(st.download_button, icon=":material/download:", on_click="ignore")
     with report:
         _describe(
@@ -76,7 +76,9 @@ def show_downloads(run: Run) -> None:
     with saved:
         _describe("The run", "Opens here again with its decisions. It holds the people's data.")
         download("Download the run", run.to_bytes, RUN_FILE, "application/octet-stream")
-    with data:
+    if not data:
+        return
+    with data[0]:
         _describe("The debiased data", "For training. It holds the people's data, and the run.")
         with layout.row(), st.popover("Download the data", icon=":material/download:"):
             for format, name in FORMATS.items():
@@ -84,7 +86,8 @@ def show_downloads(run: Run) -> None:
                 download(
                     name, content, f"debiased-{format}.zip", "application/zip", width="stretch"
                 )
-            layout.note(CSV_GUARD)
+            if caution := csv_caution(run.graph):
+                layout.note(caution)
 
 
 def _describe(title: str, text: str) -> None:

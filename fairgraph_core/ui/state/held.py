@@ -3,20 +3,26 @@
 from dataclasses import dataclass, field
 
 from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.metrics.policy import Policy
+from fairgraph_core.mitigation.result import Result
 from fairgraph_core.review.history import Change, Choice
 from fairgraph_core.review.record import variant_of
 from fairgraph_core.run import Run
 from fairgraph_core.selection.ablation import Ablation
 from fairgraph_core.ui.state.jobs import JobOwner
 
+TARGET, SCORES = "target", "scores"
+
 
 @dataclass
 class CutOff:
-    """When a model says yes: `rule` names the one of the other two that applies."""
+    """When a model says yes: `rule` names the one of the others that applies."""
 
     rule: str
     threshold: float
     share: float
+    policy: Policy
 
 
 @dataclass(eq=False, kw_only=True)
@@ -28,6 +34,7 @@ class HeldRun(JobOwner):
         later_models: Models that would have voided the sign-off, and so wait beside the review.
         cut_off: The rule being tried on Compare. The review has its own.
         unrecorded: Choices and notes that a reviewer has entered, but not recorded.
+        newcomers: The debiased graph with the new people who were last uploaded.
         key: Its file in the store, if it has had one.
         deleted: Whether that file has been deleted, after which it is not written again.
     """
@@ -38,17 +45,20 @@ class HeldRun(JobOwner):
     ablation: Ablation | None = None
     cut_off: CutOff | None = None
     unrecorded: dict[str, tuple[Choice, str]] = field(default_factory=dict)
+    newcomers: tuple[Result, AttributedGraph] | None = None
     key: str | None = None
     deleted: bool = False
 
     @property
     def kind(self) -> str:
-        """How it was made: the key of a method."""
-        return self.run.debiased.method.key
+        """How it was made: the key of a method, `TARGET` or `SCORES`."""
+        run = self.run
+        return SCORES if run.result is None else TARGET if run.search else run.result.method.key
 
     @property
     def name(self) -> str:
-        return f"{self.number}. {self.run.debiased.name}"
+        names = {SCORES: "Your model's scores", TARGET: "Meeting a target"}
+        return f"{self.number}. {names.get(self.kind) or self.run.debiased.name}"
 
     @property
     def is_signed(self) -> bool:
@@ -72,6 +82,13 @@ class HeldRun(JobOwner):
     def is_scratch(self) -> bool:
         """Whether it holds only a result, which its settings can make again, and decisions."""
         run = self.run
-        work = (self.comparison, self.ablation, run.restored, run.sign_off, *run.second_columns)
+        work = (
+            self.comparison,
+            self.ablation,
+            self.newcomers,
+            run.restored,
+            run.sign_off,
+            *run.second_columns,
+        )
         rerun = any(isinstance(each, Change) for each in run.history)
         return not (any(work) or rerun or self.unrecorded or self.active_jobs)

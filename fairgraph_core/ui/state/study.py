@@ -13,13 +13,15 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.metrics.policy import Policy
 from fairgraph_core.mitigation.methods import METHODS, Method
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.review.history import Choice, Decision, latest_decisions
 from fairgraph_core.run import Run
+from fairgraph_core.selection.search.found import Search
 from fairgraph_core.selection.tuning import Frontier
 from fairgraph_core.ui.state.draft import Draft
-from fairgraph_core.ui.state.held import HeldRun
+from fairgraph_core.ui.state.held import SCORES, HeldRun
 from fairgraph_core.ui.state.jobs import JobOwner
 from fairgraph_core.ui.state.keeping import Keeper
 from fairgraph_core.ui.state.memory import Memory
@@ -47,6 +49,7 @@ class Study(JobOwner):
         draft: The files and roles that the graph was built from, if it was.
         kind: The kind of run that the Debias page is turned to, as in `HeldRun.kind`.
         methods: Each method's settings as they stand on screen.
+        policy, searched_backbone: The target as it stands on screen, and the model to meet it with.
         seed, training_seed: For debiasing, and for training models.
         decisions: Every decision that has been entered, oldest first.
         runs: The one looked at or made last comes first.
@@ -66,6 +69,8 @@ class Study(JobOwner):
     protocol: TrainingProtocol = field(default_factory=TrainingProtocol)
     training_seed: int = 0
 
+    policy: Policy = field(default_factory=Policy)
+    searched_backbone: str = "gcn"
     audit: Audit | None = None
     tunings: dict[str, Tuning] = field(default_factory=dict)
     decisions: tuple[Decision, ...] = ()
@@ -90,6 +95,14 @@ class Study(JobOwner):
         return next((each for each in runs if each.kind == self.kind), next(iter(runs), None))
 
     @property
+    def usable_methods(self) -> dict[str, Method]:
+        """Those of `methods` that can run on this graph as they are set."""
+        labelled = self.graph.labels is not None
+        return {
+            key: each for key, each in self.methods.items() if labelled or not each.reads_labels
+        }
+
+    @property
     def conditions(self) -> dict[str, Any]:
         """What debiasing takes besides the graph and the method."""
         decided = latest_decisions(self.decisions).values()
@@ -105,11 +118,14 @@ class Study(JobOwner):
         result = held.run.result
         if result is None:
             return False
-        made = (result.method, result.seed, result.before.settings)
-        return made != (self.methods[result.method.key], self.seed, self.audit_settings)
+        if (result.seed, result.before.settings) != (self.seed, self.audit_settings):
+            return True
+        if (found := held.run.search) is not None:
+            return (found.policy, found.backbone) != (self.policy, self.searched_backbone)
+        return result.method != self.methods[result.method.key]
 
     def trained_as_set(self, comparison: Comparison) -> bool:
-        made = (set(built_in_backbones(comparison)), comparison.protocol, comparison.seed)
+        made = (set(comparison.built_in), comparison.protocol, comparison.seed)
         return made == (set(self.backbones), self.protocol, self.training_seed)
 
     def missed_by(self, held: HeldRun) -> list[Decision]:
@@ -133,12 +149,16 @@ class Study(JobOwner):
             self._put_first(held)
             self.kind, self.picks = held.kind, self.picks + 1
             if result := held.run.result:
-                self.method, self.seed = result.method, result.seed
+                if found := held.run.search:
+                    self.policy, self.searched_backbone = found.policy, found.backbone
+                else:
+                    self.method = result.method
+                self.seed = result.seed
                 self.audit = result.before
                 self.audit_settings = result.before.settings
                 if comparison := held.comparison:
                     self.protocol, self.training_seed = comparison.protocol, comparison.seed
-                    self.backbones = built_in_backbones(comparison)
+                    self.backbones = comparison.built_in
 
     def decide(self, held: HeldRun, attribute: str, choice: Choice, note: str = "") -> None:
         with self.lock:
@@ -210,6 +230,8 @@ class Study(JobOwner):
         with self.lock:
             self._made += 1
             held = HeldRun(number=self._made, run=run, lock=self.lock)
+            if first and SCORES in (self.kind, held.kind):  # No control leads to or from scores.
+                self.kind = held.kind
             self.runs = [held, *self.runs] if first else [*self.runs, held]
             return held
 
@@ -218,6 +240,7 @@ class Study(JobOwner):
         with self.lock:
             held.run = replace(held.run, result=result)
             if first:
+                self.kind = held.kind if self.kind == SCORES else self.kind
                 self._put_first(held)
 
     def drop(self, held: HeldRun) -> None:
@@ -227,7 +250,7 @@ class Study(JobOwner):
             result = held.run.result
             self.memory.forget(
                 lambda part: (
-                    isinstance(part, Run | Result | Comparison)
+                    isinstance(part, Run | Result | Comparison | Search)
                     or (result is not None and part is result.graph)
                 )
             )
@@ -256,8 +279,3 @@ class Study(JobOwner):
         spare.sort(key=lambda each: each.is_scratch)
         while spare and len(self.runs) > MOST_RUNS:
             self.drop(spare.pop())
-
-
-def built_in_backbones(comparison: Comparison) -> list[str]:
-    """The backbones that the app can train again. A saved run may hold the user's own too."""
-    return [name for name in comparison.backbones if name not in comparison.custom_backbones]

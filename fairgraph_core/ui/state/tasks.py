@@ -1,6 +1,8 @@
 """The jobs that make results. Each adds to the study or the run that it was started for."""
 
 from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
 
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core.bias.audit import Audit
@@ -8,21 +10,27 @@ from fairgraph_core.bias.audit import audit as audit_graph
 from fairgraph_core.datasets.loading import load
 from fairgraph_core.evaluation import comparison as evaluation
 from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.metrics.policy import RAW, SERVES, Policy
 from fairgraph_core.mitigation import debias as mitigation
 from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.review.record import variant_of
 from fairgraph_core.run import Run
-from fairgraph_core.ui.state.held import HeldRun
+from fairgraph_core.selection.search import choosing
+from fairgraph_core.selection.search.found import Search
+from fairgraph_core.ui.state.held import TARGET, HeldRun
 from fairgraph_core.ui.state.jobs import Job
 from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.state.workspace import Workspace
 
 DEMO = "lending"
+DEMO_POLICY = Policy("ratio", 0.8, RAW, share=0.7)
 
 OPENING = "Opening the run"
 AUDITING = "Auditing"
 RUNNING_DEMO = "Running the demo"
+SEARCHING = "Searching for the target"
+NEW_PEOPLE = "Scoring new people"
 REVISING = "Updating the result"
 RERUNNING = "Running again with your decisions"
 
@@ -61,7 +69,7 @@ def audit(study: Study) -> Job:
 
 
 def run_demo(workspace: Workspace) -> Job:
-    """The demo is a graph of its own, so it takes nothing's place."""
+    """EDITS, who keeps its gain, and then a target. The demo is a graph of its own."""
     study = workspace.add_graph(load(DEMO))
     study.turn_to("edits")
     method, conditions = study.method, study.conditions
@@ -75,8 +83,49 @@ def run_demo(workspace: Workspace) -> Job:
         held = add_result(study, made[0])
         if held.comparison is None:
             study.add_models(held, made[1])
+        if all(each.kind != TARGET for each in study.runs):
+            study.policy = DEMO_POLICY if study.policy == Policy() else study.policy
+            search(study, in_view=False)
+        score_new_people(study, held)
 
     return study.start(RUNNING_DEMO, RUNNING_DEMO, work, done)
+
+
+def search(study: Study, *, in_view: bool = True) -> Job:
+    """Search for the target on screen. Its run comes into view, unless one is picked first."""
+    policy, backbone, picks = study.policy, study.searched_backbone, study.picks
+    given: dict[str, Any] = study.conditions | {"protocol": study.protocol}
+
+    def work(progress: Progress) -> Search:
+        found = choosing.search(study.graph, policy, backbone, progress=progress, **given)
+        measured(found.comparison, progress)
+        return found
+
+    def done(found: Search) -> None:
+        earlier = [each.run.search for each in study.runs if each.run.search]
+        used = [each.checks for each in earlier if each.has_test_nodes_of(found)]
+        run = Run.of_search(replace(found, checks=max(used, default=0) + 1))
+        study.audit = study.audit or found.best.before
+        study.add(replace(run, history=study.decisions), first=in_view and study.picks == picks)
+
+    return study.start(SEARCHING, SEARCHING, work, done)
+
+
+def score_new_people(study: Study, held: HeldRun) -> Job | None:
+    """Add the ways of serving that a run's models lack. Like all training, it waits its turn."""
+    if held.comparison is None or held.comparison.serves == SERVES:
+        return None
+
+    def work(progress: Progress) -> Comparison:
+        models = held.comparison
+        assert models is not None
+        made = (each.run.result for each in [*study.runs, held] if each.run.result)
+        results = {name: each for each in made if (name := variant_of(models, each))}
+        return measured(
+            evaluation.serve_every_way(models, study.graph, results, progress), progress
+        )
+
+    return held.start(NEW_PEOPLE, NEW_PEOPLE, work, lambda models: study.add_models(held, models))
 
 
 def debias(study: Study, method: Method | None = None) -> Job:
@@ -132,7 +181,7 @@ def rerun(study: Study, held: HeldRun) -> Job:
 
     def done(made: Run) -> None:
         def carried_over(latest: Run) -> Run:
-            return latest.with_result(made.debiased, made.comparison).with_checks(made)
+            return latest.with_result(made.debiased, made.comparison, made.search).with_checks(made)
 
         if held.is_signed and held.run.sign_off is not signed_before:
             study.add(carried_over(held.run), first=False)
@@ -151,7 +200,9 @@ def add_result(
         if held.kind == result.method.key and _is_repeat(held.run.debiased, result):
             study.bring_back(held, result, first=first)
             return held
-    comparisons = (each.comparison for each in study.runs if each.comparison)
+    comparisons = (
+        each.comparison for each in study.runs if each.comparison and each.kind != TARGET
+    )
     comparison = next((each for each in comparisons if variant_of(each, result)), None)
     run = Run(study.graph, result, comparison, history=study.decisions)
     return study.add(run, first=first, replacing=replacing)

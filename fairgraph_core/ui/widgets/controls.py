@@ -87,28 +87,21 @@ def field_of(owner: object, field: str) -> dict[str, Any]:
     return {"key": field, "value": value, "assign": lambda new: setattr(owner, field, new)}
 
 
-def bound(key: str, value: Any, assign: Callable[[Any], None]) -> dict[str, Any]:
-    """The earlier form of `tied`, which a progress poll can move."""
-    st.session_state[key] = value
-    return {"key": key, "on_change": lambda: assign(st.session_state[key])}
-
-
 def setting_widget(setting: Setting, **options: Any) -> Any:
     """The widget that suits a setting. `options` are those of `tied`."""
     label = f"{setting.label} ({setting.symbol})" if setting.symbol else setting.label
     options = {"help": setting.help} | options
-    draw = tied if "assign" in options else lambda widget, *given, **more: widget(*given, **more)
     if setting.kind is bool:
-        return draw(st.toggle, label, **options)
+        return tied(st.toggle, label, **options)
     if setting.choices:
-        return draw(st.selectbox, label, setting.choices, **options)
+        return tied(st.selectbox, label, setting.choices, **options)
     low, high = setting.kind(setting.low), setting.kind(setting.high)
     step = setting.kind(setting.step or 1)
     starts_on_a_step = math.isclose(low / step, round(low / step))
     if starts_on_a_step and 0 < (high - low) / step <= _MOST_SLIDER_STEPS:
-        return draw(st.slider, label, low, high, step=step, **options)
+        return tied(st.slider, label, low, high, step=step, **options)
     options["format"] = "%g" if setting.kind is float else "%d"
-    return draw(st.number_input, label, low, high, step=step, **options)
+    return tied(st.number_input, label, low, high, step=step, **options)
 
 
 def setting_controls(
@@ -172,7 +165,7 @@ def _starting_at(
     return {"value": value}
 
 
-def _control(owner: object, field: str, setting: Setting, automatic: float | None) -> None:
+def _control(owner: object, field: str, setting: Setting, automatic: Any) -> None:
     settings: Settings = getattr(owner, field)
     key = f"{type(settings).__name__}-{setting.name}"
     value = getattr(settings, setting.name)
@@ -182,8 +175,13 @@ def _control(owner: object, field: str, setting: Setting, automatic: float | Non
         if type(latest) is type(settings):
             setattr(owner, field, latest.updated(**{setting.name: new}))
 
+    if isinstance(value, tuple):  # A search sets one for each group, which no slider can show.
+        st.caption(f"{setting.label}: {', '.join(f'{each:g}' for each in value)}")
+        st.button("Start afresh", key=f"{key}-afresh", on_click=assign, args=(setting.default,))
+        return
     shown, look = value, dict[str, Any]()
     if setting.allows_auto and value == AUTO:
+        automatic = None if isinstance(automatic, tuple) else automatic
         shown = setting.low if automatic is None else automatic
         look = {"disabled": True, "format": AUTO} if automatic is None else {}
     if setting.kind in (int, float):

@@ -1,50 +1,40 @@
 """Downloads of the debiased graph. Each file is built when it is asked for."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from fairgraph_core.io import export
+from fairgraph_core.io.export import csv_caution
 from fairgraph_core.reporting.output.bundle import bundle_zip
+from fairgraph_core.reporting.output.formats import FORMATS, WHOLE_GRAPH_FILES
+from fairgraph_core.reporting.output.outputs import debiased_files
 from fairgraph_core.run import Run
 from fairgraph_core.ui.widgets import layout
-from fairgraph_core.wording.results import MADE_UP
 
-CSV_GUARD = (
-    "In CSV, text that starts with =, +, - or @ gets a ' in front, so that a spreadsheet does not "
-    "run it. If your ids start that way, take Parquet, which keeps them exact."
-)
-_FORMATS: dict[str, tuple[str, str, Callable[[Run], bytes]]] = {
-    "CSV tables": (
-        "debiased-csv.zip",
-        "Nodes, edges and targets in your own ids and names, with what changed and the run.",
-        lambda run: bundle_zip(run, "csv"),
-    ),
-    "Parquet tables": (
-        "debiased-parquet.zip",
-        "The same tables, with every value and type exact.",
-        lambda run: bundle_zip(run, "parquet"),
-    ),
-    "GraphML": (
-        "debiased.graphml",
-        "For Gephi and networkx. It includes the sensitive column and the label.",
-        lambda run: export.graphml_bytes(run.debiased.graph, run.debiased.added_pairs),
-    ),
-    "PyTorch tensors": (
-        "debiased.pt",
-        "`x`, `edge_index`, `y` and `sens`, for `Data(**torch.load(path, weights_only=True))`.",
-        lambda run: export.tensor_bytes(run.debiased.graph),
-    ),
+_ABOUT = {
+    "csv": "Nodes, edges and targets in your own ids and names, with what changed and the run.",
+    "parquet": "The same tables, with every value and type exact.",
+    "graphml": "For Gephi and networkx. It includes the sensitive column and the label.",
+    "tensors": "`x`, `edge_index`, `y` and `sens`, for `torch.load(path, weights_only=True)`.",
 }
 
 
 def offer_downloads(run: Run) -> None:
-    layout.section("Take the debiased graph with you", f"These files hold people's data. {MADE_UP}")
+    about = f"These files hold people's data. {run.debiased.caution}"
+    layout.section("Take the debiased graph with you", about)
     with layout.row():
-        for label, (name, about, build) in _FORMATS.items():
+        for format, name in FORMATS.items():
+            whole = WHOLE_GRAPH_FILES.get(format)
             st.download_button(
-                label, partial(build, run), name, help=about, icon=":material/download:",
-                on_click="ignore",
+                name if whole else f"{name} tables", partial(_content, run, format),
+                whole.replace("graph.", "debiased.") if whole else f"debiased-{format}.zip",
+                help=_ABOUT[format], icon=":material/download:", on_click="ignore",
             )  # fmt: skip
-    layout.note(CSV_GUARD)
+    if caution := csv_caution(run.graph):
+        layout.note(caution)
+
+
+def _content(run: Run, format: str) -> bytes:
+    if format in WHOLE_GRAPH_FILES:
+        return debiased_files(run.debiased, format)[WHOLE_GRAPH_FILES[format]]
+    return bundle_zip(run, format)

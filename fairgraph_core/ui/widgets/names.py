@@ -2,6 +2,7 @@
 
 import re
 
+from fairgraph_core._utils.settings import Settings
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.io.options import LoadOptions
@@ -12,7 +13,7 @@ LABELS = {option.name: option.label for option in LoadOptions.describe()}
 
 _SETTINGS = {
     setting.name: setting.label
-    for settings in (AuditSettings, TrainingProtocol, *METHODS.values())
+    for settings in list[type[Settings]]([AuditSettings, TrainingProtocol, *METHODS.values()])
     for setting in settings.describe()
 }
 # A keyword of one word, such as "label", could as well be the name of one of the user's columns.

@@ -13,7 +13,7 @@ from fairgraph_core.evaluation.baselines.nifty import Views, nifty_epochs, norma
 
 def test_views_drop_whole_edges_and_flip_only_the_sensitive_column(make_task):
     graph = social_graph(nodes=600, structural_bias=1.0)
-    task = replace(make_task(graph), channels=with_groups(graph))
+    task = replace(make_task(graph), channels=with_groups(graph)(graph.attributes, graph.groups))
     views = Views(task, task.backbone("gcn"))
     kept = views.adjacency().astype(np.float32)
     assert (kept != kept.T).nnz == 0
@@ -36,8 +36,11 @@ def test_every_layer_has_spectral_norm_one(biased, make_task):
 
 def test_training_learns_the_label_and_brings_the_views_into_agreement(biased, make_task):
     def first_and_last(agreement):
-        task = replace(make_task(biased, nifty_agreement=agreement), channels=with_groups(biased))
-        (_, first), *_, (logits, last) = islice(nifty_epochs(task, "gcn"), 40)
+        channels = with_groups(biased)(biased.attributes, biased.groups)
+        task = replace(make_task(biased, nifty_agreement=agreement), channels=channels)
+        model = task.backbone("gcn")
+        first, *_, last = islice(nifty_epochs(task, model), 40)
+        logits = model(task.view(model)).detach()
         return first.mean(), last.mean(), task.folds.out_of_sample(logits.numpy())
 
     # At this weight the validation loss is nearly all cosine distance, which is 1 for no agreement.

@@ -36,11 +36,13 @@ def test_training_follows_stock_layers_under_torchs_adam(name, layers, make_task
     graph = social_graph(nodes=300, attribute_bias=1.0, structural_bias=0.5)
     assert graph.degrees.min() == 0 < 4 < graph.degrees.max()
     task, data, run = make_task(graph, layers=layers), graph.to_pyg(), 3
-    stock = stock_twin(name, task.backbone(name), data.num_features, task.protocol, run)
+    fused = task.backbone(name)
+    stock = stock_twin(name, fused, data.num_features, task.protocol, run)
     optimiser = torch.optim.Adam(stock.parameters(), lr=0.01, weight_decay=5e-4)
     weights = torch.tensor(task.folds.training[run])
 
-    for _, (logits, _) in zip(range(6), plain_epochs(task, name), strict=False):
+    for _ in zip(range(6), plain_epochs(task, fused), strict=False):
+        logits = fused(task.view(fused)).detach()
         expected = stock(data.x, data.edge_index)[:, 0]
         torch.testing.assert_close(logits[run], expected.detach(), atol=2e-4, rtol=1e-4)
         optimiser.zero_grad()
@@ -52,7 +54,7 @@ def test_training_follows_stock_layers_under_torchs_adam(name, layers, make_task
 
 def test_masking_an_attribute_keeps_the_others_initial_weights():
     def first_layer(channels):
-        weight = Backbone("gcn", channels, TrainingProtocol(), 0).layers[0].weight.detach()
+        weight = Backbone("gcn", channels, TrainingProtocol(), (0, 1), 0).layers[0].weight.detach()
         return weight.numpy() * np.sqrt(len(channels) + 16)
 
     whole = first_layer(["age", "postcode", "income"])

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from torch import nn
@@ -33,6 +35,11 @@ def test_any_module_learns_whatever_its_output_shape(segregated):
 def test_a_users_model_is_never_mistaken_for_the_built_in_one(biased, quick):
     start = compare(biased, backbones=[gat, "gcn"], protocol=quick)
     assert list(extend(start, biased, baselines="means").scores)[2:] == [
+        ("Group means removed", "gat"),
+        ("Group means removed", "gcn"),
+    ]
+    opened = replace(start, own_models={})
+    assert list(extend(opened, biased, baselines="means").scores)[2:] == [
         ("Group means removed", "gcn")
     ]
     assert extend(start, biased, backbones={"gat": gat}).backbones == ["gat", "gcn"]

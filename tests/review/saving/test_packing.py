@@ -12,6 +12,8 @@ from fairgraph_core.mitigation.methods import METHODS, Edits
 from fairgraph_core.review.saving import container, packing
 from fairgraph_core.run import Run
 
+NOT_SAVED = ("validation_scores", "own_models")
+
 
 def assert_same(first, second):
     """Every public field, all the way down, so that one which is added but not saved fails."""
@@ -25,7 +27,7 @@ def assert_same(first, second):
         assert (first != second).nnz == 0
     elif hasattr(first, "__dataclass_fields__"):
         for field in fields(first):
-            if not field.name.startswith("_"):
+            if not field.name.startswith("_") and field.name not in NOT_SAVED:
                 assert_same(getattr(first, field.name), getattr(second, field.name))
     elif isinstance(first, dict):
         assert_same(tuple(first.items()), tuple(second.items()))

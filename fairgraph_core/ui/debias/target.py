@@ -1,0 +1,47 @@
+"""The Debias page's fourth way: state a target, and search for what meets it."""
+
+import streamlit as st
+
+from fairgraph_core.evaluation.protocol import BACKBONES
+from fairgraph_core.metrics.policy import SERVES
+from fairgraph_core.run import Run
+from fairgraph_core.ui import navigation
+from fairgraph_core.ui.state import tasks
+from fairgraph_core.ui.state.study import Study
+from fairgraph_core.ui.widgets import activity, controls, layout, verdict
+from fairgraph_core.ui.widgets.policy import policy_controls
+
+WHAT_TO_EXPECT = """
+**State your rule, and see what meets it.**
+
+- Some people are set aside first: your own test part, or else a quarter.
+- On the others, it tries doing nothing, masking, sample weights and, where people can be repaired,
+  EDITS and transport repair.
+- It takes the most accurate change that keeps to the limit, and checks that one, once, on the
+  people who were set aside.
+"""
+
+
+def target_card(study: Study) -> None:
+    if study.graph.labels is None:
+        st.write("A target is about a model's decisions, so it needs a label.")
+        navigation.link("data", "Load the graph with one")
+        return
+    policy_controls(study, study.graph, SERVES)
+    controls.tied(
+        st.selectbox, "Model", list(dict.fromkeys([*BACKBONES, study.searched_backbone])),
+        format_func=lambda name: BACKBONES.get(name, name),
+        **controls.field_of(study, "searched_backbone"),
+    )  # fmt: skip
+    if st.button("Search", type="primary", width="stretch", disabled=study.busy(tasks.SEARCHING)):
+        activity.follow(tasks.search(study))
+    with st.popover("Advanced", type="tertiary"):
+        controls.seed_control(study, "seed")
+
+
+def show_found(run: Run) -> None:
+    assert run.search is not None
+    summary = verdict.summary_of(run)
+    verdict.show_key_figures(summary)
+    layout.bullets(summary.parts["The verdict"])
+    verdict.show_alternatives(run.search)
