@@ -28,6 +28,9 @@ def command(
     backbone: Annotated[
         str, typer.Option(metavar="NAME", help=f"The model to search for: {', '.join(BACKBONES)}.")
     ] = "gcn",
+    test_share: Annotated[
+        float, typer.Option(metavar="NUMBER", help="The share set aside, if there is no --split.")
+    ] = 0.25,
     keep: shared.Keep = None,
     mask: shared.Mask = None,
     format: shared.Format = "csv",
@@ -51,7 +54,7 @@ def command(
         graph = shared.load_source(source, edges, given, portion(progress, 0.0, 0.03))
         found = fg.search(
             graph, policy, backbone, keep=flags.typed_text(keep or []),
-            mask=flags.typed_text(mask or []), seed=seed, protocol=protocol,
+            mask=flags.typed_text(mask or []), seed=seed, test_share=test_share, protocol=protocol,
             audit_settings=audit_settings, device=device, progress=portion(progress, 0.03, 0.98),
         )  # fmt: skip
         run = fg.Run.of_search(found)

@@ -93,7 +93,7 @@ def stages(
             fitted = refit(result, past, split.among(old), device=device, progress=progress)
             training, weights, scored = fitted.graph, [fitted.sample_weights], {RAW: as_they_come}
             if APPLIED in serves:
-                scored[APPLIED] = _with_newcomers(fitted, original, split.test)
+                scored[APPLIED] = with_newcomers(fitted, original, split.test)
         scored = {serve: scene for serve, scene in scored.items() if serve in serves}
         yield Stage([run], Scene(training, everyone[old]), weights, scored)
 
@@ -108,7 +108,7 @@ def _weights(result: Fitted, split: Split) -> np.ndarray | None:
     return result.sample_weights if _was_fitted_for(result, split) else result.weights_for(split)
 
 
-def _with_newcomers(fitted: Fitted, original: AttributedGraph, new: np.ndarray) -> Scene:
+def with_newcomers(fitted: Fitted, original: AttributedGraph, new: np.ndarray) -> Scene:
     nodes, edges = np.argsort(new, kind="stable"), original.edges
     grown = fitted.extend(
         original.ids[new],

@@ -54,6 +54,7 @@ def reproducing_command(run: Record) -> str:
         check = run.search.comparison
         arguments = [*_policy_arguments(check.policy), "--serve", run.search.policy.serve]
         arguments += ["--backbone", run.search.backbone, "--seed", str(result.seed)]
+        arguments += _flags({"test_share": run.search.test_share} if run.search.test_share else {})
         arguments += _decisions(result.keep, result.mask, result.before.settings)
         arguments += _flags(check.protocol.changes(), TRAINING_PREFIX)
         return " ".join(
@@ -73,7 +74,6 @@ def reproducing_command(run: Record) -> str:
 def command_caveats(run: Record) -> Iterator[str]:
     """Where the command needs something, or falls short of the run."""
     from fairgraph_core.datasets.registry import DATASETS
-    from fairgraph_core.selection.search.choosing import set_aside
 
     if not run.graph.source:
         yield f"The graph was made in Python, so the command reads it from {RUN_FILE}."
@@ -88,8 +88,8 @@ def command_caveats(run: Record) -> Iterator[str]:
         yield "It does not repeat your own models, or the other graphs in the comparison."
     if comparison.seed != run.result.seed:
         yield f"The models here were trained with seed {comparison.seed}, so its figures differ."
-    usual = run.graph.split or (run.search and set_aside(run.graph, run.result.seed))
-    if comparison.split is not None and not (usual and (usual.test == comparison.split.test).all()):
+    own, used = run.graph.split, None if run.search and run.search.test_share else comparison.split
+    if used is not None and (own is None or (own.test != used.test).any()):
         yield "It does not repeat the split that was given in Python."
     if comparison.policy is None and (comparison.share is not None or comparison.threshold != 0.5):
         yield "Its models say yes from a score of 0.5, and those here do not."

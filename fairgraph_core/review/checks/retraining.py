@@ -94,7 +94,7 @@ def search_again(
         earlier.best.original, earlier.policy, backbone or {name: check.own_models.get(name, name)},
         protocol=check.protocol, progress=progress, **given,
     )  # fmt: skip
-    return replace(found, checks=earlier.checks + 1)
+    return replace(found, test_share=earlier.test_share, checks=earlier.checks + 1)
 
 
 def _protocol(comparison: Comparison | None) -> TrainingProtocol:

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
-import pandas as pd
 
 from fairgraph_core._utils.devices import resolve_device
 from fairgraph_core._utils.progress import Progress, portion, report
@@ -14,11 +13,12 @@ from fairgraph_core.evaluation.folds import Folds, deal, from_splits
 from fairgraph_core.evaluation.models.trainer import train
 from fairgraph_core.evaluation.models.training import Exercise
 from fairgraph_core.evaluation.protocol import TrainingProtocol
+from fairgraph_core.evaluation.serving import with_newcomers
 from fairgraph_core.evaluation.variants import Model
 from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
 from fairgraph_core.graph.encoding import Encoder
 from fairgraph_core.metrics.measures import auc, cut_off
-from fairgraph_core.metrics.policy import APPLIED, Policy, Tally
+from fairgraph_core.metrics.policy import DEBIASED, RAW, Policy, Tally
 from fairgraph_core.metrics.verdicts import is_collapsed
 from fairgraph_core.mitigation.contract import Method
 from fairgraph_core.mitigation.debias import fitted_by
@@ -28,23 +28,26 @@ from fairgraph_core.mitigation.task import Task
 from fairgraph_core.mitigation.weights.balancing import weigh
 from fairgraph_core.selection.search.tilts import Trial, close_in
 
-FEW_LABELS = 1000
+FEW_LABELS = 2000
 """With fewer labels than this outside the test part, candidates are cross-validated."""
 _BATCHES = 3
 _TILT_AS_CHANGE = 0.01  # Weights alter no data, so any tilt is a smaller change than most others.
+_DOUBTS = 1.5  # With a margin of one, the check would confirm only half of the time.
 _MOST_MARGIN = 0.8  # Of the room. A check with more doubt can confirm next to nothing.
 
 
 @dataclass(frozen=True)
 class Bench:
-    """A graph in which only training and validation nodes have labels, and how to score on it.
+    """How to score candidates. Only training and validation nodes have labels here.
 
     Attributes:
+        whole, graph: With the test nodes, and as it is repaired and trained on.
         measured: For each run, the nodes on which its gap is measured.
         ranked: The nodes on which AUC is measured, which their run has not trained on.
         tested: How many nodes the final check has.
     """
 
+    whole: AttributedGraph
     graph: AttributedGraph
     task: Task
     policy: Policy
@@ -58,6 +61,7 @@ class Bench:
     @classmethod
     def of(
         cls,
+        whole: AttributedGraph,
         graph: AttributedGraph,
         task: Task,
         policy: Policy,
@@ -80,7 +84,7 @@ class Bench:
             ]
         folds = from_splits(splits, labels, protocol, task.seed)
         ranked = ranked & (labels != UNKNOWN)
-        return cls(graph, task, policy, model, protocol, folds, np.array(measured), ranked, tested)
+        return cls(whole, graph, task, policy, model, protocol, folds, np.array(measured), ranked, tested)
 
     def try_family(self, family: list[Method], progress: Progress | None) -> list[Trial]:
         """Each member that comes out as a graph of its own, with the tilts that were tried."""
@@ -158,13 +162,8 @@ class Bench:
             channels = encoder.encode(graph.attributes)
             return Exercise(channels, graph.adjacency, graph.group_codes, *settings)
 
-        lesson, everyone = exercise(fitted.graph), np.arange(self.graph.node_count)
-        exams = [(lesson, everyone, everyone)]
-        if self.policy.serve == APPLIED and fitted.needs_group:
-            exams = [
-                (exercise(grown), nodes, len(everyone) + np.arange(len(nodes)))
-                for nodes, grown in self._come_again(fitted)
-            ]
+        lesson = exercise(fitted.graph)
+        exams = [(exercise(graph), nodes, places) for graph, nodes, places in self._exams(fitted)]
 
         def score(tilts: np.ndarray, progress: Progress) -> np.ndarray:
             weights = [
@@ -176,28 +175,33 @@ class Bench:
             predict = train(replace(lesson, folds=folds), self.model, progress)
             scores = np.zeros(folds.tested.shape)
             for exam, nodes, places in exams:
-                sitting = folds.part(
-                    list(range(len(scores))), np.resize(everyone, len(exam.groups))
-                )
-                scores[:, nodes] = predict(replace(exam, folds=sitting))[:, places]
+                present = np.zeros(len(exam.groups), dtype=int)
+                sitting = replace(exam, folds=folds.part(list(range(len(scores))), present))
+                scores[:, nodes] = predict(sitting)[:, places]
             return (scores.reshape(len(tilts), len(runs), -1) * self.measured[runs]).sum(axis=1)
 
         return score
 
-    def _come_again(self, fitted: Fitted) -> Iterator[tuple[np.ndarray, AttributedGraph]]:
-        """The people once more, a batch at a time, as newcomers with the edges that they had."""
-        graph, edges = self.graph, self.graph.edges
-        batches = np.random.default_rng(self.task.seed).permutation(graph.node_count) % _BATCHES
-        for batch in range(_BATCHES):
-            new = batches == batch
-            places = np.where(new, graph.node_count + new.cumsum() - 1, np.arange(len(new)))
-            grown = fitted.extend(
-                pd.Index(graph.ids[new] + "\N{UNIT SEPARATOR}"),
-                graph.attributes[new],
-                graph.groups[new],
-                places[edges[new[edges].any(axis=1)]],
-            )
-            yield np.flatnonzero(new), grown
+    def _exams(self, fitted: Fitted) -> Iterator[tuple[AttributedGraph, np.ndarray, np.ndarray]]:
+        """Graphs to score, each with some nodes of `graph` and their places in it.
+
+        The test nodes are there as neighbours, since a model that was trained on a thinner graph
+        behaves otherwise on the whole one. To be measured as newcomers, the others leave the
+        repaired graph and come back, a batch at a time.
+        """
+        everyone, whole = np.arange(self.graph.node_count), self.whole
+        own = whole.ids.get_indexer(self.graph.ids)
+        if self.policy.serve == DEBIASED:
+            yield fitted.graph, everyone, everyone
+        elif self.policy.serve == RAW or not fitted.needs_group:
+            yield whole, everyone, own
+        else:
+            batches = np.random.default_rng(self.task.seed).permutation(everyone) % _BATCHES
+            for staying in (batches != batch for batch in range(_BATCHES)):
+                before, after = (each.subgraph(staying) for each in (self.graph, fitted.graph))
+                new = ~np.isin(np.arange(whole.node_count), own[staying])
+                scene = with_newcomers(replace(fitted, original=before, graph=after), whole, new)
+                yield scene.graph, everyone[~staying], np.argsort(scene.nodes)[own[~staying]]
 
     def _trial(self, method: Method, tilt: np.ndarray, change: float, scores: np.ndarray) -> Trial:
         policy, labels, counted = self.policy, self.folds.labels, self.measured.any(axis=0)
@@ -211,7 +215,8 @@ class Bench:
         checked = policy.judge(Tally(*(each * self.tested / counted.sum() for each in tally)))
         room = -policy.excess(policy.perfect)
         doubt = (checked.high - checked.low) / 2
-        margin = doubt if doubt <= _MOST_MARGIN * room else room / 2
+        most = _MOST_MARGIN * room
+        margin = min(_DOUBTS * doubt, most) if doubt <= most else room / 2
         rates = np.ma.masked_invalid(tally.favoured / np.where(tally.people, tally.people, np.nan))
         lead = (rates - rates.mean(axis=1, keepdims=True)).mean(axis=0).filled(0)
         return Trial(

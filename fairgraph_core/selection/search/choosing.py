@@ -6,14 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+from scipy.stats import rankdata
 
 from fairgraph_core._utils.progress import Progress, portion, report
-from fairgraph_core._utils.settings import checked_seed
+from fairgraph_core._utils.settings import Setting, checked_seed
 from fairgraph_core.bias.groups import measured_groups
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.comparison import USUAL_BACKBONES, compare
-from fairgraph_core.evaluation.folds import check_labels, checked_split, deal
+from fairgraph_core.evaluation.folds import VALIDATION_SHARE, check_labels, checked_split, deal
 from fairgraph_core.evaluation.protocol import TrainingProtocol, resolve_protocol
 from fairgraph_core.evaluation.result import checked_policy
 from fairgraph_core.evaluation.variants import Backbones, Fit, named_backbones, own_loops
@@ -27,7 +28,11 @@ from fairgraph_core.selection.search.found import Search
 from fairgraph_core.selection.search.tilts import Trial
 from fairgraph_core.wording import searches as words
 
-_TWENTIETHS = {"validation": (1, 8, 14), "test": (0, 4, 9, 12, 16)}
+TEST_SHARE = Setting(
+    "test_share", 0.25, float, "Share set aside",
+    "More people make the check surer, and leave fewer to choose and to train on.",
+    low=0.1, high=0.6, step=0.05,
+)  # fmt: skip
 _LEAST_TIE, _TIE_BY_NODES = 0.002, 0.25
 
 
@@ -41,6 +46,7 @@ def search(
     executor: Executor | None = None,
     seed: int = 0,
     *,
+    test_share: float = TEST_SHARE.default,
     fit: Fit | None = None,
     protocol: TrainingProtocol | str = "default",
     audit_settings: AuditSettings | None = None,
@@ -53,8 +59,8 @@ def search(
         graph: A graph with a label.
         policy: The rule, which also says how the model will be served.
         backbone: The one model that judges the candidates, as `compare` takes it.
-        split: Its test nodes are set aside. By default the graph's own split, or else a quarter
-            of each group, with 60% for training and 15% for validation.
+        split: Its test nodes are set aside. By default the graph's own split, or else
+            `test_share` of each group, and a fifth of the rest is for validation.
         keep, mask: Attributes that must stay as they are, or be left out.
         executor: Any `concurrent.futures.Executor`, such as a Dask client's, for the trials.
         fit: Your own training in place of `backbone`, as `compare` takes it.
@@ -78,18 +84,19 @@ def search(
         raise FairGraphError("A search is for one backbone. The others are shown in its check.")
     ((name, model),) = models.items()
     given = graph.split if split is None else split
-    split = checked_split(graph, set_aside(graph, seed) if given is None else given, seed)
+    split = checked_split(graph, set_aside(graph, seed, test_share) if given is None else given, seed)
 
     assert graph.labels is not None
     labels = graph.labels.where(split.train | split.validation)
-    seen, part = replace(graph, labels=labels, targets=pd.DataFrame(), split=None), split
+    whole = seen = replace(graph, labels=labels, targets=pd.DataFrame(), split=None)
+    part = split
     if policy.serve != DEBIASED:
         seen, part = seen.subgraph(~split.test), split.among(~split.test)
     task = prepare(seen, seed, keep, mask, audit_settings, device, portion(progress, 0, 0.03), part)
     report(progress, 0.03, "Loading PyTorch")
     from fairgraph_core.selection.search.bench import Bench
 
-    bench = Bench.of(seen, task, policy, model, protocol, int(split.test.sum()))
+    bench = Bench.of(whole, seen, task, policy, model, protocol, int(split.test.sum()))
     trials = [bench.try_plain(families.nothing(), portion(progress, 0.03, 0.06))]
     if not (grounds := _grounds_to_stop(trials[0], policy)):
         tried = families.families(task, policy)
@@ -117,15 +124,16 @@ def search(
         grounds = words.MEETS if chosen.meets else clearly
     return Search(
         best=best, comparison=check, backbone=name, table=_table(trials, chosen), grounds=grounds,
-        cross_validated=len(bench.measured) > 1,
+        cross_validated=len(bench.measured) > 1, test_share=test_share if given is None else None,
     )  # fmt: skip
 
 
-def set_aside(graph: AttributedGraph, seed: int) -> Split:
+def set_aside(graph: AttributedGraph, seed: int, share: float = TEST_SHARE.default) -> Split:
     """A split that is even in the groups and in who has a label. No label's value is read."""
     has_label = (graph.label_codes != UNKNOWN).astype(int)
-    dealt = deal(has_label, graph.group_codes, 20, seed)
-    validation, test = (np.isin(dealt, places) for places in _TWENTIETHS.values())
+    places = deal(has_label, graph.group_codes, graph.node_count, seed)
+    test = (places * TEST_SHARE.checked(share)) % 1 < share - 1e-9
+    validation = ~test & (rankdata(np.where(test, -1, places)) % round(1 / VALIDATION_SHARE) == 0)
     return Split(~validation & ~test, validation, test)
 
 

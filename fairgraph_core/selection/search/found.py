@@ -29,6 +29,7 @@ class Search:
         grounds: Why `best` was chosen: "meets", "met already", "chance", "nearest" or
             "out of reach".
         cross_validated: Whether labels were so few that the trials were cross-validated.
+        test_share: The share that the search set aside, or None if a split was given.
         checks: How often these test nodes have been used. A review that searches again adds one.
     """
 
@@ -38,6 +39,7 @@ class Search:
     table: pd.DataFrame
     grounds: str
     cross_validated: bool
+    test_share: float | None
     checks: int = 1
 
     def __repr__(self) -> str:
@@ -91,7 +93,7 @@ class Search:
 
     def to_parts(self) -> tuple[dict[str, Any], pd.DataFrame]:
         """All but `best` and `comparison`, as a description fit for JSON and a table."""
-        names = ("backbone", "grounds", "cross_validated", "checks")
+        names = ("backbone", "grounds", "cross_validated", "test_share", "checks")
         return {name: getattr(self, name) for name in names}, self.table
 
     @classmethod

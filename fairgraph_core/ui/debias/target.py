@@ -5,6 +5,7 @@ import streamlit as st
 from fairgraph_core.evaluation.protocol import BACKBONES
 from fairgraph_core.metrics.policy import SERVES
 from fairgraph_core.run import Run
+from fairgraph_core.selection.search.choosing import TEST_SHARE
 from fairgraph_core.ui import navigation
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.study import Study
@@ -14,7 +15,7 @@ from fairgraph_core.ui.widgets.policy import policy_controls
 WHAT_TO_EXPECT = """
 **State your rule, and see what meets it.**
 
-- Some people are set aside first: your own test part, or else a quarter.
+- Some people are set aside first, such as your own test part.
 - On the others, it tries doing nothing, masking, sample weights and, where people can be repaired,
   EDITS and transport repair.
 - It takes the most accurate change that keeps to the limit, and checks that one, once, on the
@@ -37,6 +38,8 @@ def target_card(study: Study) -> None:
         activity.follow(tasks.search(study))
     with st.popover("Advanced", type="tertiary"):
         controls.seed_control(study, "seed")
+        if study.graph.split is None:
+            controls.setting_widget(TEST_SHARE, **controls.field_of(study, "test_share"))
 
 
 def show_found(run: Run) -> None:

@@ -18,6 +18,7 @@ from fairgraph_core.mitigation.methods import METHODS, Method
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.review.history import Choice, Decision, latest_decisions
 from fairgraph_core.run import Run
+from fairgraph_core.selection.search.choosing import TEST_SHARE
 from fairgraph_core.selection.search.found import Search
 from fairgraph_core.selection.tuning import Frontier
 from fairgraph_core.ui.state.draft import Draft
@@ -71,6 +72,7 @@ class Study(JobOwner):
 
     policy: Policy = field(default_factory=Policy)
     searched_backbone: str = "gcn"
+    test_share: float = TEST_SHARE.default
     audit: Audit | None = None
     tunings: dict[str, Tuning] = field(default_factory=dict)
     decisions: tuple[Decision, ...] = ()
@@ -121,7 +123,8 @@ class Study(JobOwner):
         if (result.seed, result.before.settings) != (self.seed, self.audit_settings):
             return True
         if (found := held.run.search) is not None:
-            return (found.policy, found.backbone) != (self.policy, self.searched_backbone)
+            made = found.policy, found.backbone, found.test_share or self.test_share
+            return made != (self.policy, self.searched_backbone, self.test_share)
         return result.method != self.methods[result.method.key]
 
     def trained_as_set(self, comparison: Comparison) -> bool:
@@ -151,6 +154,7 @@ class Study(JobOwner):
             if result := held.run.result:
                 if found := held.run.search:
                     self.policy, self.searched_backbone = found.policy, found.backbone
+                    self.test_share = found.test_share or self.test_share
                 else:
                     self.method = result.method
                 self.seed = result.seed

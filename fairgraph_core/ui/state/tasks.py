@@ -24,7 +24,7 @@ from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.state.workspace import Workspace
 
 DEMO = "lending"
-DEMO_POLICY = Policy("ratio", 0.8, RAW, share=0.7)
+DEMO_POLICY, DEMO_TEST_SHARE = Policy("sp", 0.15, RAW), 0.5
 
 OPENING = "Opening the run"
 AUDITING = "Auditing"
@@ -84,7 +84,8 @@ def run_demo(workspace: Workspace) -> Job:
         if held.comparison is None:
             study.add_models(held, made[1])
         if all(each.kind != TARGET for each in study.runs):
-            study.policy = DEMO_POLICY if study.policy == Policy() else study.policy
+            if study.policy == Policy():
+                study.policy, study.test_share = DEMO_POLICY, DEMO_TEST_SHARE
             search(study, in_view=False)
         score_new_people(study, held)
 
@@ -95,6 +96,7 @@ def search(study: Study, *, in_view: bool = True) -> Job:
     """Search for the target on screen. Its run comes into view, unless one is picked first."""
     policy, backbone, picks = study.policy, study.searched_backbone, study.picks
     given: dict[str, Any] = study.conditions | {"protocol": study.protocol}
+    given["test_share"] = study.test_share
 
     def work(progress: Progress) -> Search:
         found = choosing.search(study.graph, policy, backbone, progress=progress, **given)
