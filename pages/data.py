@@ -59,6 +59,7 @@ def confirm_roles(draft: Draft) -> None:
     edges = "no edges" if draft.raw.edges is None else counted(len(draft.raw.edges), "edge")
     read = f"Read {nodes} and {edges}. The roles below are suggestions."
     layout.header("Data", "Check what each column is for.", read)
+    roles_form.table_choice(workspace, draft)
     show_tables(draft)
     groups, label, links = st.columns(3, border=True)
     with groups:
@@ -72,8 +73,9 @@ def confirm_roles(draft: Draft) -> None:
     with st.expander("Column types, missing values and faults in the files"):
         roles_form.reading_controls(workspace, draft)
     with st.container():
-        if draft.check.problem and not workspace.has_tried("data", draft.options):
-            layout.warn(draft.check.problem)
+        problem = draft.check.problem or draft.check.suggestion.doubt
+        if problem and not workspace.has_tried("data", draft.options):
+            layout.warn(problem)
         activity.show_job("data")
     with layout.row():
         roles_form.offer_loading(workspace, draft)

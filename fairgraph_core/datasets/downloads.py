@@ -19,6 +19,8 @@ from fairgraph_core.io.readers.archives import read_path
 HOST = "https://raw.githubusercontent.com"
 _BLOB_ID_LENGTH = 40
 _TIMEOUT_SECONDS = 20
+_TRIES = 3
+_CUT_OFF = f"the connection was cut off, in each of {_TRIES} tries"
 
 
 @dataclass(frozen=True)
@@ -87,21 +89,26 @@ def _own_folder() -> Path | None:
 def _download(file: RemoteFile, progress: Progress | None) -> bytes:
     import requests  # It is slow to import, and nothing else needs it.
 
-    content, step = io.BytesIO(), f"Downloading {file.name}"
-    report(progress, 0, step)
-    try:
-        with requests.get(file.url, stream=True, timeout=_TIMEOUT_SECONDS) as response:
-            response.raise_for_status()
-            size = int(response.headers.get("content-length", 0))
-            for chunk in response.iter_content(1 << 16):
-                content.write(chunk)
-                limits.check_bytes(content.tell(), file.name)
-                report(progress, min(response.raw.tell() / size, 1) if size else 0, step)
-    except OSError as error:
-        status = getattr(getattr(error, "response", None), "status_code", None)
-        cause = f"the server answered {status}" if status else "this computer may be offline"
-        raise FairGraphError(
-            f"Could not download '{file.name}': {cause}. Try again, or get {file.url} another "
-            f"way and save it as '{file.place}'."
-        ) from error
-    return content.getvalue()
+    step = f"Downloading {file.name}"
+    for _ in range(_TRIES):
+        content, cause = io.BytesIO(), "this computer may be offline"
+        report(progress, 0, step)
+        try:
+            with requests.get(file.url, stream=True, timeout=_TIMEOUT_SECONDS) as response:
+                if not response.ok:
+                    cause = f"the server answered {response.status_code}"
+                    break
+                cause = _CUT_OFF
+                size = int(response.headers.get("content-length", 0))
+                for chunk in response.iter_content(1 << 16):
+                    content.write(chunk)
+                    limits.check_bytes(content.tell(), file.name)
+                    report(progress, min(response.raw.tell() / size, 1) if size else 0, step)
+            return content.getvalue()
+        except requests.RequestException:
+            if cause != _CUT_OFF:
+                break
+    raise FairGraphError(
+        f"Could not download '{file.name}': {cause}. Try again, or get {file.url} another way and "
+        f"save it as '{file.place}'."
+    )

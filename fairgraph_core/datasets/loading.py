@@ -46,7 +46,7 @@ def load(
     ['under 30', '30 or over']
     """
     given = LoadOptions().updated(**options)
-    raw = read_source(source, edges, encoding=given.encoding, progress=portion(progress, 0, 0.6))
+    raw = read_source(source, edges, options=given, progress=portion(progress, 0, 0.6))
     return build_graph(raw, given.over(raw.defaults), portion(progress, 0.6, 1))
 
 
@@ -54,12 +54,13 @@ def read_source(
     source: File | Sequence[File],
     edges: File | None = None,
     *,
-    encoding: str | None = None,
+    options: LoadOptions | None = None,
     progress: Progress | None = None,
 ) -> RawGraph:
     """Read what `load` takes into a node table and an edge table, without giving roles.
 
-    A file is a path or an `Upload`. Several files may come in any order.
+    A file is a path or an `Upload`. Several files may come in any order. Of the `options`,
+    those count that say what to read, such as `encoding` and `tables`.
     """
     if isinstance(source, str) and source.lower() in DATASETS:
         if edges is not None:
@@ -72,4 +73,4 @@ def read_source(
     )
     if not files:
         raise FairGraphError("There are no files. Give a node table or a graph file.")
-    return read_files(files, edges, encoding, progress)
+    return read_files(files, edges, options or LoadOptions(), progress)

@@ -2,7 +2,7 @@
 
 Data passes these stages once, in this order:
 
-    files_to_tables   readers/ (bytes to tables), then tables (which holds nodes, which edges)
+    files_to_tables   readers/ (bytes to tables), then shaping/ (which holds nodes, which edges)
     tables_to_graph   edges/ (who is linked to whom), then columns/ (types, groups and the label)
     export            and back to files
 """

@@ -10,14 +10,17 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import compute
 
+from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph.encoding import is_category
-from fairgraph_core.io.limits import check_table
+from fairgraph_core.io.limits import check_table, check_text
 from fairgraph_core.io.names import unique_names
 
 BLANKS = " \t\r\n\0\u00a0\u202f\u3000\u200b\ufeff"
 EXACT_FLOATS = 2**53
 """Whole numbers from here on are rounded when they are held as floats."""
 
+_MOST_EMPTY_CELLS = 2_000_000
+_MOST_CODES = 30
 _FORMULA_START = r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])"
 _NEGATIVE_NUMBER = r"-\d+(?:\.\d+)?(?:[eE][+-]?\d+)?"
 
@@ -110,7 +113,9 @@ def column_from_cells(cells: Sequence[Any]) -> pd.Series:
         isinstance(cell, Integral) and abs(int(cell)) >= EXACT_FLOATS for cell in cells
     ):
         return pd.Series(cells, dtype=np.float64)
-    return trimmed(pd.Series([cell_text(cell) for cell in cells], dtype="str"))
+    texts = [cell_text(cell) for cell in cells]
+    check_text(sum(map(len, texts)), len(texts), "A column")
+    return trimmed(pd.Series(texts, dtype="str"))
 
 
 def frame_from_columns(names: Iterable[object], columns: Iterable[pd.Series]) -> pd.DataFrame:
@@ -121,8 +126,28 @@ def frame_from_records(records: Sequence[Mapping[Any, Any]], name: str) -> pd.Da
     """A table with one column for each key that any record has."""
     keys = list(dict.fromkeys(key for record in records for key in record))
     check_table(len(records), len(keys), name)
+    if len(records) * len(keys) > max(_MOST_EMPTY_CELLS, 200 * sum(map(len, records))):
+        raise FairGraphError(
+            f"The {len(records):,} rows of '{name}' have {len(keys):,} different keys, and share "
+            "hardly any. Give each row the same keys."
+        )
     columns = (column_from_cells([record.get(key) for record in records]) for key in keys)
     return frame_from_columns(map(cell_text, keys), columns)
+
+
+def keeping_as_text(frame: pd.DataFrame, declared: Iterable[str]) -> pd.DataFrame:
+    """The frame with the columns that a file declares as text, and that look like codes, as levels.
+
+    Many different numerals are amounts all the same, since some programs call everything text.
+    """
+
+    def are_codes(cells: pd.Series) -> bool:
+        levels = cells.dropna().drop_duplicates()
+        few = 0 < len(levels) <= min(_MOST_CODES, len(cells) / 2)
+        return few and levels.str.fullmatch(r"-?\d+([.,]\d+)?(,\d+)*").all()
+
+    chosen = [name for name in declared if is_text(frame[name]) and are_codes(frame[name])]
+    return frame.astype(dict.fromkeys(chosen, "category"))
 
 
 def with_index(frame: pd.DataFrame) -> pd.DataFrame:

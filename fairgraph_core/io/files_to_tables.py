@@ -6,14 +6,19 @@ from dataclasses import replace
 from pathlib import Path
 
 from fairgraph_core._utils.progress import Progress, portion, report
-from fairgraph_core.errors import FairGraphError
+from fairgraph_core._utils.words import quote_all
+from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.graph import Notice
 from fairgraph_core.io import limits
 from fairgraph_core.io.manifest import ROLES_FILE, is_manifest, with_manifest
+from fairgraph_core.io.notices import noted
+from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph, Table, Upload
 from fairgraph_core.io.readers.archives import read_path, unpack
-from fairgraph_core.io.readers.formats import read_file, reading
-from fairgraph_core.io.tables import assemble
+from fairgraph_core.io.readers.damage import reading
+from fairgraph_core.io.readers.formats import read_file
+from fairgraph_core.io.shaping.assembling import Part, assemble
+from fairgraph_core.io.shaping.stacking import stacked
 
 File = str | os.PathLike[str] | Upload
 _DOCUMENTS = (".pdf", ".png", ".jpg", ".docx", ".html", ".md", ".pt", ".pkl")
@@ -21,12 +26,17 @@ _EXPORTED_TABLES = ("nodes", "edges", "targets")
 
 
 def read_files(
-    files: list[File], edges: File | None, encoding: str | None, progress: Progress | None
+    files: list[File], edges: File | None, options: LoadOptions, progress: Progress | None
 ) -> RawGraph:
     """The graph in `files`, in any order, with the edges of `edges` if that is given."""
     members, edge_members = _unpacked(files), _unpacked([] if edges is None else [edges])
-    parts, notices = _read_all(members, encoding, portion(progress, 0, 0.5))
-    edge_parts, more = _read_all(edge_members, encoding, portion(progress, 0.5, 1))
+    parts, notices = _read_all(members, options.encoding, portion(progress, 0, 0.5))
+    edge_parts, more = _read_all(edge_members, options.encoding, portion(progress, 0.5, 1))
+    offered = [part.name for part in parts if isinstance(part, Table)]
+    if options.tables:
+        parts, left = _chosen(parts, options.tables)
+        more += noted("unused-table", len(left), f"Left out {quote_all(left)}, as asked.")
+    parts, edge_parts = _stacked(parts), _stacked(edge_parts)
     raw, used = assemble(list(parts), list(edge_parts))
     origins = parts | edge_parts
     origin, *other = dict.fromkeys(origins[part] for part in used)
@@ -34,7 +44,8 @@ def read_files(
         raw,
         name=raw.name if raw.name != RawGraph.name else origin.split(".")[0] or origin,
         source=(origin, "--edges", *other) if other else (origin,),
-        notices=(*notices, *more, *raw.notices),
+        parts=tuple(offered),
+        notices=tuple(dict.fromkeys([*notices, *more, *raw.notices])),
     )
     for _, member in members:
         if is_manifest(member.content):
@@ -46,11 +57,32 @@ def read_files(
 def read_table(file: File, encoding: str | None = None) -> Table:
     """The one table that a file holds."""
     members = _unpacked([file])
-    parts, _ = _read_all(members, encoding, None)
+    parts = _stacked(_read_all(members, encoding, None)[0])
     tables = [part for part in parts if isinstance(part, Table)]
     if len(tables) != 1 or len(parts) > 1:
         raise FairGraphError(f"'{members[0][0]}' must hold one table. Save that table on its own.")
     return tables[0]
+
+
+def _chosen(parts: dict[Part, str], wanted: tuple[str, ...]) -> tuple[dict[Part, str], list[str]]:
+    """The parts that are named, as a file, as a sheet or in full, and the names of the others."""
+
+    def spellings(name: str) -> set[str]:
+        file, _, sheet = name.casefold().partition(": ")
+        return {name.casefold(), file, Path(file).stem, sheet}
+
+    tables = [part for part in parts if isinstance(part, Table)]
+    for name in wanted:
+        if not any(name.casefold() in spellings(table.name) for table in tables):
+            raise unknown_name("sheet or file", name, (t.name.rpartition(": ")[2] for t in tables))
+    left = [t for t in tables if not spellings(t.name) & set(map(str.casefold, wanted))]
+    return {part: each for part, each in parts.items() if part not in left}, [t.name for t in left]
+
+
+def _stacked(parts: dict[Part, str]) -> dict[Part, str]:
+    wholes = stacked([part for part in parts if isinstance(part, Table)])
+    graphs = {part: origin for part, origin in parts.items() if isinstance(part, RawGraph)}
+    return {**graphs, **{whole: parts[first] for whole, first in wholes.items()}}
 
 
 def _unpacked(files: Iterable[File]) -> list[tuple[str, Upload]]:
@@ -63,25 +95,31 @@ def _unpacked(files: Iterable[File]) -> list[tuple[str, Upload]]:
                     size += len(member.content)
                     limits.check_bytes(size, each.name)
                     members.append((origin, member))
+                    limits.check_files(len(members), origin)
     return members
 
 
 def _read_all(
     members: list[tuple[str, Upload]], encoding: str | None, progress: Progress | None
-) -> tuple[dict[Table | RawGraph, str], list[Notice]]:
+) -> tuple[dict[Part, str], list[Notice]]:
     if any(is_manifest(member.content) for _, member in members):
         members = [pair for pair in members if Path(pair[1].name).stem in _EXPORTED_TABLES]
-    origins: dict[Table | RawGraph, str] = {}
+    origins: dict[Part, str] = {}
     notices = []
     for place, (origin, member) in enumerate(members):
         report(progress, place / len(members), f"Reading {member.name}")
         try:
+            if len(members) > 1 and not member.content.strip():
+                what = "a folder within the folder" if member.name.endswith("/") else "empty"
+                text = f"Did not use '{member.name}': it is {what}."
+                notices += noted("unused-table", 1, text, warning="part-" not in member.name)
+                continue
             origins |= dict.fromkeys(read_file(member, encoding), origin)
         except FairGraphError as error:
             # Folders and archives hold other things too, but a table that fails must be told.
             if len(members) == 1 or not member.name.lower().endswith(_DOCUMENTS):
                 raise
-            notices.append(Notice("unused-table", f"Did not use this file: {error}", 1))
+            notices.append(Notice("unused-table", f"Did not use this file: {error}", 1, (), True))
     return origins, notices
 
 

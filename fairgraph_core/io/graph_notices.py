@@ -72,7 +72,9 @@ def _two_kinds(graph: AttributedGraph) -> list[Notice]:
             suspects.append((others, f"differ from the rest in '{name}'", False))
     for members, trait, telling in suspects:
         count = int(members.sum())
-        many = count >= max(3, _NOTICEABLE * graph.node_count)
+        # Pupils who were named but gave no answers lack values too, but they are no hubs.
+        are_hubs = count > 0 and graph.degrees[members].mean() >= graph.degrees.mean()
+        many = are_hubs and count >= max(3, _NOTICEABLE * graph.node_count)
         if 0 < count < graph.node_count and ((telling and many) or _on_one_side(graph, members)):
             text = (
                 f"The graph seems to have two kinds of node, such as customers and shops: "

@@ -4,7 +4,7 @@ from fairgraph_core.errors import FairGraphError
 
 MOST_BYTES = 2_000_000_000
 """For all the files of a graph together, and again once they are unpacked."""
-MOST_FILES = 200
+MOST_FILES = 1000
 MOST_NODES = 5_000_000
 MOST_EDGES = 50_000_000
 MOST_COLUMNS = 20_000
@@ -12,12 +12,29 @@ MOST_CELLS = 500_000_000
 MOST_CHANNELS = 50_000
 MOST_GROUPS = 250
 MOST_SIMILARITY_NODES = 500_000
+_MOST_REPEATED_BYTES = 200_000_000
 
 
 def check_limit(count: int, most: int, things: str, remedy: str) -> None:
     """Refuse `count` of `things` if that is more than `most`."""
     if count > most:
         raise FairGraphError(f"There are {count:,} {things}, and the limit is {most:,}. {remedy}")
+
+
+def check_files(count: int, name: str) -> None:
+    check_limit(
+        count, MOST_FILES, f"files in '{name}'", "Give only the node table and the edge table."
+    )
+
+
+def check_text(size: int, stored: int, name: str) -> None:
+    """Refuse text that is stored once and would be repeated until it fills the memory."""
+    check_bytes(size, name)
+    if size > max(_MOST_REPEATED_BYTES, 1000 * stored):
+        raise FairGraphError(
+            f"'{name}' repeats long texts that come to {size / 1e6:,.0f} MB, and the limit for a "
+            f"file of its size is {_MOST_REPEATED_BYTES / 1e6:,.0f} MB. Leave out that column."
+        )
 
 
 def check_bytes(size: int, name: str) -> None:

@@ -10,17 +10,21 @@ import pandas as pd
 
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.graph import UNKNOWN, AttributedGraph
-from fairgraph_core.io.cells import cell_text, tidy_frame, with_index
+from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
+from fairgraph_core.io.cells import tidy_frame, with_index
 from fairgraph_core.io.limits import check_table
+from fairgraph_core.io.names import unique_names
 from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions
 from fairgraph_core.io.raw import RawGraph
-from fairgraph_core.io.readers.records import graph_from_records
+from fairgraph_core.io.readers.records import graph_from_records, noting_unused
 from fairgraph_core.io.tables_to_graph import build_graph
 
 if TYPE_CHECKING:
     import networkx as nx
     from torch_geometric.data import Data
+
+_MASKS = {"train_mask": "train", "val_mask": "validation", "test_mask": "test"}
+_READ_KEYS = ("x", "edge_index", "adj_t", "edge_weight", "edge_attr", "num_nodes", *_MASKS)
 
 
 def from_pandas(
@@ -51,7 +55,7 @@ def from_networkx(
         raise FairGraphError(f"Expected a networkx graph, not a {type(network).__name__}.")
     raw = graph_from_records(
         "the networkx graph",
-        [(node, _flattened(values)) for node, values in network.nodes(data=True)],
+        list(network.nodes(data=True)),
         list(network.edges(data=True)),
         directed=network.is_directed(),
     )
@@ -70,7 +74,7 @@ def from_pyg(
     """Make a graph from a torch-geometric `Data`.
 
     Args:
-        data: With `x` and `edge_index`.
+        data: With `x`, and `edge_index` or `adj_t`. Its masks become the graph's split.
         sensitive: A key of `data`, a column of `x` by index or name, or an array with one value
             for each node. By default `data.sens`, in which −1 is unknown.
         label: Likewise. By default `data.y` if there is one; "" for none.
@@ -83,31 +87,63 @@ def from_pyg(
             "This graph has several kinds of node. Pass the people and the edges between them as "
             "one Data."
         )
-    x, edge_index = getattr(data, "x", None), getattr(data, "edge_index", None)
+    x, edge_index = getattr(data, "x", None), _edge_index(data)
     if x is None or edge_index is None:
-        raise FairGraphError("Expected a torch-geometric Data with both 'x' and 'edge_index'.")
+        raise FairGraphError(
+            "Expected a torch-geometric Data with 'x', and 'edge_index' or 'adj_t'."
+        )
     features = _as_array(x).reshape(len(x), -1)
+    features = features.astype(np.int8) if features.dtype == bool else features
     if names is not None and len(names) != features.shape[1]:
         raise FairGraphError(f"'x' has {features.shape[1]} columns, so give as many names.")
     nodes = tidy_frame(pd.DataFrame(features, columns=names).add_prefix("" if names else "x"))
     columns = list(nodes)
     if sensitive is None and "sens" in data:
-        codes = _one_per_node(data.sens, len(nodes), "sens")
-        nodes["sens"], sensitive = codes.mask(codes == UNKNOWN), "sens"
+        sensitive = "sens"
     if label is None and "y" in data and len(np.unique(_as_array(data.y))) > 1:
         label = "y"
     several = isinstance(sensitive, list | tuple) and len(sensitive) != len(nodes)
     rules = [] if sensitive is None else sensitive if several else [sensitive]
     options["sensitive"] = [_add_role(nodes, columns, data, rule, "group") for rule in rules]
+    for name in set(options["sensitive"]) & set(nodes) - set(columns):
+        is_unknown = nodes[name] == UNKNOWN
+        if nodes[name][~is_unknown].nunique() > 1:  # Beside one other value, −1 is a group.
+            nodes[name] = nodes[name].mask(is_unknown)
     options["label"] = None if label is None else _add_role(nodes, columns, data, label, "label")
-    edges = edge_table(_as_array(edge_index).T)
+    edges, split = edge_table(edge_index.T), _add_split(nodes, data)
+    unused = sorted({*data.keys()} - {*nodes, *_READ_KEYS})
     for key in ("edge_weight", "edge_attr"):
         if key in data:
             edges[key] = True
     # A model's inputs are numbers whatever they are called, and to_pyg must give them back.
-    defaults = LoadOptions(number=tuple(columns))
+    defaults = LoadOptions(number=tuple(columns), split=split)
     raw = RawGraph(nodes=nodes, edges=edges, key=ROW_NUMBERS[0], defaults=defaults)
-    return _build(raw, options, progress)
+    graph = _build(noting_unused(raw, "the Data", unused), options, progress)
+    return replace(graph, x_columns=tuple(columns))
+
+
+def _edge_index(data: Data) -> np.ndarray | None:
+    if getattr(data, "edge_index", None) is not None:
+        return _as_array(data.edge_index)
+    if (transposed := getattr(data, "adj_t", None)) is None:
+        return None
+    ends = (
+        transposed.coo()[:2]
+        if hasattr(transposed, "coo")
+        else transposed.to_sparse_coo().coalesce().indices()
+    )
+    return np.array([_as_array(ends[1]), _as_array(ends[0])])
+
+
+def _add_split(nodes: pd.DataFrame, data: Data) -> str | None:
+    """The column that the masks become, if there are any. Of several splits it takes the first."""
+    masks = {part: _as_array(data[key]) for key, part in _MASKS.items() if key in data}
+    if not masks:
+        return None
+    firsts = {part: each.reshape(len(each), -1)[:, 0] for part, each in masks.items()}
+    name = unique_names([*nodes, "split"])[-1]
+    nodes[name] = Split(**firsts).on(pd.RangeIndex(len(nodes)).astype("str")).to_column()
+    return name
 
 
 def _build(raw: RawGraph, options: dict[str, Any], progress: Progress | None) -> AttributedGraph:
@@ -137,17 +173,6 @@ def edge_table(edges: Any) -> pd.DataFrame:
     if table.columns.equals(pd.RangeIndex(table.shape[1])):
         table = table.rename(columns={0: "source", 1: "target", 2: "weight"})
     return tidy_frame(table)
-
-
-def _flattened(values: dict[Any, Any]) -> dict[Any, Any]:
-    flat: dict[Any, Any] = {}
-    for name, value in values.items():
-        if isinstance(value, list | tuple) or np.ndim(value) == 1:
-            entries = value.tolist() if hasattr(value, "tolist") else value
-            flat |= {f"{cell_text(name)} {place}": entry for place, entry in enumerate(entries)}
-        else:
-            flat[name] = value
-    return flat
 
 
 def _as_array(values: Any) -> np.ndarray:

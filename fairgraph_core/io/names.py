@@ -21,6 +21,19 @@ _PERSONAL = re.compile(
     r"|employee|person|applicant|student|vor|nach) ?)?name|e ?mail( address)?|ssn|iban"
     r"|(tele)?phone (number|no)"
 )
+_COUNTER = re.compile(r"(edge |link |row )?(id|index|no|nr|number)|#|row|key|x")
+_PERSON = re.compile(
+    r"employee|student|pupil|person|member|customer|client|user|patient|account|actor|vertex"
+    r"|respondent|applicant|participant|subject|author|staff|worker|agent|ego"
+)
+_RELATION = re.compile(
+    r"\b(friend|nomin|alter|contact|colleague|neighbo|knows|advis|peer|manager|follow)"
+)
+_WEIGHT = re.compile(r"(edge |tie |link )?(weight|strength|value|count|w)|tie|gewicht|poids")
+_VALUE = re.compile(
+    r"\b(years?|months?|days?|hours?|minutes?|amount|rating|score|rank|time|timestamp|date|duration"
+    r"|frequency|since|age|type|level|distance|wave|order|quantity|times|n|num)\b"
+)
 _CODE = re.compile(r"(.* )?code|(tele)?phone|mobile")
 _POSTCODE = re.compile(r"(.* )?(zip|zipcode|postcode|plz|(zip|post|postal) code|code postal)")
 
@@ -77,6 +90,40 @@ def is_unnamed(name: str) -> bool:
 
 def suggests_id(name: str) -> bool:
     return bool(_ID.fullmatch(words(name)))
+
+
+def suggests_counter(name: str) -> bool:
+    """Whether a column of distinct whole numbers under this name would only number the rows."""
+    return is_unnamed(name) or bool(_COUNTER.fullmatch(words(name)))
+
+
+def suggests_person(name: str) -> bool:
+    return bool(_PERSON.fullmatch(words(name)))
+
+
+def suggests_relation(name: str) -> bool:
+    return bool(_RELATION.search(words(name)))
+
+
+def suggests_weight(name: str) -> bool:
+    return bool(_WEIGHT.fullmatch(words(name)))
+
+
+def suggests_value(name: str) -> bool:
+    return not suggests_id(name) and bool(suggests_weight(name) or _VALUE.search(words(name)))
+
+
+def is_frame_index(name: str) -> bool:
+    return bool(re.fullmatch(r"index|(unnamed|index level|level) \d+", words(name)))
+
+
+def are_numbered(columns: list[str]) -> bool:
+    """
+    >>> are_numbered(["friend1", "friend 2"]), are_numbered(["manager", "years"])
+    (True, False)
+    """
+    stems = {re.sub(r"[\d ]+|first|second|third|fourth|fifth", "", words(each)) for each in columns}
+    return len(columns) > 1 and len(stems) == 1 and not any(map(is_unnamed, columns))
 
 
 def suggests_personal(name: str) -> bool:

@@ -25,7 +25,7 @@ from fairgraph_core.io.memory import edge_table, node_table
 from fairgraph_core.io.notices import examples, noted
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph, Upload
-from fairgraph_core.io.tables import edge_frame
+from fairgraph_core.io.shaping.edge_rows import edge_frame
 
 _OPTIONS = ("id", "missing", "decimal", "date_order", "encoding", "edge_source", "edge_target")
 _FILE = str | os.PathLike | Upload
@@ -77,7 +77,7 @@ def read_newcomers(
     given = LoadOptions(**options)
     given = given.updated(missing=(*graph.conventions.get("missing", ()), *given.missing))
     if isinstance(nodes, _FILE):
-        raw = read_files([nodes], None, given.encoding, None)
+        raw = read_files([nodes], None, given, None)
     else:
         raw = RawGraph(nodes=node_table(nodes))
     id_column, ids = _new_ids(graph, raw, given)
@@ -239,14 +239,14 @@ def _new_edges(
     notices: list[Notice] = []
     if isinstance(edges, _FILE):
         table = read_table(edges, given.encoding)
-        frame, notices = edge_frame(table, everyone), list(table.notices)
+        frame, notices = edge_frame(table, everyone)
     else:
         frame = edge_table([] if edges is None else edges)
     ends = graph.conventions.get("ends", ())
     if ends and set(ends) <= set(frame) and not given.edge_source:
         given = given.updated(edge_source=ends[0], edge_target=ends[1])
     keys = find_keys(RawGraph(nodes=everyone, edges=frame, key="id"), given.updated(id=None))
-    written = pd.concat([as_text(frame[end]) for end in keys.ends], ignore_index=True)
+    written = pd.concat([as_text(frame[end]) for end in keys.ends[:2]], ignore_index=True)
     places = locate(written, everyone["id"])
     pairs = np.sort(places.reshape(2, -1).T, axis=1)
     if lost := int((pairs[:, 0] == NOT_FOUND).sum()):

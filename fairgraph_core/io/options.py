@@ -8,6 +8,9 @@ from fairgraph_core.errors import FairGraphError
 
 ROW_NUMBERS = ("row-from-0", "row-from-1")
 """Values of `id` for edges that refer to nodes by their place in the table."""
+ALL_OTHERS = "*"
+"""The value of `edge_target` for a table in which each further column names another end."""
+
 KINDS = ("number", "date", "category")
 """The types of column. Each is also the option that gives columns that type."""
 
@@ -49,7 +52,12 @@ class LoadOptions(Settings):
     number: tuple[str, ...] = setting((), "Read as numbers", "Columns to keep as numbers.")
     date: tuple[str, ...] = setting((), "Read as dates", "Columns to keep as dates.")
     edge_source: str | None = setting(None, "Edges from", "The column with each edge's start.", str)
-    edge_target: str | None = setting(None, "Edges to", "The column with each edge's end.", str)
+    edge_target: str | None = setting(
+        None, "Edges to", "The column with each edge's end, or * for all the other columns.", str
+    )
+    tables: tuple[str, ...] = setting(
+        (), "Sheets and files to use", "The sheets or files to read, where there are several."
+    )
     unknown_ids: str = setting(
         "error", "Edges to unknown ids",
         "For edges to ids that no node has: stop, drop the edges or add the nodes.",
@@ -93,6 +101,11 @@ class LoadOptions(Settings):
     @property
     def links_by_similarity(self) -> bool:
         return self.similarity is not None or self.neighbours is not None
+
+    @property
+    def of_reading(self) -> dict[str, Any]:
+        """The options that say what is read, and not what it means."""
+        return {"encoding": self.encoding, "tables": self.tables}
 
     def over(self, recipe: "LoadOptions") -> "LoadOptions":
         """The options that a source comes with, overridden by those that are set here."""

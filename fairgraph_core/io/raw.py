@@ -1,6 +1,6 @@
 """What a source holds before any column has a role."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -29,6 +29,8 @@ class Table:
         decimal: The decimal mark that is usual in such a file.
         short_lines: The lines with fewer fields than the first row.
         long_lines: The lines with more. An edge list may have both; a node table may not.
+        all_rows: For text whose lines differ in length, gives every line's cells.
+        drawn: The columns that a drawing program added.
     """
 
     name: str
@@ -38,6 +40,8 @@ class Table:
     decimal: str = "."
     short_lines: tuple[int, ...] = ()
     long_lines: tuple[int, ...] = ()
+    all_rows: Callable[[], list[list[str]]] | None = None
+    drawn: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
 
 
@@ -54,6 +58,8 @@ class RawGraph:
         defaults: The roles that come with a built-in dataset or an export.
         group_names: What to call the groups that `defaults` gives, in order.
         class_names: What to call the negative and positive class that `defaults` gives.
+        drawn: The columns of `nodes` that the format says a drawing program added.
+        parts: The names of all the sheets and files that there were to choose from.
         notices: What reading skipped or guessed.
         source: The command-line arguments that name the files.
     """
@@ -66,6 +72,8 @@ class RawGraph:
     defaults: LoadOptions = field(default_factory=LoadOptions)
     group_names: Mapping[str, str] = field(default_factory=dict)
     class_names: tuple[str, ...] = ()
+    drawn: tuple[str, ...] = ()
+    parts: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
     name: str = "graph"
     description: str = ""

@@ -15,7 +15,7 @@ from fairgraph_core.io.files_to_tables import File, read_table
 from fairgraph_core.io.memory import node_table
 from fairgraph_core.io.notices import examples
 from fairgraph_core.io.options import LoadOptions
-from fairgraph_core.io.tables import node_frame
+from fairgraph_core.io.shaping.node_rows import node_frame
 
 
 def read_scores(

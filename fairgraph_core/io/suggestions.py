@@ -1,6 +1,5 @@
 """Roles for a user to confirm, with what a form needs to offer the alternatives."""
 
-from contextlib import suppress
 from dataclasses import dataclass
 
 import pandas as pd
@@ -13,6 +12,7 @@ from fairgraph_core.io.columns.guessing import likely_label, likely_sensitive
 from fairgraph_core.io.columns.kinds import ColumnReader, kind_of
 from fairgraph_core.io.columns.targets import label_classes, likely_positive
 from fairgraph_core.io.edges.keys import find_keys, key_values
+from fairgraph_core.io.edges.linking import first_edges
 from fairgraph_core.io.names import find_column
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph
@@ -52,12 +52,16 @@ class Suggestion:
         id: The column that `options.id` stands for, or one of `ROW_NUMBERS`. None if unclear.
         ends: The edge table's two columns that would be used.
         columns: Every column of the node table, by name.
+        edges: The first few edges as they would be understood, `from` one id `to` another.
+        doubt: Why it is not known how the edges refer to the nodes, if it is not.
     """
 
     options: LoadOptions
     id: str | None
     ends: tuple[str, ...]
     columns: dict[str, ColumnSummary]
+    edges: pd.DataFrame | None = None
+    doubt: str = ""
 
 
 def suggest_roles(raw: RawGraph, options: LoadOptions | None = None) -> Suggestion:
@@ -69,9 +73,11 @@ def suggest_roles(raw: RawGraph, options: LoadOptions | None = None) -> Suggesti
     options = options or raw.defaults
     if raw.edges is None and not options.links_by_similarity:
         options = options.updated(neighbours=_USUAL_NEIGHBOURS)
-    keys = None
-    with suppress(FairGraphError):
+    keys, doubt = None, ""
+    try:
         keys = find_keys(raw, options)
+    except FairGraphError as error:
+        doubt = str(error)
     free = raw.nodes.drop(columns=[keys.id, keys.key] if keys else [], errors="ignore")
     if not options.sensitive:
         others = free.drop(columns=[options.label], errors="ignore")
@@ -80,7 +86,7 @@ def suggest_roles(raw: RawGraph, options: LoadOptions | None = None) -> Suggesti
         others = free.drop(columns=list(options.sensitive), errors="ignore")
         options = options.updated(label=likely_label(others))
     ids = key_values(raw.nodes, keys.id) if keys else None
-    reader = ColumnReader(raw.nodes, options, raw.decimal, ids)
+    reader = ColumnReader(raw.nodes, options, raw.decimal, ids, raw.drawn)
     if options.label and not options.positive:
         options = options.updated(positive=_suggest_positive(reader, options.label))
     return Suggestion(
@@ -88,6 +94,8 @@ def suggest_roles(raw: RawGraph, options: LoadOptions | None = None) -> Suggesti
         keys.id if keys else None,
         keys.ends if keys else (),
         {str(name): _summarise(reader, str(name)) for name in raw.nodes},
+        None if keys is None else first_edges(raw, keys),
+        doubt,
     )
 
 

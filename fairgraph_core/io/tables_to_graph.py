@@ -54,7 +54,7 @@ def build_graph(
     if raw.edges is not None and keys.ends:
         nodes, adjacency = link_nodes(nodes, raw.edges, keys, options, raw.directed)
     limits.check_limit(len(nodes.ids), limits.MOST_NODES, "nodes", "Use a sample of the graph.")
-    reader = ColumnReader(nodes.table, options, raw.decimal, nodes.ids)
+    reader = ColumnReader(nodes.table, options, raw.decimal, nodes.ids, raw.drawn)
     columns = _read_columns(reader, keys, portion(progress, 0.3, 0.5 if not keys.ends else 1))
     notices = [*raw.notices, *_key_notices(raw, keys, options), *nodes.notices, *columns.notices]
     if not keys.ends:
@@ -90,7 +90,7 @@ def preview_similarity(raw: RawGraph, options: LoadOptions) -> similarity.Degree
     _require_roles(replace(raw, edges=None), options)
     keys = find_keys(raw, options)
     nodes = identify_nodes(raw, keys, options)
-    reader = ColumnReader(nodes.table, options, raw.decimal, nodes.ids)
+    reader = ColumnReader(nodes.table, options, raw.decimal, nodes.ids, raw.drawn)
     return similarity.preview_degrees(_points(_read_columns(reader, keys, None), options), options)
 
 

@@ -25,7 +25,7 @@ from fairgraph_core.mitigation.newcomers.values import OldColumn
 from fairgraph_core.mitigation.weights.balancing import weigh
 from fairgraph_core.wording.results import group_need
 
-_SAID_OF_THE_BATCH = ("new-levels", "filled", "unknown-group")
+_SAID_OF_THE_BATCH = ("filled", "unknown-group")
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

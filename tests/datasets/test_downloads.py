@@ -6,8 +6,10 @@ from types import SimpleNamespace
 
 import pytest
 
+import fairgraph_core as fg
 from fairgraph_core.datasets import downloads
 from fairgraph_core.datasets.downloads import RemoteFile, fetch
+from fairgraph_core.datasets.registry import DATASETS
 from fairgraph_core.errors import FairGraphError
 
 CONTENT = b"id,sex\n" * 40_000
@@ -36,6 +38,30 @@ def test_a_download_shows_progress_and_happens_once(site):
     assert any(0 < step.fraction < 1 for step in steps)
     site.served.unlink()
     assert fetch(FILE).content == CONTENT
+
+
+@pytest.mark.parametrize("cuts", [2, 3])
+def test_a_connection_that_is_cut_off_is_tried_again(site, monkeypatch, cuts):
+    left = iter(range(cuts))
+
+    def send(handler, source, target):
+        target.write(source.read(1000 if next(left, None) is not None else None))
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "copyfile", send)
+    if cuts == 2:
+        assert fetch(FILE).content == FILE.place.read_bytes() == CONTENT
+    else:
+        with pytest.raises(FairGraphError, match="cut off, in each of 3 tries"):
+            fetch(FILE)
+        assert not FILE.place.exists()
+
+
+def test_a_dataset_is_downloaded_and_loaded_end_to_end(data_folder, site, tmp_path):
+    for file in DATASETS["german"].files:
+        (tmp_path / file.path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / file.path).write_bytes((data_folder / "german" / file.name).read_bytes())
+    assert fg.load("german").edge_count == 21_742
+    assert len(list((tmp_path / "cache" / "german").iterdir())) == 2
 
 
 def test_a_git_blob_id_is_checked(site):

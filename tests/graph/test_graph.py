@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from scipy import sparse
 
+import fairgraph_core as fg
 from fairgraph_core import FairGraphError
 from tests.graphs import make_graph
 
@@ -65,3 +66,10 @@ def test_the_fingerprint_follows_values_and_not_dtypes(graph):
         {"adjacency": sparse.csr_array((4, 4))},
     ):
         assert replace(graph, **change).fingerprint != graph.fingerprint
+
+
+def test_the_fingerprint_follows_an_edit_in_place():
+    graph = fg.social_graph(60)
+    before = graph.fingerprint
+    graph.attributes.iloc[3, 0] += 1
+    assert graph.fingerprint != before

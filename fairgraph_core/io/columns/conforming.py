@@ -79,7 +79,9 @@ def _as_dates(cells: pd.Series, order: str | None) -> Column:
             f"The dates in '{cells.name}' may have the day or the month first. Write them as "
             f"2024-01-31, or set {how_to_set('date_order', 'day-first')} or 'month-first'."
         )
-    return noting_unread(text, dates.read_dates(text, order).rename(cells.name), "date")
+    return noting_unread(
+        text, dates.read_dates(text, order, str(cells.name)).rename(cells.name), "date"
+    )
 
 
 def _in_zone(values: pd.Series, model: pd.Series) -> pd.Series:

@@ -1,7 +1,10 @@
 """Dates as people write them."""
 
+import re
+
 import pandas as pd
 
+_YEARS_AHEAD = 10
 _ZONE = r"(?:Z|UTC|[+-]\d\d(?::?\d\d)?)"
 _TIME = rf"(?:,?[T ]\d{{1,2}}:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[AaPp][Mm])? ?{_ZONE}?)?"
 _MONTH = r"(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-zA-Z]*\.?"
@@ -21,6 +24,10 @@ def has_year_last(text: pd.Series) -> bool:
     return bool(text.str.fullmatch(_YEAR_LAST).any())
 
 
+def has_short_year(text: pd.Series) -> pd.Series:
+    return looks_like_date(text) & ~text.str.match(r"\d{4}|[^:]*[-/. ,]\d{4}\b")
+
+
 def find_order(text: pd.Series) -> str | None:
     """Whether day or month comes first, or None if the dates do not show it.
 
@@ -35,8 +42,11 @@ def find_order(text: pd.Series) -> str | None:
     return "day-first" if day or written.str.match(r"\d+\.").all() else None
 
 
-def read_dates(text: pd.Series, order: str) -> pd.Series:
-    """The cells as dates, in UTC if they have time zones, and missing where they are no date."""
+def read_dates(text: pd.Series, order: str, name: str = "") -> pd.Series:
+    """The cells as dates, in UTC if they have time zones, and missing where they are no date.
+
+    A year of two digits is at most ten years ahead, and none if the column's `name` says birth.
+    """
     dates = pd.Series(pd.NaT, text.index, dtype="datetime64[us, UTC]")
     iso = text.str.match(r"\d{4}-\d\d-\d\d") & ~text.str.contains(r"(?i)[ap]m|UTC")
     year_last = text.str.fullmatch(_YEAR_LAST)
@@ -51,5 +61,8 @@ def read_dates(text: pd.Series, order: str) -> pd.Series:
             text[chosen], format=form, dayfirst=day_first, utc=True, errors="coerce"
         )
         dates[chosen] = read.dt.as_unit("us")
+    ahead = 0 if re.search(r"(?i)birth|born|dob|geb|naiss|naci", name) else _YEARS_AHEAD
+    too_late = has_short_year(text) & (dates > pd.Timestamp.now("UTC") + pd.DateOffset(years=ahead))
+    dates = dates.mask(too_late, dates - pd.DateOffset(years=100))
     zoned = text.str.contains(rf":\d\d(?:\.\d+)? ?{_ZONE}$").any()
     return dates if zoned else dates.dt.tz_localize(None)

@@ -20,9 +20,11 @@ from fairgraph_core.io.columns.categories import (
     levels_among,
     read_category,
 )
+from fairgraph_core.io.columns.drawing import drawing_columns
 from fairgraph_core.io.notices import examples, noted
 from fairgraph_core.io.options import KINDS, LoadOptions, how_to_set
 
+DRAWN = "what a drawing program added"
 _SAMPLE = 2000
 _READABLE = 0.9
 """A column is numbers or dates if this share of its cells are."""
@@ -60,6 +62,7 @@ class ColumnReader:
     options: LoadOptions
     usual_decimal: str = "."
     ids: pd.Series | None = None
+    drawn: tuple[str, ...] = ()
     notations: dict[str, str] = field(default_factory=dict)
 
     @cached_property
@@ -81,6 +84,10 @@ class ColumnReader:
             return Column(cells, left_out="empty")
         if self.ids is not None and _same_values(cells, self.ids):
             return Column(cells, left_out="ids")
+        if name in self._drawn:
+            return Column(cells, left_out=DRAWN)
+        if names.is_frame_index(name) and as_text(cells.head(_SAMPLE)).str.fullmatch(r"\d+").all():
+            return Column(cells, left_out="a data frame's index")
         if names.suggests_personal(name) and not _is_flag(cells):
             return Column(cells, left_out="names or contact details")
         column = self._numbers(cells, sure=False) or self._dates(cells, sure=False)
@@ -105,9 +112,19 @@ class ColumnReader:
         cells = self.cells(name)
         cells = as_text(cells) if is_category(cells) else cells
         column = self._numbers(cells, sure=False)
+        if (
+            column is not None
+            and is_text(cells)
+            and _are_answers(cells, column.values, self.usual_decimal)
+        ):
+            column = None
         if column is None or _is_padded(cells) or any(n.kind == "missing" for n in column.notices):
             return Column(*read_category(cells))
         return column
+
+    @cached_property
+    def _drawn(self) -> set[str]:
+        return drawing_columns(self.nodes) | set(self.drawn)
 
     @cached_property
     def _declared_numbers(self) -> pd.Series:
@@ -153,6 +170,8 @@ class ColumnReader:
         codes, distinct = pd.factorize(text)
         bare, unit = numerals.bare_numerals(pd.Series(distinct))
         mark, notices = self._decimal_of(bare, str(cells.name))
+        if not sure and mark == "," and self._are_lists(bare, str(cells.name)):
+            return None
         read = numerals.read_numerals(bare, mark)
         if not self.options.decimal and read.hasnans:
             read = read.fillna(numerals.read_numerals(bare, numerals.OTHER_MARK[mark]))
@@ -162,6 +181,13 @@ class ColumnReader:
         notices += noted("units", bool(unit), f"Read '{cells.name}' without its unit.", [unit])
         self.notations[str(cells.name)] = mark
         return self.finite(noting_unread(text, values, "number").noting(notices))
+
+    def _are_lists(self, bare: pd.Series, name: str) -> bool:
+        """Whether 1,2 means two answers, as it does where the other columns have decimal points."""
+        if self.options.decimal or not bare.str.fullmatch(r"\d{1,2}(,\d{1,2})*").all():
+            return False
+        others = (each for each in self._sampled_columns(r"\d[.,]\d") if each.name != name)
+        return numerals.mark_shown(numerals.bare_numerals(each)[0] for each in others) == "."
 
     def _decimal_of(self, bare: pd.Series, name: str) -> tuple[str, list[Notice]]:
         if mark := self.options.decimal or numerals.mark_shown([bare]) or self._decimal_shown:
@@ -201,7 +227,7 @@ class ColumnReader:
         codes, levels = pd.factorize(text)
         distinct = pd.Series(levels)
         order = self.options.date_order or dates.find_order(distinct)
-        read = dates.read_dates(distinct, order or "day-first")
+        read = dates.read_dates(distinct, order or "day-first", str(cells.name))
         values = read.reindex(codes).set_axis(cells.index).rename(cells.name)
         if not _mostly_read(text, values, sure):
             return None
@@ -210,6 +236,9 @@ class ColumnReader:
             f"If not, set {how_to_set('date_order', 'month-first')}."
         )
         notices = noted("ambiguous", 0 if order else len(distinct), unclear, distinct, warning=True)
+        short = dates.has_short_year(distinct).sum()
+        century = f"'{cells.name}' has years of two digits, so their century was guessed."
+        notices += noted("short-years", short, century)
         if dates.has_year_last(distinct):
             self.notations[str(cells.name)] = order or "day-first"
         return noting_unread(text, values, "date").noting(notices)
@@ -258,6 +287,17 @@ def noting_unread(text: pd.Series, values: pd.Series, kind: str) -> Column:
     return Column(values, noted("missing", len(unread), message, shown, warning=len(slips) > 0))
 
 
+def _are_answers(text: pd.Series, numbers: pd.Series, usual_decimal: str) -> bool:
+    """Whether reading groups or classes as numbers would merge some, or misread a list."""
+    merges = (
+        read_category(text)[0].nunique() > numbers.nunique()
+        and numbers.nunique() <= 2 * _FEW_VALUES
+    )
+    return (merges and occurs(r"[.,]\d*[1-9]0", text) and not numbers.hasnans) or (
+        usual_decimal == "." and occurs(r"^\d+,\d\d?$", text)
+    )
+
+
 def _same_values(cells: pd.Series, ids: pd.Series) -> bool:
     return all(as_text(cells[:rows]).equals(as_text(ids[:rows])) for rows in (3, len(ids)))
 
@@ -285,7 +325,7 @@ def _why_no_measure(values: pd.Series) -> str:
     name = str(values.name)
     if not values.min() < values.max():
         return "constant"
-    counts_rows = names.is_unnamed(name) and values.is_monotonic_increasing
+    counts_rows = names.is_unnamed(name) and (values.is_monotonic_increasing or name == "column 1")
     very_long = is_number(values) and values.max() >= EXACT_FLOATS
     suspect = counts_rows or very_long or name.lower() == "label"
     return "ids" if suspect and is_whole(values) and values.dropna().is_unique else ""

@@ -1,7 +1,11 @@
-"""Guessing which columns of an edge table are the ends, and which node column they refer to."""
+"""Which columns of an edge table are the ends, and which node column they refer to.
+
+A wrong guess here links the wrong people. So one is made only where a reading clearly wins.
+"""
 
 import re
 from dataclasses import dataclass
+from itertools import combinations, islice
 
 import numpy as np
 import pandas as pd
@@ -12,19 +16,23 @@ from fairgraph_core.io import names
 from fairgraph_core.io.cells import as_text, is_whole
 from fairgraph_core.io.columns.numerals import plain_numbers
 from fairgraph_core.io.edges.ids import plain_spelling
-from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions, how_to_set
+from fairgraph_core.io.options import ALL_OTHERS, ROW_NUMBERS, LoadOptions, how_to_set
 from fairgraph_core.io.raw import RawGraph
 
 _END_WORDS = (
     ("source", "target"), ("start id", "end id"), ("src", "dst"), ("src", "dest"), ("src", "tgt"),
     ("source", "destination"), ("from", "to"), ("sender", "receiver"), ("sender", "recipient"),
-    ("u", "v"), ("von", "nach"), ("start", "end"),
+    ("vertex 1", "vertex 2"), ("node1", "node2"), ("ego", "alter"), ("u", "v"), ("von", "nach"),
+    ("start", "end"),
 )  # fmt: skip
 _SAMPLE = 2000
 _MOST_COLUMNS = 30
 _NEARLY_ALL = 0.9
 _ENOUGH = 0.5
-"""A column is what the edges refer to if it has this share of their ends."""
+"""A column may be what the edges refer to if it has this share of their ends."""
+
+Samples = dict[str, pd.Series]
+"""For each column of the edge table, its distinct values in some of the rows."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +42,7 @@ class Keys:
     Attributes:
         id: The column that names the nodes, or one of `ROW_NUMBERS`.
         key: The column that the edges refer to, or one of `ROW_NUMBERS`.
-        ends: The edge table's two columns, or none if it is not used.
+        ends: The edge table's column of starts and then its columns of ends, if it is used.
     """
 
     id: str
@@ -66,10 +74,11 @@ def find_keys(raw: RawGraph, options: LoadOptions) -> Keys:
         chosen = given or raw.key or _naming_column(raw.nodes) or ROW_NUMBERS[0]
         return Keys(chosen, chosen)
 
-    ends = _given_ends(raw.edges, options) or named_ends(list(raw.edges))
-    key = raw.key or given
+    ends, key = _given_ends(raw.edges, options), raw.key or given
+    if given in ROW_NUMBERS and raw.key in raw.nodes:
+        return Keys(str(raw.key), str(given), ends or named_ends(list(raw.edges)))
     if key is None or not ends:
-        key, ends = _best_match(raw, raw.edges, key, ends)
+        key, ends = _best_reading(raw, raw.edges, key, ends)
     if key in ROW_NUMBERS and raw.key is None:
         return Keys(given or _naming_column(raw.nodes, by_name=True) or key, key, ends)
     return Keys(given or key, key, ends)
@@ -89,6 +98,9 @@ def possible_ids(nodes: pd.DataFrame) -> list[str]:
 
 def _given_ends(edges: pd.DataFrame, options: LoadOptions) -> tuple[str, ...]:
     given = [end for end in (options.edge_source, options.edge_target) if end is not None]
+    if given[1:] == [ALL_OTHERS] and ALL_OTHERS not in edges:
+        start = names.find_column(given[0], edges, "edge column")
+        return start, *edges.columns.drop(start)
     ends = tuple(names.find_column(end, edges, "edge column") for end in given)
     if given and len(set(ends)) != 2:
         raise FairGraphError("Give both 'edge_source' and 'edge_target', as two different columns.")
@@ -120,75 +132,173 @@ def _naming_column(nodes: pd.DataFrame, by_name: bool = False) -> str | None:
     return next(iter(called_id + worded), None)
 
 
-def _best_match(
+def _best_reading(
     raw: RawGraph, edges: pd.DataFrame, key: str | None, ends: tuple[str, ...]
 ) -> tuple[str, tuple[str, ...]]:
-    """The node column, and the two edge columns, that have most in common."""
-    nodes, columns = raw.nodes, list(ends) or _possible_ends(edges)
-    if edges.empty:
-        return key or _naming_column(nodes) or ROW_NUMBERS[0], tuple(columns[:2])
+    """The key and the ends, of which one may be given already."""
+    named = ends or named_ends(list(edges))
+    if edges.empty or (named and key == raw.key is not None and named == ("source", "target")):
+        key = key or _naming_column(raw.nodes) or ROW_NUMBERS[0]
+        return key, named or tuple(edges.columns[:2])
     sampled = edges.iloc[:: max(1, len(edges) // _SAMPLE)]
     samples = {
         column: plain_spelling(as_text(sampled[column])).dropna().drop_duplicates()
-        for column in columns
+        for column in dict.fromkeys([*(ends or edges.columns[:_MOST_COLUMNS]), *named])
     }
-    if key:
-        return key, _match(key_values(nodes, key), samples)[1]
-    matches = {name: _match(nodes[name], samples) for name in possible_ids(nodes)}
+    keys = [key] if key else [*possible_ids(raw.nodes), *ROW_NUMBERS]
+    shares = pd.DataFrame({each: _shares(raw.nodes, each, samples) for each in keys})
+    # Columns that are called start and end may as well hold dates.
+    if not ends and named and shares.loc[list(named)].min().max() < _ENOUGH:
+        others = shares.drop(list(named))
+        named = () if (others >= _NEARLY_ALL).sum().max() >= 2 else named
+    pool = list(named) or _possible_ends(edges, shares)
+    if key is None:
+        fit = shares.loc[pool].apply(lambda each: each.nlargest(2).mean())
+        key = _choose_key(raw, edges, fit, pool, samples)
+    return key, named or _choose_ends(edges, shares[key][pool], key_values(raw.nodes, key))
 
-    def merit(name: str) -> tuple[bool, float, bool]:
-        # A column that is called an id is not passed over for a few unknown ends.
-        share, called_id = matches[name][0], names.suggests_id(name)
-        return called_id and share >= _NEARLY_ALL, share, called_id
 
-    best = max(matches, key=merit, default="")
-    share, ends = matches.get(best, (0.0, ()))
-    if share >= _ENOUGH and (names.suggests_id(best) or (share == 1 and nodes[best].is_unique)):
-        return best, ends
-    if numbering := _row_numbering(edges[columns[:2]], len(nodes), from_files=bool(raw.source)):
-        return numbering, tuple(columns[:2])
-    if share >= _ENOUGH / 2 or (share and names.suggests_id(best)):
-        return best, ends
+def _shares(nodes: pd.DataFrame, key: str, samples: Samples) -> dict[str, float]:
+    """For each edge column, the share of its values that are among the key's."""
+    text = as_text(key_values(nodes, key))
+    if not text.head(_SAMPLE).equals(plain_spelling(text.head(_SAMPLE))):
+        text = plain_spelling(text)
+    shared = text[text.isin(pd.concat(samples.values()))]
+    return {column: each.isin(shared).sum() / max(len(each), 1) for column, each in samples.items()}
+
+
+def _possible_ends(edges: pd.DataFrame, shares: pd.DataFrame) -> list[str]:
+    """The columns but for the edges' own numbers and those that are named like values."""
+    columns = list(shares.index)
+    has_header = not all(map(names.is_unnamed, columns))
+    numbering = has_header and names.suggests_counter(columns[0]) and _counts(edges[columns[0]])
+    if numbering and not names.are_numbered(columns[1:]):
+        columns = columns[1:] if len(columns) > 2 else columns
+    likely = [column for column in columns if not names.suggests_value(column)]
+    return likely if len(likely) >= 2 else columns
+
+
+def _choose_key(
+    raw: RawGraph, edges: pd.DataFrame, fit: pd.Series, pool: list[str], samples: Samples
+) -> str:
+    nodes, by_column = raw.nodes, fit.drop(list(ROW_NUMBERS))
+    matching = [
+        name for name in by_column.index[by_column >= _NEARLY_ALL] if _is_distinct(nodes[name])
+    ]
+    standings = {name: _standing(nodes, name, pool) for name in matching}
+    if standings and max(standings.values()) > 0:
+        leading = [name for name in matching if standings[name] == max(standings.values())]
+        return _only_reading(nodes, [name for name in leading if fit[name] == fit[leading].max()])
+
+    called_id = by_column[[names.suggests_id(name) for name in by_column.index]]
+    if not matching and (called_id >= _ENOUGH).any():
+        return str(called_id.idxmax())
+    numbers = [column for column in pool if _are_whole(samples[column])][:2]
+    exact = [name for name in matching if fit[name] == 1]
+    numbering = _row_numbering(edges[numbers], len(nodes), asks=bool(raw.source) and not exact)
+    if readings := [*(exact if numbering else matching), *filter(None, [numbering])]:
+        return _only_reading(nodes, readings)
+    if (by_column >= _ENOUGH / 2).any() or called_id.any():
+        return str((by_column if (by_column >= _ENOUGH / 2).any() else called_id).idxmax())
     raise FairGraphError(
-        f"The edges ({quote_all(samples[columns[0]], 3)} in '{columns[0]}') match no column of the "
+        f"The edges ({quote_all(samples[pool[0]], 3)} in '{pool[0]}') match no column of the "
         "node table. Check that the two files belong together, or name the columns with "
         "id (--id), edge_source (--edge-source) and edge_target (--edge-target)."
     )
 
 
-def _possible_ends(edges: pd.DataFrame) -> list[str]:
-    columns = list(edges.columns[:_MOST_COLUMNS])
-    first = edges[columns[0]].head(_SAMPLE)
-    numbers = plain_numbers(as_text(first))
-    counts_rows = numbers is not None and len(first) > 3 and (numbers.diff()[1:] == 1).all()
-    return columns[1:] if len(columns) > 2 and counts_rows else columns
+def _standing(nodes: pd.DataFrame, name: str, ends: list[str]) -> int:
+    """How much speaks for a column being the ids, beside its values. Counting rows does not."""
+    if names.suggests_counter(name) and names.words(name) != "id" and _counts(nodes[name]):
+        return 0
+    if any(names.words(name) in names.words(end) for end in ends if len(name) > 2):
+        return 4
+    if names.suggests_id(name) or names.suggests_person(name):
+        return 2 + names.suggests_id(name)
+    is_first = name == nodes.columns[0] and not names.suggests_value(name)
+    return int(is_first or not _are_whole(nodes[name]))
 
 
-def _match(ids: pd.Series, samples: dict[str, pd.Series]) -> tuple[float, tuple[str, ...]]:
-    """The share of the sampled ends that are among `ids`, and the columns that hold the ends."""
-    text = as_text(ids)
-    if not text.head(_SAMPLE).equals(plain_spelling(text.head(_SAMPLE))):
-        text = plain_spelling(text)
-    shared = text[text.isin(pd.concat(samples.values()))]
-    found = {column: int(sample.isin(shared).sum()) for column, sample in samples.items()}
-    ends = list(samples)[:2]
-    if any(found[column] < _ENOUGH * len(samples[column]) for column in ends):
-        best = sorted(samples, key=lambda column: -found[column])[:2]
-        ends = [column for column in samples if column in best]
-    total = sum(len(samples[column]) for column in ends)
-    return sum(found[column] for column in ends) / max(total, 1), tuple(ends)
+def _only_reading(nodes: pd.DataFrame, keys: list[str]) -> str:
+    """The first of some keys, if they all come to the same."""
+    first, *others = (as_text(key_values(nodes, key)).reset_index(drop=True) for key in keys)
+    if rivals := [key for key, own in zip(keys[1:], others, strict=True) if not own.equals(first)]:
+        choices = " or ".join(how_to_set("id", each) for each in (keys[0], *rivals[:2]))
+        raise FairGraphError(
+            f"The edges could refer to {quote_all([keys[0], *rivals], 3).replace(' and ', ' or ')}, "
+            f"which would link different people. Say which, with {choices}."
+        )
+    return keys[0]
 
 
-def _row_numbering(ends: pd.DataFrame, node_count: int, from_files: bool) -> str | None:
+def _choose_ends(edges: pd.DataFrame, shares: pd.Series, ids: pd.Series) -> tuple[str, ...]:
+    matching = list(shares.index[shares >= _ENOUGH])
+    if len(matching) < 2:
+        best = shares.nlargest(2).index if shares.any() else shares.index[:2]
+        return tuple(column for column in shares.index if column in best)
+    sure = [column for column in matching if shares[column] >= _NEARLY_ALL]
+    matching = sure if len(sure) >= 2 and sure[:2] == matching[:2] else matching
+    start, *others = matching
+    one_row_each = edges[start].is_unique
+    if len(others) > 1 and one_row_each and names.are_numbered(others):
+        return tuple(matching)
+    if len(others) > 1 and _are_whole(ids):
+        # Small counts are among the ids by chance. Real ends reach about as far as each other.
+        reach = {column: _numbers(edges[column]).max() for column in matching}
+        wide = [column for column in matching if reach[column] >= max(reach.values()) / 4]
+        matching = wide if wide[:2] == matching[:2] or len(wide) == 2 < len(ids) / 20 else matching
+    unnamed = all(map(names.is_unnamed, edges.columns))
+    if len(matching) == 2 or (unnamed and not one_row_each):
+        return tuple(matching[:2])
+    if one_row_each and start == edges.columns[0] and not _are_whole(ids) and unnamed:
+        return tuple(matching)
+    raise _unclear_ends(edges, matching)
+
+
+def _unclear_ends(edges: pd.DataFrame, columns: list[str]) -> FairGraphError:
+    def reading(first: str, second: str) -> str:
+        ends = zip(as_text(edges[first][:2]), as_text(edges[second][:2]), strict=True)
+        return f"'{first}' to '{second}' ({', '.join(f'{a}–{b}' for a, b in ends)})"
+
+    readings = ", or ".join(reading(*pair) for pair in islice(combinations(columns, 2), 3))
+    return FairGraphError(
+        f"Several columns of the edge table hold ids, so it may link {readings}. Say which, with "
+        f"{how_to_set('edge_source', columns[0])} and {how_to_set('edge_target', columns[1])}, or "
+        f"with {how_to_set('edge_target', ALL_OTHERS)} for a link to every other column."
+    )
+
+
+def _numbers(cells: pd.Series) -> pd.Series:
+    return pd.to_numeric(as_text(cells.iloc[:: max(1, len(cells) // _SAMPLE)]), errors="coerce")
+
+
+def _are_whole(cells: pd.Series) -> bool:
+    numbers = plain_numbers(as_text(cells.head(_SAMPLE)))
+    return numbers is not None and is_whole(numbers)
+
+
+def _counts(cells: pd.Series) -> bool:
+    return _are_whole(cells) and _numbers(cells).is_unique
+
+
+def _is_distinct(cells: pd.Series) -> bool:
+    """A few duplicates among ids are a fault to report, not a reason to look elsewhere."""
+    top = cells.head(10 * _SAMPLE)
+    return names.suggests_id(str(cells.name)) or top.nunique() >= min(
+        _NEARLY_ALL * len(top), len(top) - 1
+    )
+
+
+def _row_numbering(ends: pd.DataFrame, node_count: int, asks: bool) -> str | None:
     """Which of `ROW_NUMBERS` the ends are, if they are all row numbers. Python counts from 0."""
     columns = [plain_numbers(as_text(cells)) for _, cells in ends.items()]
-    if any(numbers is None or not is_whole(numbers) for numbers in columns):
+    if len(columns) < 2 or any(numbers is None or not is_whole(numbers) for numbers in columns):
         return None
     every = pd.concat(columns)
     low, high = every.min(), every.max()
     if not 0 <= low <= high <= node_count or (low == 0 and high == node_count):
         return None
-    if from_files and low > 0 and high < node_count:
+    if asks and low > 0 and high < node_count:
         raise FairGraphError(
             "The edges match no column of the node table. They may be row numbers, but it is "
             f"ambiguous where those start. Set {how_to_set('id', ROW_NUMBERS[0])} or "

@@ -77,20 +77,63 @@ def link_nodes(
 ) -> tuple[Nodes, sparse.csr_array]:
     """The adjacency, and the nodes with any that were added and with the edges' notices."""
     limits.check_limit(len(edges), limits.MOST_EDGES, "edges", "Use a sample of the graph.")
-    ends = [edges[column] for column in keys.ends]
+    edges, notices = _without_absent_ties(*_one_row_each(edges, keys.ends), len(nodes.ids))
+    ends = [edges.iloc[:, 0], edges.iloc[:, 1]]
     pairs = np.column_stack(map_threads(lambda end: locate(end, nodes.keys), ends))
-    notices: list[Notice] = []
     if (pairs == NOT_FOUND).any():
-        nodes, pairs, notices = _settle_unknown(nodes, ends, pairs, keys, options)
+        nodes, pairs, unknown = _settle_unknown(nodes, ends, pairs, keys, options)
+        notices += unknown
     adjacency = adjacency_from_edges(pairs, len(nodes.ids))
     notices += _merging_notices(pairs, adjacency, directed or _says_directed(edges), nodes.ids)
-    extras = [name for name in edges if name not in keys.ends and edges[name].notna().any()]
+    extras = [name for name in edges.columns[2:] if edges[name].notna().any()]
     text = (
         f"Edges have no weights or other values here: dropped {quote_all(extras)} from "
         f"{counted(len(edges), 'edge')}."
     )
     notices += noted("edge-columns", len(edges) if extras else 0, text)
     return replace(nodes, notices=nodes.notices + notices), adjacency
+
+
+def first_edges(raw: RawGraph, keys: Keys) -> pd.DataFrame | None:
+    """A few edges between the ids that they would link, with a blank for an unknown one."""
+    if raw.edges is None or not keys.ends:
+        return None
+    rows = _without_absent_ties(*_one_row_each(raw.edges.head(200), keys.ends), len(raw.nodes))[0]
+    ids, referred = as_text(key_values(raw.nodes, keys.id)), key_values(raw.nodes, keys.key)
+    places = {"from": locate(rows.iloc[:5, 0], referred), "to": locate(rows.iloc[:5, 1], referred)}
+    return pd.DataFrame({end: ids.reindex(each).array for end, each in places.items()})
+
+
+def _one_row_each(edges: pd.DataFrame, ends: tuple[str, ...]) -> tuple[pd.DataFrame, list[Notice]]:
+    """The table with its two ends first, and a row for each end that a row names."""
+    start, end, *more = ends
+    others = edges.drop(columns=list(ends))
+    if not more:
+        return pd.concat([edges[[start, end]], others], axis=1), []
+    named = (
+        pd.concat([as_text(edges[column]) for column in ends[1:]])
+        .dropna()
+        .sort_index(kind="stable")
+    )
+    rows = pd.concat([edges[[start]], others], axis=1).loc[named.index]
+    rows.insert(1, end, named.array)
+    text = f"Linked each row's '{start}' to its {quote_all(ends[1:], 3)}."
+    return rows.reset_index(drop=True), noted("nominations", len(rows), text)
+
+
+def _without_absent_ties(
+    edges: pd.DataFrame, notices: list[Notice], node_count: int
+) -> tuple[pd.DataFrame, list[Notice]]:
+    """A tie of weight 0 is no edge. In a list of most pairs, a lone further column is that weight."""
+    extras = list(edges.columns[2:])
+    most_pairs = len(extras) == 1 and 4 * len(edges) >= node_count * (node_count - 1) > 20
+    for name in extras:
+        if names.suggests_weight(name) or most_pairs:
+            absent = as_text(edges[name]).str.fullmatch(r"(?i)0([.,]0*)?|no|false")
+            text = f"Left out {counted(absent.sum(), 'row')} with a '{name}' of 0 or no: not edges."
+            notices = notices + noted("zero-weights", absent.sum(), text)
+            return edges[~absent].reset_index(drop=True) if absent.any() else edges, notices
+    return edges, notices
 
 
 def _settle_unknown(

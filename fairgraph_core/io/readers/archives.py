@@ -7,6 +7,7 @@ import lzma
 import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from typing import Any
 
@@ -16,9 +17,10 @@ from fairgraph_core.io.raw import Upload
 
 _COMPRESSIONS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     b"\x1f\x8b": gzip.open,
-    b"BZh91AY": bz2.open,
+    **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ\0": lzma.open,
 }
+_SPARK_MARKS = ("_success", "_started", "_committed", "_metadata", "_common_metadata")
 _DEEPEST = 3
 _CHUNK = 1 << 24
 
@@ -26,17 +28,29 @@ _CHUNK = 1 << 24
 def read_path(path: Path) -> list[Upload]:
     """A file, or the files of a folder."""
     try:
-        paths = [path]
-        if path.is_dir():
-            paths = sorted(each for each in path.iterdir() if each.is_file())
-            paths = [each for each in paths if not _is_clutter(each.name)]
+        paths, folders = _files_in(path) if path.is_dir() else ([path], [])
         _check_members(path.name, [each.stat().st_size for each in paths])
-        return [Upload(printable(each.name), _read_file(each)) for each in paths]
+        names = (each.relative_to(path).as_posix() if each != path else each.name for each in paths)
+        files = [
+            Upload(printable(name), _read_file(at)) for name, at in zip(names, paths, strict=True)
+        ]
+        return files + [Upload(printable(f"{each.name}/"), b"") for each in folders]
     except OSError as error:
         raise FairGraphError(
             f"Could not read '{printable(str(path))}': {error.strerror or error}. "
             "Check the path, and that you may read the file."
         ) from error
+
+
+def _files_in(folder: Path) -> tuple[list[Path], list[Path]]:
+    """A folder's own files with the parts that Spark writes below it, and its other folders."""
+    entries = sorted(each for each in folder.iterdir() if not _is_clutter(each.name))
+    files, others = [each for each in entries if each.is_file()], []
+    for inner in (each for each in entries if each.is_dir()):
+        found = chain(*(inner.glob(f"{'*=*/' * depth}part-*") for depth in range(_DEEPEST)))
+        parts = sorted(each for each in islice(found, limits.MOST_FILES + 1) if each.is_file())
+        files, others = files + parts, others + [inner] * (not parts)
+    return files, others
 
 
 def printable(name: str) -> str:
@@ -104,8 +118,7 @@ def _zip_members(name: str, archive: zipfile.ZipFile) -> list[Upload] | None:
 def _check_members(name: str, sizes: list[int]) -> None:
     if not sizes:
         raise FairGraphError(f"'{name}' holds no files. Give a node table or a graph file.")
-    remedy = "Give only the node table and the edge table."
-    limits.check_limit(len(sizes), limits.MOST_FILES, f"files in '{name}'", remedy)
+    limits.check_files(len(sizes), name)
     limits.check_bytes(sum(sizes), name)
 
 
@@ -124,11 +137,13 @@ def _read_bounded(stream: Any, name: str) -> bytes:
 
 
 def _base_name(member: str) -> str:
-    return printable(PurePosixPath(member.replace("\\", "/")).name)
+    """A part of a table keeps its folders, which say which table that is."""
+    path = PurePosixPath(member.replace("\\", "/"))
+    return printable(str(path) if path.name.startswith("part-") else path.name)
 
 
 def _is_clutter(member: str) -> bool:
     name = _base_name(member).lower()
-    return name.startswith((".", "~$", "readme", "license", "licence")) or name.endswith(
-        (".fairgraph", "thumbs.db", "desktop.ini")
-    )
+    return name.startswith(
+        (".", "~$", "readme", "license", "licence", *_SPARK_MARKS)
+    ) or name.endswith((".fairgraph", "thumbs.db", "desktop.ini"))

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -20,6 +21,7 @@ from fairgraph_core.io.readers import layout
 COMMENT_MARKS = ("#", "%", "//", "```")
 _COMMENT = r"(?:#+|%+|//)(?:\s|$)"
 _SEPARATORS = ("\t", ";", "|", ",")
+_LONGEST_LINE = 1 << 24
 _SAMPLE_BYTES = 4_000_000
 _SEPARATOR_HINT = re.compile(rb'"?sep=([,;|\t])"?[ \t]*(?:\r\n|\r|\n)', re.IGNORECASE)
 _NETWORKX_DATA = re.compile(rb" \{(?:'.*)?\}(?=\r?$)", re.MULTILINE)
@@ -46,7 +48,9 @@ def read_delimited(name: str, content: bytes) -> Table:
     titles = _count_titles([sample[number] for number in numbers], separator, width)
     top = numbers[titles]
     header = sample[top]
-    if len(header) == width - 1 and start.splitlines()[top - 1][:1] == b'"' and separator in " \t":
+    below = [sample[number] for number in numbers[titles + 1 :]]
+    quoted = start.splitlines()[top - 1][:1] == b'"' and separator in " \t"
+    if len(header) == width - 1 and (quoted or _have_row_names(header, below)):
         header = ["", *header]  # R names every column but its row names.
     width = len(header)
     check_table(content.count(b"\n") - top, width, name)
@@ -59,6 +63,7 @@ def read_delimited(name: str, content: bytes) -> Table:
 
     above = [row for number, row in sample.items() if number < top and number not in numbers]
     kept = {number: row for number, row in uneven.items() if not _is_comment(row, width)}
+    is_uneven = kept or titles
     skipped = len(above) + len(uneven) - len(kept)
     return Table(
         name=name,
@@ -68,11 +73,24 @@ def read_delimited(name: str, content: bytes) -> Table:
         decimal="," if separator == ";" else ".",
         short_lines=tuple(number for number, row in kept.items() if len(row) < width),
         long_lines=tuple(number for number, row in kept.items() if any(row[width:])),
+        all_rows=partial(_data_rows, content, separator) if is_uneven else None,
         notices=(
             *layout.title_notices(name, [sample[number] for number in numbers[:titles]]),
             *noted("comments", skipped, f"Skipped {counted(skipped, 'comment line')} in '{name}'."),
         ),
     )
+
+
+def _have_row_names(header: list[str], rows: list[list[str]]) -> bool:
+    """Whether each row has a rising number in front that the header has no name for."""
+    if any(map(layout.looks_numeric, header)) or {len(row) for row in rows} != {len(header) + 1}:
+        return False
+    numbers = [int(row[0]) for row in rows if row[0].isdecimal() and row[-1]]
+    return len(numbers) == len(rows) and numbers == sorted(set(numbers))
+
+
+def _data_rows(content: bytes, separator: str) -> list[list[str]]:
+    return [row for row in _all_rows(content, separator).values() if not re.match(_COMMENT, row[0])]
 
 
 def _parse(content: bytes, separator: str, width: int) -> tuple[pa.Table, np.ndarray, _Rows]:
@@ -86,7 +104,7 @@ def _parse(content: bytes, separator: str, width: int) -> tuple[pa.Table, np.nda
     names = [str(place) for place in range(width)]
     table = csv.read_csv(
         pa.BufferReader(content),
-        csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
+        csv.ReadOptions(column_names=names, use_threads=False, block_size=_LONGEST_LINE),
         csv.ParseOptions(
             delimiter=separator,
             newlines_in_values=b'"' in content,

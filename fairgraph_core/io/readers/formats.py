@@ -1,18 +1,20 @@
 """Telling a file's format by its content, since extensions lie."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import replace
+
+from pyarrow import ArrowInvalid
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.io.raw import RawGraph, Table, Upload
+from fairgraph_core.io.readers.damage import FORMATS
 from fairgraph_core.io.readers.decoding import to_utf8
 from fairgraph_core.io.readers.delimited import read_delimited
 from fairgraph_core.io.readers.gml import read_gml
 from fairgraph_core.io.readers.markup import read_markup
 from fairgraph_core.io.readers.matlab import read_matlab
 from fairgraph_core.io.readers.node_link import read_json
+from fairgraph_core.io.readers.pajek import read_pajek
 from fairgraph_core.io.readers.parquet import read_parquet
 from fairgraph_core.io.readers.workbook import read_workbook
 
@@ -24,7 +26,6 @@ _NOT_READ = {
     b"SQLite format": "a database",
     b"version https://git-lfs": "a Git LFS pointer, not the data itself",
 }
-_FORMATS = "CSV, xlsx, Parquet, GraphML, GEXF, GML or node-link JSON"
 _PREAMBLE = re.compile(rb"(?:\s*(?:```|//)[^\r\n]*)*\s*")
 _MARKUP = re.compile(
     rb"\s*<(?:[?!]|(?:\w+:)?(?:graphml|gexf|html)\b|\w+[^<>]*>\s*<)", re.IGNORECASE
@@ -32,21 +33,10 @@ _MARKUP = re.compile(
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*encoding=["'](?!(?i:utf))([\w-]+)""")
 _JSON = re.compile(rb'\{\s*["}]|\[\s*[\[{\]]')
 _GML = re.compile(rb"(?:\A|[\r\n])\s*graph\s*\[")
+_PAJEK = re.compile(
+    rb"(?:\s*%[^\r\n]*)*\s*\*(?:network|vertices|partition|vector)\b", re.IGNORECASE
+)
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x1a]")
-
-
-@contextmanager
-def reading(name: str) -> Iterator[None]:
-    """Turn whatever a damaged file makes a parser raise into our own error."""
-    try:
-        yield
-    except FairGraphError:
-        raise
-    except Exception as error:  # Parsers of zip, XML and Parquet raise dozens of kinds.
-        cause = " ".join(str(error).split())[:120] or type(error).__name__
-        raise FairGraphError(
-            f"'{name}' is damaged or cut short ({cause}). Export it again, as {_FORMATS}."
-        ) from error
 
 
 def read_file(file: Upload, encoding: str | None = None) -> list[Table | RawGraph]:
@@ -54,29 +44,36 @@ def read_file(file: Upload, encoding: str | None = None) -> list[Table | RawGrap
     name, content = file.name, file.content
     for magic, kind in _NOT_READ.items():
         if content.startswith(magic):
-            raise FairGraphError(f"'{name}' is {kind}. Save the data as {_FORMATS}.")
-    with reading(name):
-        if content.startswith(b"PAR1") and b"\0" in content:
-            return [read_parquet(name, content)]
-        if content.startswith(b"MATLAB ") and b"MAT-file" in content[:30]:
-            return [read_matlab(name, content)]
-        if content.startswith(b"PK\x03\x04"):  # Every other zip has been unpacked.
-            return list(read_workbook(name, content))
-        declared = _XML_ENCODING.match(content)
-        text, notices = to_utf8(name, content, declared[1].decode() if declared else encoding)
-        found = _read_text(name, text)
-        return [replace(found, notices=(*notices, *found.notices))]
+            raise FairGraphError(f"'{name}' is {kind}. Save the data as {FORMATS}.")
+    if content.startswith(b"PAR1") and b"\0" in content:
+        return [read_parquet(name, content)]
+    if content.startswith(b"MATLAB ") and b"MAT-file" in content[:30]:
+        return [read_matlab(name, content)]
+    if content.startswith(b"PK\x03\x04"):  # Every other zip has been unpacked.
+        return list(read_workbook(name, content))
+    declared = _XML_ENCODING.match(content)
+    text, notices = to_utf8(name, content, declared[1].decode() if declared else encoding)
+    found = _read_text(name, text)
+    return [replace(found, notices=(*notices, *found.notices))]
 
 
 def _read_text(name: str, text: bytes) -> Table | RawGraph:
     start = text[:4096]
     if len(_CONTROLS.findall(start)) > 1 + len(start) / 50:
-        raise FairGraphError(f"'{name}' is in a format that is not read. Save it as {_FORMATS}.")
+        raise FairGraphError(f"'{name}' is in a format that is not read. Save it as {FORMATS}.")
     preamble = _PREAMBLE.match(start)
     if preamble and _JSON.match(start, preamble.end()):
         return read_json(name, text[preamble.end() :].rstrip(b"`\r\n "))
     if _MARKUP.match(start):
         return read_markup(name, text)
+    if _PAJEK.match(start):
+        return read_pajek(name, text)
     if _GML.search(start):
         return read_gml(name, text)
-    return read_delimited(name, text)
+    try:
+        return read_delimited(name, text)
+    except ArrowInvalid as error:
+        raise FairGraphError(
+            f"'{name}' cannot be split into rows: a line or a quoted value runs on for many "
+            "megabytes. Close the quotation mark, or export it again."
+        ) from error

@@ -2,15 +2,17 @@
 
 import html
 import re
-from dataclasses import replace
+from collections import defaultdict
+from contextlib import suppress
 from typing import Any
 
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph
-from fairgraph_core.io.readers.records import graph_from_records
+from fairgraph_core.io.readers.records import graph_from_records, named_by, noting_unused
 
 _TOKEN = re.compile(r'"[^"]*"|#[^\r\n]*|[\[\]]|[^\s\[\]]+')
+_DRAWING = {"graphics", "LabelGraphics", "edgeAnchor"}
+_LIST_START = "_networkx_list_start"
 _Pairs = list[tuple[str, Any]]
 
 
@@ -22,21 +24,41 @@ def read_gml(name: str, content: bytes) -> RawGraph:
         (edge.pop("source", None), edge.pop("target", None), edge)
         for edge in _records(graph, "edge")
     ]
-    raw = graph_from_records(name, nodes, edges, directed=("directed", "1") in graph)
-    labels = raw.nodes.get("label")
-    # GML's ids must be integers, so programs put the user's own ids in the labels.
-    if labels is not None and labels.is_unique and not labels.hasnans:
-        return replace(raw, defaults=LoadOptions(id="label"))
-    return raw
+    raw = graph_from_records(name, nodes, edges, directed=("directed", 1) in graph)
+    nested = {
+        key
+        for kind, pairs in graph
+        if kind in ("node", "edge") and isinstance(pairs, list)
+        for key, value in pairs
+        if isinstance(value, list)
+    }
+    raw = noting_unused(raw, name, sorted(nested), warning=not nested <= _DRAWING)
+    # GML's ids must be integers, so programs put the user's own ids in the labels, or the names.
+    by_igraph = any(key == "Creator" and "igraph" in str(value) for key, value in pairs)
+    return named_by(raw, "name" if by_igraph and "name" in raw.nodes else "label")
 
 
-def _records(graph: _Pairs, kind: str) -> list[dict[str, str]]:
-    """The plain values of each node or edge. Nested ones say how to draw it."""
-    return [
-        {name: value for name, value in pairs if isinstance(value, str)}
-        for key, pairs in graph
-        if key == kind and isinstance(pairs, list)
-    ]
+def _records(graph: _Pairs, kind: str) -> list[dict[str, Any]]:
+    """The plain values of each node or edge. A key that repeats holds a list."""
+    records = []
+    for pairs in (pairs for key, pairs in graph if key == kind and isinstance(pairs, list)):
+        lists = defaultdict(list)
+        for name, value in pairs:
+            if not isinstance(value, list):
+                lists[name].append(value)
+        records.append({
+            name: each[0] if len(each) == 1 else [one for one in each if one != _LIST_START]
+            for name, each in lists.items()
+        })  # fmt: skip
+    return records
+
+
+def _value(token: str) -> Any:
+    if token.startswith('"'):
+        return html.unescape(token.strip('"'))
+    with suppress(ValueError):
+        return int(token) if token.lstrip("-").isdecimal() else float(token)
+    return token
 
 
 def _parse(name: str, text: str) -> _Pairs:
@@ -54,7 +76,7 @@ def _parse(name: str, text: str) -> _Pairs:
             line = text.count("\n", 0, match.start()) + 1
             raise FairGraphError(f"Line {line:,} of '{name}' is not valid GML. Export it again.")
         else:
-            value: Any = [] if token == "[" else html.unescape(token.strip('"'))
+            value: Any = [] if token == "[" else _value(token)
             open_lists[-1].append((key, value))
             if token == "[":
                 open_lists.append(value)

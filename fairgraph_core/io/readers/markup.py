@@ -4,6 +4,7 @@ import io
 import re
 from collections import defaultdict
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from xml.etree.ElementTree import Element
@@ -13,8 +14,10 @@ from defusedxml import DefusedXmlException, ElementTree
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.io.manifest import GRAPHML_KEY, with_manifest
 from fairgraph_core.io.raw import RawGraph
-from fairgraph_core.io.readers.records import graph_from_records
+from fairgraph_core.io.readers.damage import reading
+from fairgraph_core.io.readers.records import graph_from_records, named_by
 
+_NUMBER_TYPES = ("int", "integer", "long", "float", "double")
 _DECLARATION = re.compile(rb"\A\s*<\?xml[^>]*\?>")
 
 
@@ -24,11 +27,21 @@ class _Declared:
 
     names: dict[str, str] = field(default_factory=dict)
     defaults: dict[str, Any] = field(default_factory=dict)
+    numeric: set[str] = field(default_factory=set)
 
     def add(self, element: Element, name: str | None) -> None:
         key = element.get("id", "")
         self.names[key] = name = name or key
-        self.defaults[name] = next((c.text for c in element if _tag(c) == "default"), None)
+        if (element.get("attr.type") or element.get("type")) in _NUMBER_TYPES:
+            self.numeric.add(key)
+        default = next((child.text for child in element if _tag(child) == "default"), None)
+        self.defaults[name] = self._typed(key, default)
+
+    def _typed(self, key: str, text: str | None) -> Any:
+        if text is not None and key in self.numeric:
+            with suppress(ValueError):
+                return int(text) if text.lstrip("-").isdecimal() else float(text)
+        return text
 
     def values(self, element: Element) -> dict[str, Any]:
         values = dict(self.defaults)
@@ -37,11 +50,11 @@ class _Declared:
         for child in element:
             if _tag(child) == "data" and not len(child):
                 key = child.get("key", "")
-                values[self.names.get(key, key)] = child.text
+                values[self.names.get(key, key)] = self._typed(key, child.text)
             elif _tag(child) == "attvalues":
                 for each in child:
                     key = each.get("for") or each.get("id", "")
-                    values[self.names.get(key, key)] = each.get("value")
+                    values[self.names.get(key, key)] = self._typed(key, each.get("value"))
         return values
 
 
@@ -74,7 +87,11 @@ def read_markup(name: str, content: bytes) -> RawGraph:
         elif tag == "hyperedge":
             raise FairGraphError(f"'{name}' has hyperedges. Export it with two ends to each edge.")
     raw = graph_from_records(name, nodes, edges, directed=directed)
-    return with_manifest(raw, manifest, name) if manifest else raw
+    if manifest:
+        with reading(name):
+            return with_manifest(raw, manifest, name)
+    by_igraph = all(node == f"n{place}" for place, (node, _) in enumerate(nodes))
+    return named_by(raw, "name") if by_igraph or "SUID" in raw.nodes else raw
 
 
 def _tag(element: Element) -> str:

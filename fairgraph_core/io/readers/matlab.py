@@ -16,6 +16,7 @@ from fairgraph_core.io import limits
 from fairgraph_core.io.cells import as_text
 from fairgraph_core.io.options import ROW_NUMBERS
 from fairgraph_core.io.raw import RawGraph
+from fairgraph_core.io.readers.damage import reading
 
 COLUMNS = ("status", "gender", "major", "minor", "dorm", "year", "high school")
 _HEADER_BYTES = 128
@@ -33,7 +34,11 @@ def read_matlab(name: str, content: bytes) -> RawGraph:
         raise FairGraphError(
             f"'{name}' is a kind of MATLAB file that is not read. Save it with -v7."
         )
-    variables = dict(_variables(name, memoryview(content)[_HEADER_BYTES:]))
+    with reading(name):
+        return _friendships(name, dict(_variables(name, memoryview(content)[_HEADER_BYTES:])))
+
+
+def _friendships(name: str, variables: dict[str, list[_Element]]) -> RawGraph:
     if not {"A", "local_info"} <= set(variables):
         raise FairGraphError(
             f"'{name}' lacks 'A' or 'local_info', which a Facebook100 file has. "

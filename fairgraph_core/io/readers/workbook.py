@@ -3,26 +3,36 @@
 import io
 import warnings
 from contextlib import closing
+from dataclasses import replace
 from itertools import zip_longest
 from typing import Any
 
+from fairgraph_core._utils.words import quote_all
 from fairgraph_core.io.cells import BLANKS, cell_text, column_from_cells
 from fairgraph_core.io.limits import check_table
+from fairgraph_core.io.notices import noted
 from fairgraph_core.io.raw import Table
 from fairgraph_core.io.readers import layout
+from fairgraph_core.io.readers.damage import reading
+
+_OWN = "Other Columns"  # NodeXL's caption above the columns that are not its own.
 
 
 def read_workbook(name: str, content: bytes) -> list[Table]:
     """One table for each visible sheet that holds anything."""
     import openpyxl  # It takes a third of a second, and most graphs do not need it.
 
-    with warnings.catch_warnings():
+    with warnings.catch_warnings(), reading(name):
         warnings.filterwarnings("ignore", module="openpyxl")  # They concern styles, not values.
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
         with closing(book):
             visible = [sheet for sheet in book.worksheets if sheet.sheet_state == "visible"]
+            hidden = [sheet.title for sheet in book.worksheets if sheet not in visible]
             sheets = {f"{name}: {sheet.title}": _filled_rows(sheet, name) for sheet in visible}
-    return [_as_table(title, rows) for title, rows in sheets.items() if rows]
+    tables = [_as_table(title, rows) for title, rows in sheets.items() if rows]
+    text = f"Did not use the hidden {quote_all(hidden)} of '{name}'."
+    notices = tuple(noted("unused-table", len(hidden), text, warning=True))
+    return [replace(table, notices=table.notices + notices) for table in tables]
 
 
 def _filled_rows(sheet: Any, name: str) -> list[tuple[Any, ...]]:
@@ -39,11 +49,20 @@ def _filled_rows(sheet: Any, name: str) -> list[tuple[Any, ...]]:
 
 def _as_table(name: str, rows: list[tuple[Any, ...]]) -> Table:
     sample = [[cell_text(cell).strip(BLANKS) for cell in row] for row in rows[: layout.SAMPLE_ROWS]]
-    titles = layout.count_title_rows(sample)
+    by_nodexl = len(sample) > 1 and sample[1][0] in ("Vertex", "Vertex 1") and not sample[0][0]
+    titles = 1 if by_nodexl else layout.count_title_rows(sample)
     columns = list(zip_longest(*rows[titles:]))
     first_row, frame = layout.without_empty_parts(
         [cell_text(cells[0]).strip(BLANKS) for cells in columns],
         [column_from_cells(cells[1:]) for cells in columns],
     )
     notices = layout.title_notices(name, sample[:titles])
-    return Table(name=name, frame=frame, first_row=first_row, notices=tuple(notices))
+    drawn = (
+        (
+            *sample[1][1 : sample[0].index(_OWN) if _OWN in sample[0] else 1],
+            "Add Your Own Columns Here",
+        )
+        if by_nodexl
+        else ()
+    )
+    return Table(name=name, frame=frame, first_row=first_row, drawn=drawn, notices=(*notices,))

@@ -39,13 +39,15 @@ class Container:
 
     manifest: dict[str, Any]
     archive: zipfile.ZipFile
+    name: str
 
     def table(self, name: str) -> pd.DataFrame:
         member = f"{name}.parquet"
-        content = _read_member(self.archive, member, limits.MOST_BYTES)
-        if sha256(content) != self.manifest["files"][member]:
-            raise Damaged(f"'{member}' is not as it was saved")
-        return _from_parquet(member, content)
+        with _parsing(self.name):
+            content = _read_member(self.archive, member, limits.MOST_BYTES)
+            if sha256(content) != self.manifest["files"][member]:
+                raise Damaged(f"'{member}' is not as it was saved")
+            return _from_parquet(member, content)
 
 
 def write_container(
@@ -63,7 +65,7 @@ def write_container(
 
 @contextmanager
 def open_container(source: Source) -> Iterator[Container]:
-    """Open a saved run. Whatever goes wrong in the block is reported as a fault of the file."""
+    """Open a saved run. What the block reads of it has passed its checksum."""
     name = "This file" if isinstance(source, bytes) else f"'{Path(source)}'"
     try:
         stream = io.BytesIO(source) if isinstance(source, bytes) else Path(source).open("rb")  # noqa: SIM115
@@ -74,17 +76,25 @@ def open_container(source: Source) -> Iterator[Container]:
     with stream:
         if stream.read(2) != b"PK":
             raise _not_a_run(name)
-        try:
-            with zipfile.ZipFile(stream) as archive:
-                yield Container(_checked_manifest(archive, name), archive)
-        except (FairGraphError, MemoryError):
-            raise
-        except Exception as error:  # zipfile, json and pyarrow each fail in many ways of their own.
-            fault = error if isinstance(error, Damaged) else "it is cut short or malformed"
-            raise FairGraphError(
-                f"{name} is damaged or has been altered: {fault}. Ask for a fresh copy, or save "
-                "the run again."
-            ) from error
+        with _parsing(name):
+            archive = zipfile.ZipFile(stream)
+            manifest = _checked_manifest(archive, name)
+        with archive:
+            yield Container(manifest, archive, name)
+
+
+@contextmanager
+def _parsing(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (FairGraphError, MemoryError):
+        raise
+    except Exception as error:  # zipfile, json and pyarrow each fail in many ways of their own.
+        fault = error if isinstance(error, Damaged) else "it is cut short or malformed"
+        raise FairGraphError(
+            f"{name} is damaged or has been altered: {fault}. Ask for a fresh copy, or save the "
+            "run again."
+        ) from error
 
 
 def _undated(name: str) -> zipfile.ZipInfo:

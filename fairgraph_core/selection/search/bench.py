@@ -84,7 +84,9 @@ class Bench:
             ]
         folds = from_splits(splits, labels, protocol, task.seed)
         ranked = ranked & (labels != UNKNOWN)
-        return cls(whole, graph, task, policy, model, protocol, folds, np.array(measured), ranked, tested)
+        return cls(
+            whole, graph, task, policy, model, protocol, folds, np.array(measured), ranked, tested
+        )
 
     def try_family(self, family: list[Method], progress: Progress | None) -> list[Trial]:
         """Each member that comes out as a graph of its own, with the tilts that were tried."""

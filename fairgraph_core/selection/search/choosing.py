@@ -84,7 +84,9 @@ def search(
         raise FairGraphError("A search is for one backbone. The others are shown in its check.")
     ((name, model),) = models.items()
     given = graph.split if split is None else split
-    split = checked_split(graph, set_aside(graph, seed, test_share) if given is None else given, seed)
+    split = checked_split(
+        graph, set_aside(graph, seed, test_share) if given is None else given, seed
+    )
 
     assert graph.labels is not None
     labels = graph.labels.where(split.train | split.validation)

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from fairgraph_core.io import ColumnSummary, sensitive_column
-from fairgraph_core.io.options import KINDS, ROW_NUMBERS, LoadOptions
+from fairgraph_core.io.options import ALL_OTHERS, KINDS, ROW_NUMBERS, LoadOptions
 from fairgraph_core.reporting import charts
 from fairgraph_core.ui.data import sources
 from fairgraph_core.ui.data import tasks as data_tasks
@@ -92,6 +92,23 @@ def edge_controls(draft: Draft) -> None:
         _similarity_controls(draft)
     elif edges is not None:
         _end_controls(draft, list(edges))
+        if suggestion.edges is not None and len(suggestion.edges):
+            pairs = (f"{start} – {end}" for start, end in suggestion.edges.fillna("?").to_numpy())
+            layout.note(f"The first edges would link {', '.join(pairs)}.")
+
+
+def table_choice(workspace: Workspace, draft: Draft) -> None:
+    """Which sheets and files to read, where there are more than a node table and an edge table."""
+    parts, chosen = list(draft.raw.parts), draft.options.tables
+
+    def choose(names: list[str]) -> None:
+        data_tasks.read(workspace, draft.source, draft.options.updated(tables=names))
+
+    if len(parts) > 2 or chosen:
+        tie = _tie(draft, "tables", list(chosen), choose)
+        controls.tied(
+            st.multiselect, LABELS["tables"], parts, placeholder="All", select_all=False, **tie
+        )
 
 
 def degree_preview(workspace: Workspace, draft: Draft) -> None:
@@ -107,7 +124,7 @@ def degree_preview(workspace: Workspace, draft: Draft) -> None:
         if file is not None:
             files = [*draft.source, *sources.as_uploads([file])]
             chosen = draft.options.updated(**_LINKS["As given"])
-            activity.follow(data_tasks.read(workspace, files, chosen.encoding, chosen))
+            activity.follow(data_tasks.read(workspace, files, chosen))
 
 
 def reading_controls(workspace: Workspace, draft: Draft) -> None:
@@ -132,7 +149,7 @@ def reading_controls(workspace: Workspace, draft: Draft) -> None:
             )  # fmt: skip
 
     def read_again(encoding: str | None) -> None:
-        data_tasks.read(workspace, draft.source, encoding, draft.options)
+        data_tasks.read(workspace, draft.source, draft.options.updated(encoding=encoding))
 
     if isinstance(draft.source, list):
         with grid:
@@ -152,7 +169,7 @@ def offer_loading(workspace: Workspace, draft: Draft) -> None:
         (name, choice)
         for name, choices in _REMEDIES.items()
         for choice in choices
-        if f"“{LABELS[name]}” =" in error
+        if f"“{LABELS[name]}” =" in error and (name != "id" or choice in error)
     ]
     for name, choice in remedies:
         st.button(_CHOICE_NAMES[choice], on_click=load, kwargs={name: choice}, type="primary")
@@ -171,8 +188,10 @@ def _tie(draft: Draft, name: str, shown: Any = None, assign: Any = None) -> dict
 def _end_controls(draft: Draft, columns: list[str]) -> None:
     """Moving one end settles the other and the id as they are shown, so that neither goes blank."""
     suggestion, options = draft.check.suggestion, draft.options
-    guesses = zip(_ENDS, suggestion.ends or (None, None), strict=True)
+    guesses = zip(_ENDS, suggestion.ends[:2] or (None, None), strict=True)
+    several = len(suggestion.ends) > 2
     ends = {name: getattr(options, name) or guess for name, guess in guesses}
+    ends["edge_target"] = ALL_OTHERS if several else ends["edge_target"]
 
     def choose(name: str, column: str) -> None:
         swapped = {each: ends[name] if end == column else end for each, end in ends.items()}
@@ -181,7 +200,11 @@ def _end_controls(draft: Draft, columns: list[str]) -> None:
     for place, name in zip(st.columns(2), _ENDS, strict=True):
         with place:
             tie = _tie(draft, name, ends[name], partial(choose, name))
-            controls.tied(st.selectbox, LABELS[name], columns, required=True, **tie)
+            choices = [*columns, *[ALL_OTHERS] * (name == "edge_target" and len(columns) > 2)]
+            controls.tied(
+                st.selectbox, LABELS[name], choices, required=True,
+                format_func=lambda each: "All other columns" if each == ALL_OTHERS else each, **tie,
+            )  # fmt: skip
 
 
 def _values_control(draft: Draft, name: str, values: Sequence[str], placeholder: str) -> None:

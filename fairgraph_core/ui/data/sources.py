@@ -8,6 +8,7 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from fairgraph_core.datasets.registry import DATASETS, Dataset
 from fairgraph_core.io import Upload
+from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.ui.data import tasks as data_tasks
 from fairgraph_core.ui.state.workspace import Workspace
 from fairgraph_core.ui.widgets import activity, controls, layout
@@ -66,7 +67,7 @@ def _upload(workspace: Workspace) -> None:
     )  # fmt: skip
     where = "this server's memory" if workspace.shared else "this machine"
     st.caption(
-        "CSV, TSV, xlsx, Parquet, GraphML, GEXF, GML, node-link JSON or Facebook100 .mat, also "
+        "CSV, TSV, xlsx, Parquet, GraphML, GEXF, GML, Pajek, JSON or Facebook100 .mat, also "
         f"zipped. Your data stays in {where}."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -76,7 +77,9 @@ def _upload(workspace: Workspace) -> None:
                 "encoding", encoding, partial(st.session_state.__setitem__, "encoding")
             )
         if st.button("Read the files", type="primary", disabled=not files):
-            activity.follow(data_tasks.read(workspace, as_uploads(files), encoding))
+            activity.follow(
+                data_tasks.read(workspace, as_uploads(files), LoadOptions(encoding=encoding))
+            )
 
 
 def _generator(workspace: Workspace) -> None:

@@ -36,17 +36,15 @@ def build(workspace: Workspace, draft: Draft) -> Job:
 
 
 def read(
-    workspace: Workspace,
-    source: str | list[Upload],
-    encoding: str | None = None,
-    chosen: LoadOptions | None = None,
+    workspace: Workspace, source: str | list[Upload], chosen: LoadOptions | None = None
 ) -> Job:
     def done(draft: Draft) -> None:
         workspace.draft = draft
 
-    work = partial(read_draft, source, encoding, chosen)
+    chosen = chosen or LoadOptions()
+    work = partial(read_draft, source, chosen)
     named = source if isinstance(source, str) else [file.name for file in source]
-    return _start(workspace, READING, work, done, (named, encoding))
+    return _start(workspace, READING, work, done, (named, chosen.of_reading))
 
 
 def check_if_changed(workspace: Workspace, draft: Draft) -> Job | None:

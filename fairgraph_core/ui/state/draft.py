@@ -40,16 +40,14 @@ class Draft:
         self.options = self.options.updated(**changes)
 
 
-def read_draft(
-    source: str | list[Upload], encoding: str | None, chosen: LoadOptions | None, progress: Progress
-) -> Draft:
+def read_draft(source: str | list[Upload], chosen: LoadOptions, progress: Progress) -> Draft:
     """Read a source. The options `chosen` for an earlier reading stay, as far as they still fit."""
-    raw = read_source(source, encoding=encoding, progress=portion(progress, 0.0, 0.7))
+    raw = read_source(source, options=chosen, progress=portion(progress, 0.0, 0.7))
     report(progress, 0.7, "Guessing the roles of the columns")
     try:
-        suggestion = suggest_roles(raw, (chosen or raw.defaults).updated(encoding=encoding))
-    except FairGraphError:  # Another encoding can change the columns' names.
-        suggestion = suggest_roles(raw, raw.defaults.updated(encoding=encoding))
+        suggestion = suggest_roles(raw, chosen.over(raw.defaults))
+    except FairGraphError:  # Another encoding or sheet can change the columns' names.
+        suggestion = suggest_roles(raw, raw.defaults.updated(**chosen.of_reading))
     check = _with_degrees(raw, Check(suggestion.options, suggestion))
     return Draft(source, raw, suggestion.options, check)
 

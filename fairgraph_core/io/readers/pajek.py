@@ -1,0 +1,90 @@
+"""Pajek's networks, partitions and vectors. networkx reads one block of edges, and no partition."""
+
+import re
+from dataclasses import replace
+from pathlib import PurePosixPath
+
+from fairgraph_core.errors import FairGraphError
+from fairgraph_core.io import limits
+from fairgraph_core.io.cells import frame_from_records
+from fairgraph_core.io.raw import RawGraph, Table
+from fairgraph_core.io.readers.layout import looks_numeric
+from fairgraph_core.io.readers.records import graph_from_records, named_by
+
+_WORD = re.compile(r'"([^"]*)"|(\S+)')
+_SHAPES = ("ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman")
+_DRAWN = ("x", "y", "z", "shape", "x_fact", "y_fact", "s_size", "ic", "bc", "bw", "lc", "fos")
+_KEY = "vertex"
+
+_Block = tuple[list[str], list[list[str]]]
+"""The words of a line that starts with a star, and of each line below it."""
+
+
+def read_pajek(name: str, content: bytes) -> RawGraph | Table:
+    """A network, or a lone partition or vector as a table that joins one."""
+    blocks, nodes, edges = _blocks(content.decode()), dict[str, dict[str, str]](), []
+    is_network = any(head[0].startswith(("*edge", "*arc", "*matrix")) for head, _ in blocks)
+    column, codes = "" if is_network else PurePosixPath(name).stem, []
+    for (kind, *title), lines in blocks:
+        if kind in ("*partition", "*vector"):
+            column = PurePosixPath(" ".join(title).replace("\\", "/")).stem or kind[1:]
+            codes += [column] * (kind == "*partition")
+        elif kind == "*vertices":
+            count = int(title[0]) if title and title[0].isdecimal() else len(lines)
+            limits.check_limit(count, limits.MOST_NODES, "nodes", "Use a sample of the graph.")
+            if (nodes and (not column or count != len(nodes))) or (column and len(lines) != count):
+                raise FairGraphError(
+                    f"'{name}' holds several networks, or values that do not fit its nodes. Save "
+                    "one network, with its own partitions and vectors."
+                )
+            nodes = nodes or {str(number): {} for number in range(1, count + 1)}
+            for place, words in enumerate(lines, start=1):
+                values = {column: words[0]} if column else _vertex(words[1:])
+                nodes.setdefault(str(place) if column else words[0], {}).update(values)
+        elif kind in ("*edges", "*arcs"):
+            edges += [(words[0], "".join(words[1:2]), _weight(words[2:3])) for words in lines]
+        elif kind in ("*edgeslist", "*arcslist"):
+            edges += [(words[0], end, {}) for words in lines for end in words[1:]]
+        elif kind == "*matrix":
+            cells = (
+                (row, *each) for row, words in enumerate(lines, 1) for each in enumerate(words, 1)
+            )
+            edges += [(row, end, _weight([cell])) for row, end, cell in cells if cell.strip("0.")]
+        elif kind != "*network":
+            raise FairGraphError(f"'{name}' has a block '{kind}', which is not read. Remove it.")
+    if not is_network:
+        frame = frame_from_records([{_KEY: node, **values} for node, values in nodes.items()], name)
+        is_codes = codes or name.lower().endswith(".clu")
+        return Table(
+            name=name, frame=frame.astype({column: "category"}) if is_codes and nodes else frame
+        )
+    directed = any(head[0].startswith(("*arc", "*matrix")) and lines for head, lines in blocks)
+    raw = graph_from_records(name, list(nodes.items()), edges, directed=directed, id_name=_KEY)
+    typed = raw.nodes.astype(dict.fromkeys(set(codes) & set(raw.nodes), "category"))
+    return named_by(replace(raw, nodes=typed, drawn=_DRAWN), "label")
+
+
+def _blocks(text: str) -> list[_Block]:
+    blocks: list[_Block] = []
+    for line in text.splitlines():
+        words = [quoted or bare for quoted, bare in _WORD.findall(line)]
+        if line.lstrip().startswith("*"):
+            blocks.append(([words[0].lower(), *words[1:]], []))
+        elif words and blocks and not line.lstrip().startswith("%"):
+            blocks[-1][1].append(words)
+    return blocks
+
+
+def _vertex(words: list[str]) -> dict[str, str]:
+    """A label, a place and a shape, and then pairs of a name and a value."""
+    values, rest = dict(zip(["label"], words, strict=False)), words[1:]
+    for axis in "xyz":
+        if rest and looks_numeric(rest[0]):
+            values[axis] = rest.pop(0)
+    if rest and rest[0].lower() in _SHAPES:
+        values["shape"] = rest.pop(0)
+    return values | dict(zip(rest[::2], rest[1::2], strict=False))
+
+
+def _weight(words: list[str]) -> dict[str, str]:
+    return {"weight": word for word in words if looks_numeric(word)}

@@ -1,0 +1,8 @@
+"""From the tables that were read to one of nodes and one of edges.
+
+stacking     joins the tables that have the same columns
+assembling   tells which holds the nodes and which the edges
+node_rows    finds a node table's header, and what is not data
+edge_rows    does so for edges, and reads lists of neighbours
+neo4j        Neo4j's ways of naming columns
+"""
