@@ -81,8 +81,8 @@ def _chosen(parts: dict[Part, str], wanted: tuple[str, ...]) -> tuple[dict[Part,
 
 def _stacked(parts: dict[Part, str]) -> dict[Part, str]:
     wholes = stacked([part for part in parts if isinstance(part, Table)])
-    graphs = {part: origin for part, origin in parts.items() if isinstance(part, RawGraph)}
-    return {**graphs, **{whole: parts[first] for whole, first in wholes.items()}}
+    kept = {part: origin for part, origin in parts.items() if not isinstance(part, Table)}
+    return dict([*kept.items(), *((whole, parts[first]) for whole, first in wholes.items())])
 
 
 def _unpacked(files: Iterable[File]) -> list[tuple[str, Upload]]:

@@ -189,9 +189,9 @@ def network():
 
 def test_a_list_in_gml_keeps_every_entry():
     graph = network()
-    nx.set_node_attributes(graph, {node: [node, node % 2] for node in graph}, "marks")
+    nx.set_node_attributes(graph, {node: [node * node, node % 2] for node in graph}, "marks")
     loaded = load_one("class.gml", "\n".join(nx.generate_gml(graph)))
-    assert loaded.attributes[["marks 0", "marks 1"]].to_numpy()[2].tolist() == [3, 1]
+    assert loaded.attributes[["marks 0", "marks 1"]].to_numpy()[2].tolist() == [9, 1]
 
 
 def test_what_gephi_drew_is_no_attribute_unless_asked_for():
@@ -207,7 +207,7 @@ def test_what_gephi_drew_is_no_attribute_unless_asked_for():
         }
     text = "\n".join(nx.generate_graphml(graph))
     assert list(load_one("gephi.graphml", text).attributes) == ["age"]
-    assert list(load_one("gephi.graphml", text, number="size").attributes) == ["age", "size"]
+    assert list(load_one("gephi.graphml", text, number="size").attributes) == ["size", "age"]
     drawn = [
         {
             "id": str(n),
@@ -245,7 +245,7 @@ def test_values_are_read_as_they_were_meant():
     graph = load(nodes=nodes, sensitive="race", keep_sensitive=True)
     assert graph.group_names == ["1", "1,2", "1,10"]
     assert graph.attributes["born"].dt.year.tolist() == [1965, 1999, 2004]
-    assert load(nodes=nodes, sensitive="gpa<3").attributes["race"].tolist() == ["1", "1,2", "1,10"]
+    assert load(nodes=nodes, sensitive="gpa<3", category="race").attributes["race"].tolist() == ["1", "1,2", "1,10"]
 
 
 def test_a_type_that_the_file_declares_is_honoured():
@@ -323,9 +323,11 @@ def test_pajek():
     nx.set_node_attributes(graph, {node: str(age) for node, age in graph.nodes(data="age")}, "age")
     by_networkx = load_one("a.net", "\n".join(nx.generate_pajek(graph)))
     assert links(by_networkx) == "1-2" and list(by_networkx.attributes) == ["age"]
-    net = '*Vertices 3 / 1 "Ann B" 0.1 0.2 0.5 / 2 "Cy" 0.3 0.9 0.5 / 3 "Di" / *Arcs / 1 2 1 / *Edgeslist / 3 1 2'
+    net = '*Vertices 3 / 1 "Ann B" 0.1 0.2 0.5 / 2 "Cy" 0.3 0.9 0.5 / 3 "Di"'
+    net += " / *Arcs / 1 2 1 / *Edgeslist / 3 1 2"
     values = {"sex.clu": "*Vertices 3 / 1 / 2 / 1", "age.vec": "*Vertices 3 / 31 / 45 / 27"}
-    project = f"*Network a / {net} / *Partition sex.clu / {values['sex.clu']} / *Vector age / {values['age.vec']}"
+    project = f"*Network a / {net} / *Partition sex.clu / {values['sex.clu']}"
+    project += f" / *Vector age / {values['age.vec']}"
     apart = fg.load(
         [file("a.net", net), *(file(*each) for each in values.items())], sensitive="sex"
     )

@@ -58,9 +58,7 @@ def edge_file(layout, pairs, rng):
     if layout == "r":
         return "from to\n" + named.set_axis(named.index + 1).to_csv(header=False, sep=" ")
     if layout == "nominations":
-        wide = pd.DataFrame(neighbours(pairs).tolist(), neighbours(pairs).index).add_prefix(
-            "friend"
-        )
+        wide = neighbours(pairs).apply(pd.Series, dtype=object).add_prefix("friend")
         return wide.to_csv(index_label="id")
     if layout == "lists":
         return neighbours(pairs).str.join(";").rename("friends").to_csv(index_label="who")

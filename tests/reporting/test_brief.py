@@ -29,8 +29,8 @@ def test_the_first_page_answers_a_committees_questions(found):
         in said["Who was at a disadvantage"]
     )
     assert (
-        f"'women', the share who get the favourable answer fell from {100 * before[women].mean():.1f}%"
-        in said["What it cost"]
+        f"'women', the share who get the favourable answer "
+        f"fell from {100 * before[women].mean():.1f}%" in said["What it cost"]
     )
     assert all(name in said["The other measure and models"] for name in ("ΔEO", "GraphSAGE", "GIN"))
     assert "with the exported sample weights" in said["What must be true at decision time"]

@@ -209,7 +209,8 @@ def _choose_key(
 
 def _standing(nodes: pd.DataFrame, name: str, ends: list[str]) -> int:
     """How much speaks for a column being the ids, beside its values. Counting rows does not."""
-    if names.suggests_counter(name) and names.words(name) != "id" and _counts(nodes[name]):
+    counts_rows = _counts(nodes[name]) and _numbers(nodes[name]).is_monotonic_increasing
+    if counts_rows and names.suggests_counter(name) and names.words(name) != "id":
         return 0
     if any(names.words(name) in names.words(end) for end in ends if len(name) > 2):
         return 4
@@ -224,8 +225,9 @@ def _only_reading(nodes: pd.DataFrame, keys: list[str]) -> str:
     first, *others = (as_text(key_values(nodes, key)).reset_index(drop=True) for key in keys)
     if rivals := [key for key, own in zip(keys[1:], others, strict=True) if not own.equals(first)]:
         choices = " or ".join(how_to_set("id", each) for each in (keys[0], *rivals[:2]))
+        readings = quote_all([keys[0], *rivals], 3).replace(" and ", " or ")
         raise FairGraphError(
-            f"The edges could refer to {quote_all([keys[0], *rivals], 3).replace(' and ', ' or ')}, "
+            f"The edges could refer to {readings}, "
             f"which would link different people. Say which, with {choices}."
         )
     return keys[0]

@@ -124,7 +124,7 @@ def _one_row_each(edges: pd.DataFrame, ends: tuple[str, ...]) -> tuple[pd.DataFr
 def _without_absent_ties(
     edges: pd.DataFrame, notices: list[Notice], node_count: int
 ) -> tuple[pd.DataFrame, list[Notice]]:
-    """A tie of weight 0 is no edge. In a list of most pairs, a lone further column is that weight."""
+    """A tie of weight 0 is no edge. In a list of most pairs, a lone third column is a weight."""
     extras = list(edges.columns[2:])
     most_pairs = len(extras) == 1 and 4 * len(edges) >= node_count * (node_count - 1) > 20
     for name in extras:

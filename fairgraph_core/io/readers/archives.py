@@ -45,7 +45,8 @@ def read_path(path: Path) -> list[Upload]:
 def _files_in(folder: Path) -> tuple[list[Path], list[Path]]:
     """A folder's own files with the parts that Spark writes below it, and its other folders."""
     entries = sorted(each for each in folder.iterdir() if not _is_clutter(each.name))
-    files, others = [each for each in entries if each.is_file()], []
+    files = [each for each in entries if each.is_file()]
+    others: list[Path] = []
     for inner in (each for each in entries if each.is_dir()):
         found = chain(*(inner.glob(f"{'*=*/' * depth}part-*") for depth in range(_DEEPEST)))
         parts = sorted(each for each in islice(found, limits.MOST_FILES + 1) if each.is_file())

@@ -151,7 +151,8 @@ def _rows_below(
     cells = table.to_pandas().set_axis(numbers).loc[top + 1 :]
     kept = {number: row[:width] for number, row in uneven.items() if not _is_comment(row, width)}
     if kept:
-        padded = pd.DataFrame(kept.values(), list(kept), dtype="str").rename(columns=str)
+        rows = [[*row, *[None] * (width - len(row))] for row in kept.values()]
+        padded = pd.DataFrame(rows, list(kept), dtype="str").rename(columns=str)
         cells = pd.concat([cells, padded]).sort_index()
     return cells.reset_index(drop=True), uneven
 

@@ -49,7 +49,11 @@ def read_pajek(name: str, content: bytes) -> RawGraph | Table:
             cells = (
                 (row, *each) for row, words in enumerate(lines, 1) for each in enumerate(words, 1)
             )
-            edges += [(row, end, _weight([cell])) for row, end, cell in cells if cell.strip("0.")]
+            edges += [
+                (str(row), str(end), _weight([cell]))
+                for row, end, cell in cells
+                if cell.strip("0.")
+            ]
         elif kind != "*network":
             raise FairGraphError(f"'{name}' has a block '{kind}', which is not read. Remove it.")
     if not is_network:
@@ -87,4 +91,4 @@ def _vertex(words: list[str]) -> dict[str, str]:
 
 
 def _weight(words: list[str]) -> dict[str, str]:
-    return {"weight": word for word in words if looks_numeric(word)}
+    return {"weight": words[0]} if words and looks_numeric(words[0]) else {}

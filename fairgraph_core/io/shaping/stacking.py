@@ -61,10 +61,11 @@ def _stack(parts: list[Table]) -> Table:
             > 1
         ):
             frames = [each.assign(**{name: as_text(each[name])}) for each in frames]
-    name = commonprefix([part.name for part in parts]).rstrip(":-_/0 ") or first.name
+    titles = [part.name for part in parts]
+    name = commonprefix(titles).rstrip(":-_/0 ") or first.name  # noqa: RUF071 (they are no paths)
     limits.check_table(sum(map(len, frames)), frames[0].shape[1], name)
     whole = pd.concat(frames, ignore_index=True)
-    text = f"Joined the rows of {quote_all((part.name for part in parts), 4)}, which have the same columns."
+    text = f"Joined the rows of {quote_all(titles, 4)}, which have the same columns."
     notices = [notice for part in parts for notice in part.notices]
     return replace(
         first,

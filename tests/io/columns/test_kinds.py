@@ -79,7 +79,7 @@ def test_categories_keep_the_users_values(with_column, name, cells, levels):
     [
         ("reference", [f"R{n}" for n in range(30)], "ids or names"),
         ("customerID", list(range(500, 530)), "ids"),
-        ("Unnamed: 0", list(range(30)), "ids"),
+        ("Unnamed: 0", list(range(30)), "a data frame's index"),
         ("copy", [f"n{n}" for n in range(30)], "ids"),
         ("First name", ["Ann", "Bob", "Cy"] * 10, "names"),
         ("remark", [f"called about case {n % 20}" for n in range(30)], "free text"),
