@@ -91,7 +91,7 @@ def servings_section(pair: Comparison, variant: str) -> None:
         "Who keeps the gain",
         "For new people, the repair and the model are made again without those who are tested.",
     )
-    if pair.also_served:
+    if pair.also_served and pair.is_binary:
         layout.table(model_tables.by_serving(pair, variant), download="servings")
     if activity.show_job(tasks.NEW_PEOPLE, of=held) or pair.serves == SERVES:
         return
@@ -112,6 +112,16 @@ def figures_table(shown: Comparison) -> None:
     columns |= {key: (name, "%.1f") for key, name in METRICS.items()}
     layout.table(percent, columns, download="models")
     layout.offer_table(shown.table, "models-with-intervals", "Download them with their intervals")
+
+
+def other_task_sections(seen: Run, pair: Comparison, variant: str) -> None:
+    """For a label with several classes, or a score."""
+    layout.table(model_tables.leading_figures(pair), download="models")
+    layout.note(f"Each figure has its 95% interval. {pair.notes[0]}")
+    for warning in pair.warnings:
+        layout.warn(warning)
+    verdict.show_groups(seen, verdict.summary_of(seen))
+    servings_section(pair, variant)
 
 
 def ablation_section() -> None:
@@ -175,7 +185,6 @@ if comparison is None or variant is None:
 
 shown = choose_cut_off(study, held, comparison)
 pair = workspace.remember(("pair", shown), partial(narrowed_to, shown, variant))
-models = outcomes(pair, variant)
 seen = workspace.remember(("seen", shown, result), lambda: Run(study.graph, result, shown))
 lead, rest = wording.lead_and_rest(verdict.summary_of(seen).headline)
 layout.header("Compare", lead, rest)
@@ -187,6 +196,13 @@ with st.container():
     reason = "The models or their training have changed."
     if not current and steps.out_of_date(reason, "Train again", disabled=busy):
         activity.follow(training.compare(study, held))
+if not shown.is_binary:
+    other_task_sections(seen, pair, variant)
+    training_controls(offer_training=not current)
+    navigation.next_step("review", "Review and sign off")
+    st.stop()
+
+models = outcomes(pair, variant)
 show_target()
 model_cards(models)
 layout.note(

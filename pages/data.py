@@ -64,6 +64,7 @@ def confirm_roles(draft: Draft) -> None:
     groups, label, links = st.columns(3, border=True)
     with groups:
         roles_form.group_controls(draft)
+        roles_form.kind_control(workspace, draft)
     with label:
         roles_form.label_controls(draft)
     with links:

@@ -33,15 +33,22 @@ def multiply(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:
     return product
 
 
-def pair_products(pattern: sparse.csr_array, halves: np.ndarray) -> np.ndarray:
-    """left[i] · right[j] + right[i] · left[j] for each entry (i, j), given [left, right]."""
+def pair_products(
+    pattern: sparse.csr_array, halves: np.ndarray, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """left[i] · right[j] + right[i] · left[j] for each entry (i, j), given [left, right].
+
+    `weights` has a row for each entry, with a factor for each of the two terms.
+    """
     products = np.empty(pattern.nnz, dtype=np.float32)
     starts, ends = pattern.indptr[:-1], pattern.indptr[1:]
 
     def work(entries: slice) -> None:
         # Rows of a triangular pattern differ in length, so the work is split by entries.
         rows = slice(*np.searchsorted(starts, [entries.start, entries.stop]))
-        _pair_products(starts[rows], ends[rows], pattern.indices, halves[rows], halves, products)
+        _pair_products(
+            starts[rows], ends[rows], pattern.indices, halves[rows], halves, weights, products
+        )
 
     split_range(work, pattern.nnz, halves.shape[1])
     return products
@@ -89,6 +96,7 @@ def _pair_products(
     columns: np.ndarray,
     own_halves: np.ndarray,
     halves: np.ndarray,
+    weights: np.ndarray | None,
     products: np.ndarray,
 ) -> None:
     base, stride = np.intp(halves.ctypes.data), halves.strides[0]
@@ -101,6 +109,13 @@ def _pair_products(
             coming = min(entry + _AHEAD, len(columns) - 1)
             prefetch(base + columns[np.uintp(coming)] * stride, stride)
             neighbour, total = halves[np.uintp(columns[np.uintp(entry)])], np.float32(0)
-            for channel in range(len(swapped)):
-                total += swapped[channel] * neighbour[channel]
+            if weights is None:
+                for channel in range(len(swapped)):
+                    total += swapped[channel] * neighbour[channel]
+            else:
+                back = np.float32(0)
+                for channel in range(half):
+                    total += swapped[np.uintp(half + channel)] * neighbour[np.uintp(half + channel)]
+                    back += swapped[channel] * neighbour[channel]
+                total = weights[np.uintp(entry), 0] * total + weights[np.uintp(entry), 1] * back
             products[np.uintp(entry)] = total

@@ -24,7 +24,7 @@ from fairgraph_core.wording.audits import Finding
 Verdict = Literal["none", "attributes", "structure", "both"]
 
 _OF_ATTRIBUTES = ("columns", "mean", "guess")
-_OF_EDGES = ("create", "keep", "lift")
+_OF_EDGES = ("create", "keep", "lift", "links")
 _SUREST_AUC = 0.999
 
 
@@ -51,6 +51,8 @@ class Audit:
         segregation: Assortativity by group, or None where it is not defined.
         attribute_auc, structural_auc: How well the group is predicted, without and with hops.
         evidence: Each test behind the verdict, as "no", "nearly", "barely" or "yes".
+            "links" is among them only where the graph has no attributes.
+        overlooked: Which of "weights" and "direction" the edges have, but were not to count.
     """
 
     settings: AuditSettings
@@ -75,6 +77,7 @@ class Audit:
     structural_auc: float
     findings: tuple[Finding, ...]
     evidence: Mapping[str, str] = field(default_factory=dict)
+    overlooked: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if "hidden_in" not in self.attributes:  # The first release did not look.
@@ -130,19 +133,22 @@ class Audit:
     @property
     def headline(self) -> str:
         """The verdict in plain words, with the size of the bias, and whether it is a close call."""
-        return " ".join([words.verdict(self.verdict, self.findings), *self.qualifications])
+        said = words.verdict(self.verdict, self.findings, "links" in self.evidence)
+        return " ".join([said, *self.qualifications])
 
     @property
     def qualifications(self) -> list[str]:
         """The sentences of `headline` after the verdict."""
         sentences = []
-        if self._only_guessed:
+        if "links" in self.evidence:
+            sentences.append(words.NO_ATTRIBUTES)
+        elif self._only_guessed:
             sentences.append(words.only_guessed(max(self.attribute_auc, self.structural_auc)))
         elif self.verdict != "none" and self.settings.scaling == "standard":
             sentences.append(words.size(self.size, self.attributes))
         if self.close_call:
             sentences.append(words.close_call(self.close_calls, self.verdict))
-        return sentences
+        return sentences + [words.overlooked(self.overlooked)] * bool(self.overlooked)
 
     @property
     def reasons(self) -> list[str]:
@@ -227,6 +233,9 @@ def audit(
         *words.small_groups(groups.too_small, settings.min_group_size),
         *_column_findings(meter, measured, missing),
     )
+    if all(column.nunique(dropna=False) == 1 for _, column in graph.attributes.items()):
+        linked_apart = any(each.kind in ("segregation", "degree") for each in found)
+        evidence = {"links": Grade.YES if linked_apart else Grade.NO}
     report(progress, 1.0, "Audit done")
     return Audit(
         settings=settings,
@@ -239,7 +248,7 @@ def audit(
         structural_pair=tuple(pair_names[structural.worst_pair]),
         created_bias=float(created.overall.worst),
         created_floor=float(created.overall.of_worst_pair(created.overall.floor)),
-        edges_create_bias=evidence["create"] >= Grade.BARELY,
+        edges_create_bias=created.grade >= Grade.BARELY,
         edges_keep_bias=kept >= Grade.BARELY,
         attributes=attributes,
         pairs=tables.by_pair(pair_names, attribute=attribute, structural=structural),
@@ -251,6 +260,7 @@ def audit(
         structural_auc=aucs[1],
         findings=found,
         evidence={test: grade.name.lower() for test, grade in evidence.items()},
+        overlooked=() if graph.ties is None else graph.ties.overlooked,
     )
 
 

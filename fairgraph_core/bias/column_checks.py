@@ -27,6 +27,8 @@ def label_leaks(
     graph: AttributedGraph, order: np.ndarray, rate: float
 ) -> Iterator[tuple[str, float]]:
     """The attributes that give the label away, each with the balanced accuracy that it reaches."""
+    if len(graph.class_names) != 2:
+        return
     labels = graph.label_codes[order]
     negative, positive = (order[labels == code][:_LEAK_SAMPLE] for code in (0, 1))
     if min(len(negative), len(positive)) < _LEAST_PER_CLASS:

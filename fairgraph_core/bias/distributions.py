@@ -59,7 +59,7 @@ def spread(
         values = (column == level).to_numpy(dtype=np.float64)
     else:
         values = scale(as_numbers(column), settings.scaling)
-    operator = propagation_operator(graph.adjacency, settings.alpha, settings.self_loops)
+    operator = propagation_operator(graph.weights, settings.alpha, settings.self_loops)
     return propagate(operator, values, settings.hops), level
 
 

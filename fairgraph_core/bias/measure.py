@@ -77,7 +77,7 @@ class Meter:
         self.graph = graph
         self.settings = settings
         self.groups = measured_groups(graph, settings.min_group_size)
-        self.operator = propagation_operator(graph.adjacency, settings.alpha, settings.self_loops)
+        self.operator = propagation_operator(graph.weights, settings.alpha, settings.self_loops)
         self.rng = np.random.default_rng(seed)
         self.order = random_order(graph, self.rng)
         self.members = self._members(self.groups.codes, self.order)
@@ -115,8 +115,9 @@ class Meter:
         if not structural.grades.any():
             return Grade.NO
         seatings = np.empty((_RESEATINGS, len(self.order)), dtype=np.int32)
-        for seating in seatings:
-            seating[self.order] = self.rng.permutation(self.order)
+        for kind in np.unique(kinds := self.graph.kind_codes[self.order]):
+            for seating in seatings:
+                seating[self.order[kinds == kind]] = self.rng.permutation(self.order[kinds == kind])
         total = sum(
             np.mean(map_threads(partial(self._reseated, block.values), seatings), axis=0)
             for block in self._blocks(self.graph.attributes, progress)

@@ -80,11 +80,12 @@ def load_flags() -> list[Flag]:
         metavar = "NUMBER" if option.kind in (int, float) else names
         kind = list[str] if option.kind is tuple else option.kind
         found.append(Flag(option.name, kind, described, READING, metavar))
-    return found
+    features = "Further attributes: JSON lists of feature numbers by id, or a .npy or .npz array."
+    return [*found, Flag("features", str, features, READING, "FILE")]
 
 
 def load_options(given: Given) -> dict[str, Any]:
-    chosen = {option.name: given[option.name] for option in LoadOptions.describe()}
+    chosen = {each.name: given[each.name] for each in load_flags()}
     return {name: typed_text(value) for name, value in chosen.items() if value is not None}
 
 

@@ -76,7 +76,9 @@ def _show(run: Run, summary: Summary) -> None:
         if run.result.notes:
             terminal.section("Notes from the method", run.result.notes)
         _show_bias(run.result)
-    if run.comparison is not None:
+    if run.comparison is not None and not run.comparison.is_binary:
+        _show_table("Models, with 95% intervals", model_tables.leading_figures(run.comparison))
+    elif run.comparison is not None:
         for serve in run.comparison.serves:
             _show_models(run.comparison.as_served(serve))
     for model, table in model_tables.by_group_for(run, summary.brief):

@@ -59,6 +59,7 @@ def load_source(
         graph = load(source, edges=edges, progress=progress, **options)
         # Loading notes only the files' names. The command that repeats it needs the typed paths.
         files = flags.typed_text([source, "--edges", str(edges)] if edges else [source])
+        files += ["--features", options.pop("features")] if "features" in options else []
         return replace(graph, source=(*files, *LoadOptions(**options).arguments()))
     if options or edges:
         raise FairGraphError(

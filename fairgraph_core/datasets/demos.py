@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairgraph_core._utils.resources import DEMO_FOLDER
+from fairgraph_core.datasets.payments import payment_tables
 from fairgraph_core.datasets.synthetic import named_codes, random_edges, social_graph
 from fairgraph_core.graph import AttributedGraph, adjacency_from_edges
 
@@ -89,6 +90,9 @@ def write_demos(folder: Path) -> None:
         nodes.to_csv(folder / f"{name}-nodes.csv", float_format="%.10g", lineterminator="\n")
         edges = pd.DataFrame(graph.ids.to_numpy()[graph.edges], columns=["source", "target"])
         edges.to_csv(folder / f"{name}-edges.csv", index=False, lineterminator="\n")
+    for part, table in zip(("nodes", "edges"), payment_tables(), strict=True):
+        path = folder / f"payments-{part}.csv"
+        table.to_csv(path, index=False, float_format="%.10g", lineterminator="\n")
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from fairgraph_core.datasets.recipes import read_dataset
 from fairgraph_core.datasets.registry import DATASETS
 from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.io.files_to_tables import File, read_files
+from fairgraph_core.io.files_to_tables import File, read_files, with_features
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph
 from fairgraph_core.io.tables_to_graph import build_graph
@@ -22,6 +22,7 @@ def load(
     source: File | Sequence[File],
     edges: File | None = None,
     *,
+    features: Any = None,
     progress: Progress | None = None,
     **options: Any,
 ) -> AttributedGraph:
@@ -34,6 +35,8 @@ def load(
         source: A dataset's name, a graph file, a node table, or a workbook, archive, folder or
             list of files that holds both tables.
         edges: The edge list that goes with a node table.
+        features: Further attributes: a JSON file or a dict that maps each id to its feature
+            numbers, or a NumPy or SciPy array, or a file of one, with a row for each node.
         progress: Called as the work goes on. It cancels the work by raising.
         **options: The fields of `LoadOptions`, which override a dataset's own. Above all:
             `id`; `sensitive` (a column, a cut such as "age<25", or a list to cross); `label` and
@@ -47,6 +50,7 @@ def load(
     """
     given = LoadOptions().updated(**options)
     raw = read_source(source, edges, options=given, progress=portion(progress, 0, 0.6))
+    raw = with_features(raw, features)
     return build_graph(raw, given.over(raw.defaults), portion(progress, 0.6, 1))
 
 

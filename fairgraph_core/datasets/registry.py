@@ -103,6 +103,23 @@ _CATALOGUE = (
         "The traits ignore gender, but who knows whom does not.",
     ),
     Dataset(
+        name="payments",
+        title="Customers and shops",
+        description="Synthetic: 1,500 made-up customers and 120 shops, linked by payments with an "
+        "amount and a direction. The bias is in who pays whom how much.",
+        roles=LoadOptions(
+            id="id",
+            sensitive=("background",),
+            label="approved",
+            positive=("yes",),
+            node_type="kind",
+            edge_source="payer",
+            edge_target="payee",
+            edge_weight="amount",
+            directed=True,
+        ),
+    ),
+    Dataset(
         name="german",
         title="German Credit",
         description="1,000 clients of a German bank, grouped by gender. The label says who is a "

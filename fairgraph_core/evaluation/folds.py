@@ -9,7 +9,7 @@ import numpy as np
 from fairgraph_core._utils.settings import AUTO
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.protocol import TrainingProtocol
-from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
+from fairgraph_core.graph import SCORE, UNKNOWN, AttributedGraph, Split
 
 VALIDATION_SHARE = 0.2
 """Of the training nodes, where a split has no validation nodes of its own."""
@@ -24,6 +24,8 @@ class Folds:
         tested: The nodes that each run predicts.
         starts: Runs with the same number start from the same weights.
         factors: The sample weights that `training` and `validation` include.
+        truths: The labels as numbers, if they are scores.
+        classes: How many classes there are, if the task is to tell several apart.
     """
 
     labels: np.ndarray
@@ -32,6 +34,13 @@ class Folds:
     tested: np.ndarray
     starts: tuple[int, ...]
     factors: np.ndarray
+    truths: np.ndarray | None = None
+    classes: int | None = None
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """That of a model's predictions."""
+        return self.tested.shape if self.classes is None else (*self.tested.shape, self.classes)
 
     def out_of_sample(self, values: np.ndarray) -> np.ndarray:
         """From runs × nodes, each tested node's value in the run that tests it."""
@@ -48,7 +57,9 @@ class Folds:
             for each in (self.training, self.validation, self.tested, self.factors)
         )
         starts = tuple(self.starts[run] for run in runs)
-        return Folds(self.labels[nodes], training, validation, tested, starts, factors)
+        truths = None if self.truths is None else self.truths[nodes]
+        parts = training, validation, tested, starts, factors
+        return Folds(self.labels[nodes], *parts, truths, self.classes)
 
     def weighted(self, factors: list[np.ndarray | None]) -> Folds:
         """With each run's sample weights, if it has any."""
@@ -68,6 +79,13 @@ def check_labels(graph: AttributedGraph, folds: int) -> None:
             "The graph has no label, so there is nothing for a model to predict. "
             "Load it again with a label column."
         )
+    if graph.task == SCORE:
+        if graph.labels.count() < 2 * folds:
+            raise FairGraphError(
+                f"'{graph.labels.name}' is known for {graph.labels.count()} nodes, and {folds} "
+                f"folds need at least {2 * folds}. Label more nodes, or use fewer folds."
+            )
+        return
     counts = graph.labels.value_counts(sort=False)
     if counts.min() < folds:
         raise FairGraphError(
@@ -92,11 +110,11 @@ def checked_split(graph: AttributedGraph, split: Split, seed: int) -> Split:
         validation = deal(trains, graph.group_codes, round(1 / VALIDATION_SHARE), seed) == 0
         split = Split(split.train & ~validation, validation, split.test)
     assert graph.labels is not None
-    for code, name in enumerate(graph.labels.cat.categories):
+    for code, name in enumerate(graph.class_names):
         if not (labels[split.train] == code).any():
             raise FairGraphError(
                 f"No training node of the split has '{graph.labels.name}' equal to '{name}'. "
-                "A model needs both classes, so train on more nodes."
+                "A model needs every class, so train on more nodes."
             )
     if (labels[split.validation] == UNKNOWN).all():
         raise FairGraphError(
@@ -137,8 +155,9 @@ def from_splits(
     for run, split in enumerate(splits):
         trains, validates = (shuffled[part[shuffled]] for part in (split.train, split.validation))
         if protocol.training_labels != AUTO:
-            half = protocol.training_labels // 2
-            trains = np.concatenate([trains[labels[trains] == label][:half] for label in (0, 1)])
+            classes = np.unique(labels[trains])
+            each = max(protocol.training_labels // len(classes), 1)
+            trains = np.concatenate([trains[labels[trains] == label][:each] for label in classes])
         for weights, nodes in ((training, trains), (validation, validates)):
             weights[run, nodes] = _loss_weights(labels[nodes], protocol.balance_classes)
     starts = tuple(range(len(splits)))

@@ -10,7 +10,7 @@ from fairgraph_core._utils.words import counted, quote_all
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.evaluation.result import Comparison, checked_policy
-from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.graph import BINARY, CLASSES, AttributedGraph
 from fairgraph_core.graph.split import as_array, chosen_nodes, id_texts
 from fairgraph_core.metrics.policy import GIVEN, Policy
 from fairgraph_core.wording.names import YOUR_MODEL
@@ -25,7 +25,9 @@ def evaluate(
         graph: The people, with their groups. Without labels there is still ΔSP and the ratio.
         scores: An array in node order, a Series by id, or a dict or DataFrame of these by name,
             which becomes the `backbone` in the tables. Absent or NaN means not scored. Scores
-            lie from 0 to 1, unless the policy has a cut-off or a share of its own.
+            lie from 0 to 1, unless the policy has a cut-off or a share of its own. For
+            several classes, give the predicted class or a column for each; for a score, the
+            prediction.
         nodes: The nodes to measure, as a mask or ids. An array may then hold only their scores.
         policy: A rule to hold the scores against.
 
@@ -39,6 +41,8 @@ def evaluate(
     if policy is not None:
         checked_policy(policy, graph)
     named = scores if isinstance(scores, Mapping | pd.DataFrame) else {YOUR_MODEL: scores}
+    if graph.task == CLASSES and set(map(str, named.keys())) == set(graph.class_names):
+        named = {YOUR_MODEL: pd.DataFrame(scores)}
     if not len(named.keys()):
         raise FairGraphError("There are no scores. Give at least one model's.")
     if isinstance(named, Mapping) and all(np.isscalar(each) for each in named.values()):
@@ -46,10 +50,12 @@ def evaluate(
     wanted = True if nodes is None else chosen_nodes(nodes, graph.ids, "nodes")
     columns = {}
     for name, given in named.items():
-        values = np.where(wanted, _in_node_order(given, graph, nodes, str(name)), np.nan)
-        _check_values(values, str(name), policy)
-        columns[str(name)] = values
-    scored = np.flatnonzero(~np.isnan(list(columns.values())).all(axis=0))
+        parts = _by_class(given, graph, str(name)) if graph.task == CLASSES else [given]
+        ordered = [_in_node_order(part, graph, nodes, str(name)) for part in parts]
+        values = np.where(wanted, ordered, np.nan).T
+        _check_values(values, str(name), policy, graph.task)
+        columns[str(name)] = values if graph.task == CLASSES else values[:, 0]
+    scored = np.flatnonzero(~np.isnan(np.column_stack(list(columns.values()))).all(axis=1))
     comparison = Comparison.of(
         graph,
         scored,
@@ -59,6 +65,23 @@ def evaluate(
         remarks=_remarks(graph, scored),
     )
     return comparison.under(policy)
+
+
+def _by_class(given: Any, graph: AttributedGraph, name: str) -> list[Any]:
+    classes = graph.class_names
+    if isinstance(given, pd.DataFrame) and set(map(str, given)) == set(classes):
+        return [given.rename(columns=str)[each] for each in classes]
+    array = as_array(given)
+    if array.ndim == 2 and array.shape[1] == len(classes) and not isinstance(given, pd.DataFrame):
+        return list(array.T)
+    answers = pd.Series(array.ravel()).astype("str").str.removesuffix(".0")
+    if array.ndim != 1 or not answers.dropna().isin(classes).all():
+        raise FairGraphError(
+            f"'{name}' must hold each node's predicted class, or a column of chances for each of "
+            f"{quote_all(classes, 8)}."
+        )
+    columns = [(answers == each).astype(float).mask(answers.isna()).to_numpy() for each in classes]
+    return [pd.Series(c, given.index) for c in columns] if isinstance(given, pd.Series) else columns
 
 
 def _in_node_order(given: Any, graph: AttributedGraph, nodes: Any, name: str) -> np.ndarray:
@@ -112,14 +135,14 @@ def _numbers(given: Any, name: str) -> np.ndarray:
     return numbers.to_numpy()
 
 
-def _check_values(values: np.ndarray, name: str, policy: Policy | None) -> None:
+def _check_values(values: np.ndarray, name: str, policy: Policy | None, task: str) -> None:
     given = values[~np.isnan(values)]
     if not len(given):
         raise FairGraphError(f"'{name}' has no score for any of the nodes to measure.")
     if np.isinf(given).any():
         raise FairGraphError(f"'{name}' holds infinite scores. Replace them or blank them.")
     has_cut_off = policy is not None and (policy.share is not None or policy.threshold != 0.5)
-    if not has_cut_off and (given.min() < 0 or given.max() > 1):
+    if task == BINARY and not has_cut_off and (given.min() < 0 or given.max() > 1):
         raise FairGraphError(
             f"The scores of '{name}' run from {given.min():g} to {given.max():g}, so a yes from "
             "0.5 would mean little. Give probabilities from 0 to 1, or a policy with the cut-off "

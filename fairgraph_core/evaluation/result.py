@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from numbers import Real
 from typing import Any
@@ -13,7 +13,7 @@ import pandas as pd
 from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
 from fairgraph_core.evaluation.variants import Model, Variant
-from fairgraph_core.graph import AttributedGraph, Split
+from fairgraph_core.graph import BINARY, CLASSES, AttributedGraph, Split
 from fairgraph_core.metrics.policy import DEBIASED, Policy
 from fairgraph_core.metrics.scoreboard import Scoreboard, Scores
 from fairgraph_core.wording import comparisons as wording
@@ -30,7 +30,10 @@ class Comparison(Scoreboard):
     interval. A figure that is not defined is missing, and `why_undefined` gives the reason.
 
     Attributes:
-        scores: For each (variant, backbone), every tested node's predicted probability.
+        scores: For each (variant, backbone), every tested node's predicted probability. With
+            several classes that is a row of them, and with a score it is the prediction.
+        task: The graph's. With a score, `truths` has each tested node's, and `table` has the
+            columns `score_distance`, `error_gap`, `mae`, `rmse` and `r2`, in the label's units.
         serve: Who those nodes stand for: "debiased", "applied" or "raw", or "given" for scores
             that came from the user. `also_served` has the scores for any other way of serving.
         nodes: The tested nodes' positions in the graph. None stands for its labelled nodes.
@@ -68,6 +71,8 @@ class Comparison(Scoreboard):
             group_names=tuple(graph.group_names),
             label_name="" if graph.labels is None else str(graph.labels.name),
             class_names=_class_names(graph),
+            task=graph.task,
+            truths=None if graph.true_scores is None else graph.true_scores[nodes],
             fingerprints={ORIGINAL: graph.fingerprint},
             **others,
         )
@@ -122,6 +127,7 @@ class Comparison(Scoreboard):
 
         Nodes with equal scores get the same answer, so ties can make the share larger.
         """
+        self._check_binary("A cut-off")
         if (threshold is None) == (share is None):
             raise FairGraphError("Give either a threshold or a share to predict positive.")
         name, value = ("threshold", threshold) if share is None else ("share", share)
@@ -137,8 +143,13 @@ class Comparison(Scoreboard):
         """The same models held against a policy, at its cut-off, or against none."""
         if policy is None:
             return replace(self, policy=None)
+        self._check_binary("A policy")
         policy.yes_is_adverse(self.class_names)
         return replace(self, policy=policy, threshold=policy.threshold, share=policy.share)
+
+    def _check_binary(self, rule: str) -> None:
+        if not self.is_binary:
+            raise FairGraphError(f"{rule} is about a yes or a no, which these models do not give.")
 
     def without(self, *variants: str) -> Comparison:
         """The comparison with some variants left out."""
@@ -170,6 +181,7 @@ class Comparison(Scoreboard):
         description = {
             "models": [list(key) for key in self.scores],
             "protocol": asdict(self.protocol),
+            "task": self.task,
             "serves": list(self.serves),
             "policy": self.policy and asdict(self.policy),
             "split": self.split and self.split.to_text(),
@@ -178,7 +190,10 @@ class Comparison(Scoreboard):
         }
         table = {"label": self.labels, "group": self.groups}
         for prefix, scores in {"score": self.scores, **self.also_served}.items():
-            table |= {f"{prefix}_{place}": scores[key] for place, key in enumerate(self.scores)}
+            for place, key in enumerate(self.scores):
+                names = _columns(f"{prefix}_{place}", self.task, self.class_names)
+                table |= dict(zip(names, scores[key].reshape(-1, len(names)).T, strict=True))
+        table |= {} if self.truths is None else {"truth": self.truths}
         return description, pd.DataFrame(
             table if self.nodes is None else table | {"node": self.nodes}
         )
@@ -187,9 +202,16 @@ class Comparison(Scoreboard):
     def from_parts(cls, description: Mapping[str, Any], table: pd.DataFrame) -> Comparison:
         """Rebuild what `to_parts` gave, in this release or an earlier one, with no training."""
 
+        task = description.get("task", BINARY)
+
+        def read(name: str) -> np.ndarray:
+            return (
+                table[_columns(name, task, description["class_names"])].squeeze(axis=1).to_numpy()
+            )
+
         def scores(prefix: str) -> Scores:
             return {
-                (variant, backbone): table[f"{prefix}_{place}"].to_numpy()
+                (variant, backbone): read(f"{prefix}_{place}")
                 for place, (variant, backbone) in enumerate(description["models"])
             }
 
@@ -199,6 +221,8 @@ class Comparison(Scoreboard):
         policy, split = description.get("policy"), description.get("split")
         return cls(
             scores=scores("score"),
+            task=task,
+            truths=table["truth"].to_numpy() if "truth" in table else None,
             serve=first,
             also_served={serve: scores(serve) for serve in others},
             nodes=table["node"].to_numpy() if "node" in table else None,
@@ -217,6 +241,7 @@ def checked_policy(policy: Policy, graph: AttributedGraph) -> Policy:
         raise FairGraphError(
             f"'policy' must be a Policy, such as Policy('sp', 0.03), not {policy!r}."
         )
+    graph.check_task("A policy")
     if policy.needs_labels and graph.labels is None:
         raise FairGraphError(
             f"The measure '{policy.measure}' compares people with the same true outcome, and the "
@@ -227,4 +252,8 @@ def checked_policy(policy: Policy, graph: AttributedGraph) -> Policy:
 
 
 def _class_names(graph: AttributedGraph) -> tuple[str, ...]:
-    return ("no", "yes") if graph.labels is None else tuple(graph.labels.cat.categories)
+    return ("no", "yes") if graph.labels is None else tuple(graph.class_names)
+
+
+def _columns(name: str, task: str, classes: Sequence[str]) -> list[str]:
+    return [f"{name}_{code}" for code in range(len(classes))] if task == CLASSES else [name]

@@ -27,7 +27,7 @@ from fairgraph_core.evaluation.protocol import BASELINES, ORIGINAL, model_name
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.evaluation.serving import Scene, count_stages, stages
 from fairgraph_core.evaluation.variants import Model, Variant
-from fairgraph_core.graph import MIN_GROUP_SIZE, AttributedGraph
+from fairgraph_core.graph import CLASSES, MIN_GROUP_SIZE, AttributedGraph
 from fairgraph_core.metrics.policy import DEBIASED
 
 Served = dict[str, np.ndarray]
@@ -65,6 +65,8 @@ def train_missing(
     """The comparison with scores for each model on each variant and baseline."""
     original, serves = variants[ORIGINAL].graph, comparison.serves
     recipes = _recipes(comparison, variants, baselines)
+    for name in (name for name, recipe in recipes.items() if recipe.teach is not plain_epochs):
+        original.check_task(name)
     _check_baselines(recipes, models, len(original.group_names) - len(_too_small(original)))
     folds = _folds(comparison, original)
     scores = {serve: dict(comparison.as_served(serve).scores) for serve in serves}
@@ -87,7 +89,9 @@ def train_missing(
             for serve, values in served.items():
                 scores[serve][name, backbone] = folds.out_of_sample(values)
                 scores[serve][name, backbone].flags.writeable = False
-            validated = folds.validation > 0
+            validated = (folds.validation > 0).reshape(
+                *folds.tested.shape, *[1] * bool(folds.classes)
+            )
             validation[name, backbone] = np.where(
                 validated.any(axis=0), (served[serves[0]] * validated).sum(axis=0), np.nan
             )
@@ -105,15 +109,18 @@ def train_missing(
         scores=scores.pop(serves[0]),
         also_served=scores,
         validation_scores=validation,
-        remarks=tuple(dict.fromkeys([*comparison.remarks, *_remarks(recipes, models)])),
+        remarks=tuple(dict.fromkeys([*comparison.remarks, *_remarks(recipes, models, original)])),
     )
 
 
 def _folds(comparison: Comparison, graph: AttributedGraph) -> Folds:
     protocol, seed = comparison.protocol, comparison.seed
     if comparison.split is None:
-        return make_folds(graph.label_codes, graph.group_codes, protocol, seed)
-    return from_splits([comparison.split], graph.label_codes, protocol, seed)
+        folds = make_folds(graph.label_codes, graph.group_codes, protocol, seed)
+    else:
+        folds = from_splits([comparison.split], graph.label_codes, protocol, seed)
+    classes = len(graph.class_names) if graph.task == CLASSES else None
+    return replace(folds, truths=graph.true_scores, classes=classes)
 
 
 def _too_small(graph: AttributedGraph) -> list[str]:
@@ -153,9 +160,7 @@ def _train(
     """Every model of one recipe, so that they share whatever has to be fitted again."""
     if not models:
         return {}
-    found: dict[str, Served] = defaultdict(
-        lambda: defaultdict(lambda: np.zeros(folds.tested.shape))
-    )
+    found: dict[str, Served] = defaultdict(lambda: defaultdict(lambda: np.zeros(folds.shape)))
     left_out = _too_small(original) if recipe.teach is not plain_epochs else []
     names = [group for group in original.group_names if group not in left_out]
     steps = len(models) * count_stages(recipe.variant, len(folds.starts), comparison.serves)
@@ -165,7 +170,7 @@ def _train(
         codes = scene.groups.cat.set_categories(names).cat.codes.to_numpy(np.int32)
         channels = encode(scene.graph.attributes, scene.groups)
         settings = comparison.protocol, comparison.seed, resolve_device(device)
-        return Exercise(channels, scene.graph.adjacency, codes, runs, *settings)
+        return Exercise(channels, scene.graph.weights, codes, runs, *settings)
 
     def refitting(_: object) -> None:
         report(progress, done / steps, f"Fitting {name} again, without the tested people")
@@ -214,7 +219,11 @@ def _check_baselines(
             )
 
 
-def _remarks(recipes: Mapping[str, Recipe], models: Mapping[str, Model]) -> Iterator[str]:
+def _remarks(
+    recipes: Mapping[str, Recipe], models: Mapping[str, Model], graph: AttributedGraph
+) -> Iterator[str]:
+    if graph.ties and graph.ties.weight and not all(isinstance(m, str) for m in models.values()):
+        yield "Your own model sees the weights only if it takes, or reads, 'edge_weight'."
     if recipes[ORIGINAL].encoding is with_groups:
         yield (
             "This protocol gives the original the sensitive column, which the debiased graphs "

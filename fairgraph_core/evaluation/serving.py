@@ -45,7 +45,7 @@ def check_refittable(name: str, variant: Variant, original: AttributedGraph) -> 
         return
     kept = [column for column in variant.graph.attributes if column in original.attributes]
     unchanged = original.attributes[kept].equals(variant.graph.attributes)
-    if not unchanged or (variant.graph.adjacency != original.adjacency).nnz:
+    if not unchanged or (variant.graph.weights != original.weights).nnz:
         raise FairGraphError(
             f"'{name}' is a finished graph, so it cannot be fitted again without the new people. "
             "Give the result of debias in its place, or serve it as 'debiased' only."
@@ -109,11 +109,15 @@ def _weights(result: Fitted, split: Split) -> np.ndarray | None:
 
 
 def with_newcomers(fitted: Fitted, original: AttributedGraph, new: np.ndarray) -> Scene:
-    nodes, edges = np.argsort(new, kind="stable"), original.edges
+    nodes = np.argsort(new, kind="stable")
+    edges, cells = (original.edges, None) if original.is_plain else original.edge_rows()
+    brought = new[edges[:, 0]] | new[edges[:, 1]]
     grown = fitted.extend(
         original.ids[new],
         original.attributes[new].reset_index(drop=True),
         original.groups[new].reset_index(drop=True),
-        np.argsort(nodes)[edges[new[edges].any(axis=1)]],
+        np.argsort(nodes)[edges[brought]],
+        cells=None if cells is None else cells[brought],
+        kinds=None if original.kinds is None else original.kinds[new],
     )
     return Scene(grown, nodes)

@@ -13,16 +13,21 @@ if TYPE_CHECKING:
 
 
 class AttributedGraph(GraphData):
-    """People, their attributes, groups and labels, and the undirected edges between them.
+    """People, their attributes, groups and labels, and the edges between them.
 
     It is checked once, when it is made, and never changed. Row i of every table is node i.
 
     Attributes:
         ids: Node ids as the user wrote them. The index carries the id column's name.
         attributes: One column per attribute: numbers, dates, or categories of text.
-        adjacency: Symmetric 0/1 CSR matrix without self-loops.
+        adjacency: Which pairs are linked, as a symmetric 0/1 CSR matrix without self-loops.
+            `weights` is what spreads along them.
+        ties: The edges as the user wrote them, with their direction and other columns.
+        kinds: Categorical, with each node's kind, if there are several.
+        task: What the label is: "binary", "classes" or "score".
         groups: Categorical, named after the sensitive column; missing where unknown.
-        labels: Categorical with the categories (negative, positive); missing where unlabelled.
+        labels: Categorical, for a binary task as (negative, positive), or numbers for a score;
+            missing where unlabelled.
         targets: The sensitive and label columns as the user wrote them.
         split: The user's own training, validation and test nodes, as masks.
         notices: What loading merged, dropped, filled in or guessed.
@@ -37,6 +42,8 @@ class AttributedGraph(GraphData):
 
     def to_pyg(self, *, like: Data | AttributedGraph | None = None) -> Data:
         """A torch-geometric `Data` with `x`, `edge_index`, `y` and `sens` (−1 where unknown).
+
+        A weighted graph has `edge_weight` too.
 
         Args:
             like: The `Data` that was given to `from_pyg`, to get its columns, units and masks.

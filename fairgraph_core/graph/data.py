@@ -14,11 +14,14 @@ from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph.encoding import Encoder, is_category
 from fairgraph_core.graph.split import Split
+from fairgraph_core.graph.ties import Ties
 
 UNKNOWN = -1
 """The code of an unknown group or a missing label."""
 MIN_GROUP_SIZE = 10
 """Smaller groups count as unknown, since figures on them would be mostly noise."""
+BINARY, CLASSES, SCORE = TASKS = "binary", "classes", "score"
+"""What a label may be: a yes or a no, one of several classes, or a number."""
 
 # Adjacencies known to be valid, by id, so that a graph made from another is not checked again.
 _SEALED: WeakValueDictionary[int, sparse.csr_array] = WeakValueDictionary()
@@ -61,13 +64,16 @@ class GraphData:
     source: tuple[str, ...] = ()
     conventions: Mapping[str, Any] = field(default_factory=dict)
     x_columns: tuple[str, ...] = ()
+    ties: Ties | None = None
+    kinds: pd.Series | None = None
+    task: str = BINARY
     encoder: Encoder | None = None
     made_up_edges: np.ndarray = field(default_factory=lambda: np.empty((0, 2), dtype=np.int32))
 
     def __post_init__(self) -> None:
         ids = _checked_ids(self.ids)
         groups = _checked_groups(self.groups)
-        labels = None if self.labels is None else _checked_labels(self.labels)
+        labels = None if self.labels is None else _checked_labels(self.labels, self.task)
         targets = self.targets
         if targets.columns.empty:
             targets = pd.concat([groups, labels], axis=1)
@@ -75,6 +81,7 @@ class GraphData:
             "attributes": _checked_attributes(self.attributes),
             "groups": groups,
             "labels": labels,
+            "kinds": None if self.kinds is None else _as_text_categories(self.kinds, "kind"),
             "targets": targets.reset_index(drop=True),
         }
         for part, rows in checked.items():
@@ -85,6 +92,7 @@ class GraphData:
                 )
         checked |= {"ids": ids, "adjacency": _checked_adjacency(self.adjacency, len(ids))}
         checked["split"] = self.split and self.split.on(ids)
+        checked["ties"] = _checked_ties(self.ties, len(ids))
         for part, value in checked.items():
             object.__setattr__(self, part, value)
 
@@ -108,6 +116,27 @@ class GraphData:
         return np.diff(self.adjacency.indptr)
 
     @property
+    def weights(self) -> sparse.csr_array:
+        """What each node (row) takes in from each other. On a plain graph, the adjacency."""
+        return self.adjacency if self.ties is None else self.ties.weights_on(self.adjacency)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether the edges count without weight or direction."""
+        return self.ties is None or self.ties.is_plain
+
+    @property
+    def kind_codes(self) -> np.ndarray:
+        if self.kinds is None:
+            return np.zeros(self.node_count, dtype=np.int32)
+        return self.kinds.cat.codes.to_numpy(dtype=np.int32)
+
+    @property
+    def is_person(self) -> np.ndarray:
+        """Which nodes are of a kind in which some have a group."""
+        return np.isin(self.kind_codes, np.unique(self.kind_codes[self.group_codes != UNKNOWN]))
+
+    @property
     def group_names(self) -> list[str]:
         return list(self.groups.cat.categories)
 
@@ -122,10 +151,21 @@ class GraphData:
 
     @property
     def label_codes(self) -> np.ndarray:
-        """1 for the positive class, 0 for the negative one and −1 for unlabelled nodes."""
+        """Each node's class, of which 1 is the positive one, or −1 for none. Any score is 0."""
         if self.labels is None:
             return np.full(self.node_count, UNKNOWN, dtype=np.int32)
+        if self.task == SCORE:
+            return np.where(self.labels.isna(), UNKNOWN, 0).astype(np.int32)
         return self.labels.cat.codes.to_numpy(dtype=np.int32)
+
+    @property
+    def class_names(self) -> list[str]:
+        return [] if self.labels is None or self.task == SCORE else list(self.labels.cat.categories)
+
+    @property
+    def true_scores(self) -> np.ndarray | None:
+        """The labels as numbers, if they are scores."""
+        return self.labels.to_numpy() if self.labels is not None and self.task == SCORE else None
 
     @property
     def edges(self) -> np.ndarray:
@@ -134,9 +174,24 @@ class GraphData:
         upper = rows < self.adjacency.indices
         return np.column_stack([rows[upper], self.adjacency.indices[upper]])
 
+    def edge_rows(self) -> tuple[np.ndarray, pd.DataFrame]:
+        """The edges as the user wrote them, then any made-up ones: their ends and other cells."""
+        if self.ties is None:
+            return self.edges, pd.DataFrame(index=pd.RangeIndex(self.edge_count))
+        return self.ties.rows_on(self.adjacency)
+
+    def check_task(self, work: str, *tasks: str) -> None:
+        """Refuse work that has a meaning only for a yes or a no, or for the given tasks too."""
+        if self.task not in (BINARY, *tasks):
+            label = {CLASSES: "has several classes", SCORE: "is a score"}[self.task]
+            raise FairGraphError(
+                f"{work} needs a label that is a yes or a no, and this one {label}. Load the graph "
+                "with the task 'binary', and say which values count as a yes."
+            )
+
     @property
     def fingerprint(self) -> str:
-        """A SHA-256 of the ids, attributes, edges, groups and labels."""
+        """A SHA-256 of the ids, attributes, edges with any weights, groups, labels and kinds."""
         # pandas lets a caller edit a table in place. A shallow copy does not follow such edits.
         now = pd.concat([self.attributes, self.groups, self.labels], axis=1)
         then, digest = self.__dict__.get("_hashed", (None, ""))
@@ -160,6 +215,8 @@ class GraphData:
             labels=None if self.labels is None else self.labels[chosen],
             targets=self.targets[chosen],
             split=self.split and self.split.among(chosen),
+            ties=self.ties and self.ties.among(chosen),
+            kinds=None if self.kinds is None else self.kinds[chosen],
             made_up_edges=self.made_up_edges[:0],
             notices=(),
             source=(),
@@ -169,10 +226,12 @@ class GraphData:
         digest = hashlib.sha256()
         for _, column in self.attributes.items():
             digest.update(_canonical_bytes(column))
-        for column in (self.ids.to_series(), self.groups, self.labels):
+        for column in (self.ids.to_series(), self.groups, self.labels, self.kinds):
             if column is not None:
                 digest.update(_canonical_bytes(column))
         digest.update(self.edges.astype("<i4").tobytes())
+        if not self.is_plain:
+            digest.update(np.array(sparse.find(self.weights), dtype="<f8").tobytes())
         return digest.hexdigest()
 
 
@@ -227,9 +286,19 @@ def _checked_groups(groups: pd.Series) -> pd.Series:
     return groups
 
 
-def _checked_labels(labels: pd.Series) -> pd.Series:
+def _checked_ties(ties: Ties | None, node_count: int) -> Ties | None:
+    if ties is None or len(ties.kinds) == node_count:
+        return ties
+    if not ties.is_plain:
+        raise FairGraphError("The edges' weights belong to other nodes. Load the graph again.")
+    return None
+
+
+def _checked_labels(labels: pd.Series, task: str) -> pd.Series:
+    if task == SCORE:
+        return labels.astype(np.float64).reset_index(drop=True).rename(str(labels.name or "label"))
     labels = _as_text_categories(labels, "label")
-    if len(labels.cat.categories) != 2:
+    if task == BINARY and len(labels.cat.categories) != 2:
         raise FairGraphError(
             f"The label '{labels.name}' needs exactly two classes, not "
             f"{len(labels.cat.categories)}. Say which values count as positive, or use no label."

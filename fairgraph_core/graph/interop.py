@@ -13,7 +13,9 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph.data import GraphData
 from fairgraph_core.graph.encoding import Encoder
 from fairgraph_core.graph.own_data import shaped_like
+from fairgraph_core.graph.propagation import arcs
 from fairgraph_core.graph.split import Split
+from fairgraph_core.graph.ties import entries
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -59,7 +61,8 @@ def to_pyg(
             )
         channels = encoder.encode(graph.attributes)
         x = channels.values * factors[encoder.attributes].to_numpy(np.float32)[channels.owners]
-        data = pyg_data(x, graph.adjacency, graph.label_codes, graph.group_codes, graph.split)
+        labels = graph.label_codes if graph.true_scores is None else graph.true_scores
+        data = pyg_data(x, graph.weights, labels, graph.group_codes, graph.split)
     else:
         data = shaped_like(like, graph, factors)
     if sample_weights is not None:
@@ -69,7 +72,7 @@ def to_pyg(
 
 def pyg_data(
     x: np.ndarray,
-    adjacency: sparse.csr_array,
+    weights: sparse.csr_array,
     labels: np.ndarray,
     groups: np.ndarray,
     split: Split | None,
@@ -77,10 +80,12 @@ def pyg_data(
     import torch
     from torch_geometric.data import Data
 
+    edge_index, edge_weight = arcs(weights)
     data = Data(
         x=torch.tensor(x),
-        edge_index=torch.from_numpy(np.stack(adjacency.nonzero()).astype(np.int64)),
-        y=torch.tensor(labels, dtype=torch.long),
+        edge_index=torch.from_numpy(edge_index),
+        edge_weight=None if edge_weight is None else torch.tensor(edge_weight),
+        y=torch.tensor(labels, dtype=torch.float32 if labels.dtype.kind == "f" else torch.long),
         sens=torch.tensor(groups, dtype=torch.long),
     )
     if split is not None:
@@ -93,14 +98,18 @@ def to_networkx(graph: GraphData) -> nx.Graph:
     """The graph with attributes, sensitive columns and label on its nodes, where not missing."""
     import networkx as nx
 
-    table = node_table(graph)
+    table = pd.concat([node_table(graph), graph.kinds], axis=1)
     ids = graph.ids.to_numpy(dtype=object)
-    network = nx.Graph(name=graph.name)
+    network = (nx.DiGraph if graph.ties and graph.ties.directed else nx.Graph)(name=graph.name)
     network.add_nodes_from(
         (node, {name: value for name, value in row.items() if pd.notna(value)})
         for node, row in zip(ids, table.to_dict("records"), strict=True)
     )
-    network.add_edges_from(ids[graph.edges].tolist())
+    ends, cells = graph.edge_rows()
+    if graph.ties and graph.ties.weight:  # Repeated rows become one edge, with their sum.
+        cells[graph.ties.weight] = entries(graph.weights, ends[:, 1], ends[:, 0])
+    for pair, row in zip(ids[ends].tolist(), cells.to_dict("index").values(), strict=True):
+        network.add_edges_from([(*pair, {k: each for k, each in row.items() if pd.notna(each)})])
     return network
 
 

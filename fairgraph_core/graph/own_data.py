@@ -10,6 +10,7 @@ import pandas as pd
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph.data import UNKNOWN, GraphData
+from fairgraph_core.graph.propagation import arcs
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -31,7 +32,7 @@ def shaped_like(like: Data, graph: GraphData, factors: pd.Series) -> Data:
             "For any other graph, call to_pyg() without it."
         )
     data, newcomers = copy(like), graph.node_count - len(x)
-    edge_index = torch.as_tensor(np.stack(graph.adjacency.nonzero()), device=x.device).long()
+    edge_index = torch.as_tensor(arcs(graph.weights)[0], device=x.device)
     for key, value in like.items():
         if not isinstance(value, torch.Tensor) or key in ("x", "edge_index", "adj_t"):
             continue

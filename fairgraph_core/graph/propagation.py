@@ -25,17 +25,20 @@ class Operator:
     ) -> Operator:
         """α · D^-½ W D^-½ + (1 − α) · I, where an isolated node keeps its own value.
 
-        With `self_loops`, W + I takes the place of W. The defaults give GCN's operator.
+        With `self_loops`, W + I takes the place of W. The defaults give GCN's operator, in which
+        both D count what a node takes in. Without them the second counts what it sends, so that
+        the unit of the weights does not matter where some nodes only send.
         """
-        strengths = _strengths(weights)
+        strengths = strengths_of(weights)
         degrees = np.where(strengths == 0, 1, strengths + self_loops)
         own = np.where(strengths == 0, 1, 1 - alpha + self_loops * alpha / degrees)
-        return cls(weights, alpha * degrees**-0.5, degrees**-0.5, own)
+        sent = degrees if self_loops else strengths_of(weights.T)
+        return cls(weights, alpha * degrees**-0.5, np.where(sent == 0, 1, sent) ** -0.5, own)
 
     @classmethod
     def mean(cls, weights: sparse.csr_array) -> Operator:
         """GraphSAGE's D⁻¹ W, which gives an isolated node 0."""
-        strengths = _strengths(weights)
+        strengths = strengths_of(weights)
         left = 1 / np.where(strengths == 0, 1, strengths)
         return cls(weights, left, np.ones_like(left), np.zeros_like(left))
 
@@ -46,7 +49,7 @@ class Operator:
         The next linear layer can absorb a constant, so the model is still GIN. Without it, a
         hundred neighbours make logits in the thousands and training never settles.
         """
-        strengths = _strengths(weights)
+        strengths = strengths_of(weights)
         left = np.full_like(strengths, np.square(strengths + 1).mean() ** -0.5)
         return cls(weights, left, np.ones_like(left), left)
 
@@ -82,5 +85,17 @@ def blend(hops: list[np.ndarray], weights: list[float]) -> np.ndarray:
     return np.asarray(sum(weight * hop for weight, hop in zip(weights, hops[1:], strict=True)))
 
 
-def _strengths(weights: sparse.csr_array) -> np.ndarray:
+def transposed(matrix: sparse.csr_array) -> sparse.csr_array:
+    """The transpose in rows. A symmetric matrix, known by a random probe, is returned itself."""
+    probe = np.random.default_rng(0).random(matrix.shape[0], dtype=np.float32) + 1
+    return matrix if np.array_equal(matrix @ probe, matrix.T @ probe) else matrix.T.tocsr()
+
+
+def arcs(weights: sparse.csr_array) -> tuple[np.ndarray, np.ndarray | None]:
+    """The rows of sources and of targets, and the weights unless each is 1."""
+    sent = transposed(weights).tocoo()
+    return np.array(sent.coords, dtype=np.int64), None if (sent.data == 1).all() else sent.data
+
+
+def strengths_of(weights: sparse.sparray) -> np.ndarray:
     return weights.astype(np.float32, copy=False) @ np.ones(weights.shape[1], dtype=np.float32)

@@ -38,16 +38,16 @@ def graph_tables(
     """The tables "nodes", "edges" and "targets", in the user's ids, names and row order.
 
     `added` holds the made-up edges as rows of two node indices, in either order. The edge table's
-    column of that name is 1 for them and 0 for the rest. The targets include the split and the
-    sample weights, if there are such.
+    column of that name is 1 for them and 0 for the rest. The user's own edge columns follow it.
+    The targets include the kinds, the split and the sample weights, if there are such.
     """
     ids = pd.Series(graph.ids, name=_id_name(graph))
-    edges = graph.edges
+    edges, cells = _edge_cells(graph, added)
     ends = {"source": graph.ids.take(edges[:, 0]), "target": graph.ids.take(edges[:, 1])}
     training = _training_columns(graph, sample_weights).values()
     return {
         "nodes": pd.concat([ids, graph.attributes], axis="columns"),
-        "edges": pd.DataFrame(ends | {"added": _is_added(graph, edges, added).astype(np.int8)}),
+        "edges": pd.concat([pd.DataFrame(ends), cells], axis="columns"),
         "targets": pd.concat([ids, graph.targets, *training], axis="columns"),
     }
 
@@ -139,7 +139,7 @@ def tensor_bytes(graph: AttributedGraph, sample_weights: np.ndarray | None = Non
         "ids": graph.ids.tolist(),
         "channels": encode_for_training(graph.attributes).names,
         "groups": graph.group_names,
-        "classes": [] if graph.labels is None else list(graph.labels.cat.categories),
+        "classes": graph.class_names,
     }
     if sample_weights is not None:
         saved["sample_weights"] = torch.tensor(sample_weights, dtype=torch.float32)
@@ -165,10 +165,10 @@ def _id_name(graph: AttributedGraph) -> str:
 
 
 def _training_columns(graph: AttributedGraph, weights: np.ndarray | None) -> dict[str, pd.Series]:
-    """The split and the weights, each under the option that gives it its role on loading."""
+    """The kinds, split and weights, each under the option that gives it its role on loading."""
     taken = list(dict.fromkeys([_id_name(graph), *graph.attributes, *graph.targets]))
     split, weight = unique_names([*taken, "split", "sample_weight"])[-2:]
-    columns = {}
+    columns = {} if graph.kinds is None else {"node_type": graph.kinds}
     if graph.split is not None:
         columns["split"] = pd.Series(graph.split.to_column(), name=split)
     if weights is not None:
@@ -178,13 +178,29 @@ def _training_columns(graph: AttributedGraph, weights: np.ndarray | None) -> dic
 
 def _manifest(graph: AttributedGraph, weights: np.ndarray | None) -> str:
     roles = {role: column.name for role, column in _training_columns(graph, weights).items()}
+    if (ties := graph.ties) is not None:
+        names = dict(zip(ties.columns, _edge_names(ties.columns), strict=True))
+        roles |= {"edge_weight": names.get(ties.weight), "directed": ties.directed}
     return write_manifest(graph, _id_name(graph), **roles)
+
+
+def _edge_names(cells: pd.DataFrame) -> list[str]:
+    return unique_names(["source", "target", "added", *cells])[3:]
+
+
+def _edge_cells(
+    graph: AttributedGraph, added: np.ndarray | None
+) -> tuple[np.ndarray, pd.DataFrame]:
+    edges, cells = graph.edge_rows()
+    cells = cells.set_axis(_edge_names(cells), axis="columns")
+    cells.insert(0, "added", _is_added(graph, edges, added).astype(np.int8))
+    return edges, cells
 
 
 def _is_added(graph: AttributedGraph, edges: np.ndarray, added: np.ndarray | None) -> np.ndarray:
     pairs = np.sort(np.reshape([] if added is None else added, (-1, 2)).astype(np.int64))
     weights = np.array([graph.node_count, 1], dtype=np.int64)
-    return np.isin(edges @ weights, pairs @ weights)
+    return np.isin(np.sort(edges) @ weights, pairs @ weights)
 
 
 def _text(value: str) -> pa.Scalar:
@@ -220,24 +236,31 @@ def _graphml_lines(
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     keys = [("roles", "graph", GRAPHML_KEY, "string"), ("added", "edge", "added", "boolean")]
-    for place, (name, column) in enumerate(table.items()):
-        kind = {"i": "long", "u": "long", "f": "double"}.get(column.dtype.kind, "string")
-        keys.append((f"d{place}", "node", str(name), kind))
+    edges, cells = _edge_cells(graph, added)
+    made_up = cells.pop("added")
+    for owner, prefix, owned in (("node", "d", table), ("edge", "e", cells)):
+        for place, (name, column) in enumerate(owned.items()):
+            kind = {"i": "long", "u": "long", "f": "double"}.get(column.dtype.kind, "string")
+            keys.append((f"{prefix}{place}", owner, str(name), kind))
     for key, owner, name, kind in keys:
         yield f'<key id="{key}" for="{owner}" attr.name={quoteattr(name)} attr.type="{kind}"/>\n'
-    yield '<graph edgedefault="undirected">\n'
+    direction = "directed" if graph.ties and graph.ties.directed else "undirected"
+    yield f'<graph edgedefault="{direction}">\n'
     yield f'<data key="roles">{escape(_as_written(_manifest(graph, weights)))}</data>\n'
     ids = [quoteattr(node) for node in graph.ids]
+    for node, data in zip(ids, _graphml_data(table, "d"), strict=True):
+        yield f"<node id={node}>{data}</node>\n"
+    for ends, new, data in zip(edges.tolist(), made_up, _graphml_data(cells, "e"), strict=True):
+        mark = '<data key="added">true</data>' if new else ""
+        yield f"<edge source={ids[ends[0]]} target={ids[ends[1]]}>{mark}{data}</edge>\n"
+    yield "</graph>\n</graphml>\n"
+
+
+def _graphml_data(table: pd.DataFrame, prefix: str) -> Iterator[str]:
     columns = [as_text(column).fillna("").tolist() for _, column in table.items()]
-    for node, *cells in zip(ids, *columns, strict=True):
-        data = (
-            f'<data key="d{place}">{escape(cell, {chr(13): "&#13;"})}</data>'
+    for _, *cells in zip(table.index, *columns, strict=True):
+        yield "".join(
+            f'<data key="{prefix}{place}">{escape(cell, {chr(13): "&#13;"})}</data>'
             for place, cell in enumerate(cells)
             if cell
         )
-        yield f"<node id={node}>{''.join(data)}</node>\n"
-    edges = graph.edges
-    for (first, second), new in zip(edges.tolist(), _is_added(graph, edges, added), strict=True):
-        mark = '<data key="added">true</data>' if new else ""
-        yield f"<edge source={ids[first]} target={ids[second]}>{mark}</edge>\n"
-    yield "</graph>\n</graphml>\n"

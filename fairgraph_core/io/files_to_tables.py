@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.words import quote_all
@@ -11,13 +12,15 @@ from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.graph import Notice
 from fairgraph_core.io import limits
 from fairgraph_core.io.manifest import ROLES_FILE, is_manifest, with_manifest
+from fairgraph_core.io.names import match_column
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph, Table, Upload
 from fairgraph_core.io.readers.archives import read_path, unpack
 from fairgraph_core.io.readers.damage import reading
+from fairgraph_core.io.readers.features import features_from, holds_features, read_features
 from fairgraph_core.io.readers.formats import read_file
-from fairgraph_core.io.shaping.assembling import Part, assemble
+from fairgraph_core.io.shaping.assembling import Part, assemble, assemble_kinds
 from fairgraph_core.io.shaping.stacking import stacked
 
 File = str | os.PathLike[str] | Upload
@@ -30,14 +33,20 @@ def read_files(
 ) -> RawGraph:
     """The graph in `files`, in any order, with the edges of `edges` if that is given."""
     members, edge_members = _unpacked(files), _unpacked([] if edges is None else [edges])
+    features = [each for _, each in members if len(members) > 1 and holds_features(each)][:1]
+    members = [pair for pair in members if not any(pair[1] is each for each in features)]
     parts, notices = _read_all(members, options.encoding, portion(progress, 0, 0.5))
     edge_parts, more = _read_all(edge_members, options.encoding, portion(progress, 0.5, 1))
     offered = [part.name for part in parts if isinstance(part, Table)]
     if options.tables:
         parts, left = _chosen(parts, options.tables)
         more += noted("unused-table", len(left), f"Left out {quote_all(left)}, as asked.")
-    parts, edge_parts = _stacked(parts), _stacked(edge_parts)
-    raw, used = assemble(list(parts), list(edge_parts))
+    edge_parts, tables = _stacked(edge_parts), [part for part in parts if isinstance(part, Table)]
+    if _holds_kinds(tables, bool(edge_parts), options.node_type):
+        raw, used = assemble_kinds(tables, list(edge_parts), str(options.node_type))
+    else:
+        parts = _stacked(parts)
+        raw, used = assemble(list(parts), list(edge_parts))
     origins = parts | edge_parts
     origin, *other = dict.fromkeys(origins[part] for part in used)
     raw = replace(
@@ -45,6 +54,7 @@ def read_files(
         name=raw.name if raw.name != RawGraph.name else origin.split(".")[0] or origin,
         source=(origin, "--edges", *other) if other else (origin,),
         parts=tuple(offered),
+        features=read_features(features[0]) if features else None,
         notices=tuple(dict.fromkeys([*notices, *more, *raw.notices])),
     )
     for _, member in members:
@@ -62,6 +72,24 @@ def read_table(file: File, encoding: str | None = None) -> Table:
     if len(tables) != 1 or len(parts) > 1:
         raise FairGraphError(f"'{members[0][0]}' must hold one table. Save that table on its own.")
     return tables[0]
+
+
+def with_features(raw: RawGraph, features: Any) -> RawGraph:
+    """`raw` with features from a file, a mapping of ids to lists, or an array."""
+    if features is None:
+        return raw
+    if not isinstance(features, str | os.PathLike | Upload):
+        return replace(raw, features=features_from(features), source=())
+    name, uploads = _open(features)
+    source = raw.source and (*raw.source, "--features", name)
+    return replace(raw, features=read_features(uploads[0]), source=source)
+
+
+def _holds_kinds(tables: list[Table], has_edges: bool, column: str | None) -> bool:
+    """Several tables of nodes are kinds, unless one alone has the column that tells kinds apart."""
+    if column is None or len(tables) + has_edges < 3:
+        return False
+    return sum(bool(match_column(column, table.frame)) for table in tables) != 1
 
 
 def _chosen(parts: dict[Part, str], wanted: tuple[str, ...]) -> tuple[dict[Part, str], list[str]]:

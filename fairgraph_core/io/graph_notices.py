@@ -18,7 +18,8 @@ def cautions(graph: AttributedGraph) -> list[Notice]:
     kept = f"Kept {counted(len(isolated), 'node')} without edges."
     none = "The graph has no edges, so only the attributes can be biased."
     return [
-        *_two_kinds(graph),
+        *(_two_kinds(graph) if graph.kinds is None else []),
+        *_unreached(graph),
         *noted("isolated", graph.edge_count and len(isolated), kept, isolated),
         *noted("no-edges", not graph.edge_count, none, warning=True),
         *_filled_in(graph.attributes),
@@ -42,6 +43,17 @@ def _filled_in(attributes: pd.DataFrame) -> list[Notice]:
         )
         notices += noted("filled", counts.sum(), text)
     return notices
+
+
+def _unreached(graph: AttributedGraph) -> list[Notice]:
+    """People who only send, as customers do to shops, take in nothing along directed edges."""
+    people = (graph.group_codes >= 0) & (graph.degrees > 0)
+    count = int((people & (np.diff(graph.weights.indptr) == 0)).sum())
+    text = (
+        f"No edge points to {count:,} of the {people.sum():,} linked people, so nothing spreads to "
+        "them. If your model also passes messages against the edges, load without their direction."
+    )
+    return noted("unreached", count, text, warning=count > people.sum() / 2)
 
 
 def _pooled(attributes: pd.DataFrame) -> list[Notice]:
@@ -79,8 +91,8 @@ def _two_kinds(graph: AttributedGraph) -> list[Notice]:
             text = (
                 f"The graph seems to have two kinds of node, such as customers and shops: "
                 f"{count:,} of {graph.node_count:,} {trait}. Every node is treated as a person, "
-                "with typical values where it has none, which can hide structural bias. Link the "
-                "people who share such a node, and load only them."
+                "with typical values where it has none, which can hide structural bias. Name the "
+                "column of their kinds with node_type (--node-type)."
             )
             return noted("two-kinds", count, text, graph.ids[members], warning=True)
     return []

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.graph import BINARY, AttributedGraph
 from fairgraph_core.graph.interop import node_table
 from fairgraph_core.io.cells import as_text, is_number
 from fairgraph_core.io.columns.kinds import ColumnReader, kind_of
@@ -44,7 +44,7 @@ def write_manifest(graph: AttributedGraph, id_name: str, **roles: Any) -> str:
         "description": graph.description,
         "options": options.changes(),
         "group_names": {read: shown for shown, read in names.sort_values("shown").to_numpy()},
-        "class_names": [] if graph.labels is None else list(graph.labels.cat.categories),
+        "class_names": graph.class_names,
     }
     return json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
 
@@ -68,6 +68,7 @@ def with_manifest(raw: RawGraph, text: str | bytes, name: str) -> RawGraph:
     }
     return replace(
         raw,
+        edges=None if raw.edges is None else raw.edges.drop(columns="added", errors="ignore"),
         defaults=options.updated(**kinds),
         group_names={str(read): str(shown) for read, shown in manifest["group_names"].items()},
         class_names=tuple(map(str, manifest["class_names"])),
@@ -80,7 +81,7 @@ def _label_options(graph: AttributedGraph) -> dict[str, Any]:
     if graph.labels is None:
         return {}
     written, codes = graph.targets[graph.labels.name], graph.label_codes
-    positive = sorted(as_text(written[codes == 1]).unique())
+    positive = sorted(as_text(written[codes == 1]).unique()) if graph.task == BINARY else []
     if is_number(written) and written.nunique() > 2 and positive:
         yes, no = written[codes == 1], written[codes == 0]
         if yes.min() > no.max():
@@ -88,4 +89,5 @@ def _label_options(graph: AttributedGraph) -> dict[str, Any]:
         elif yes.max() < no.min():
             positive = [f"<={yes.max()}"]
     unlabelled = sorted(as_text(written[codes < 0]).dropna().unique())
-    return {"label": graph.labels.name, "positive": positive, "unlabelled": unlabelled or [""]}
+    roles = {"label": graph.labels.name, "task": graph.task}
+    return roles | {"positive": positive, "unlabelled": unlabelled or [""]}

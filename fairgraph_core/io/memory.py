@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,33 +13,46 @@ from fairgraph_core._utils.progress import Progress
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
 from fairgraph_core.io.cells import tidy_frame, with_index
+from fairgraph_core.io.files_to_tables import with_features
 from fairgraph_core.io.limits import check_table
 from fairgraph_core.io.names import unique_names
 from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions
 from fairgraph_core.io.raw import RawGraph
 from fairgraph_core.io.readers.records import graph_from_records, noting_unused
+from fairgraph_core.io.shaping.node_kinds import of_kinds
+from fairgraph_core.io.shaping.stacking import one_below_another
 from fairgraph_core.io.tables_to_graph import build_graph
 
 if TYPE_CHECKING:
     import networkx as nx
     from torch_geometric.data import Data
 
+_KIND = "kind"
 _MASKS = {"train_mask": "train", "val_mask": "validation", "test_mask": "test"}
 _READ_KEYS = ("x", "edge_index", "adj_t", "edge_weight", "edge_attr", "num_nodes", *_MASKS)
 
 
 def from_pandas(
-    nodes: pd.DataFrame, edges: Any = None, *, progress: Progress | None = None, **options: Any
+    nodes: pd.DataFrame | Mapping[str, pd.DataFrame],
+    edges: Any = None,
+    *,
+    progress: Progress | None = None,
+    **options: Any,
 ) -> AttributedGraph:
     """Make a graph from a DataFrame of nodes, and a DataFrame or list of pairs of ids.
 
-    The ids may be a column or the index. `options` are those of `load`.
+    The ids may be a column or the index. `nodes` may also map each kind of node to its frame.
+    `options` are those of `load`.
 
     >>> people = pd.DataFrame({"id": list("abcd"), "sex": list("ffmm"), "age": [31, 45, 27, 60]})
     >>> from_pandas(people, [("a", "b"), ("b", "c")], sensitive="sex")
     <AttributedGraph 'graph': 4 nodes, 2 edges, 1 attributes, 2 groups>
     """
-    raw = RawGraph(nodes=node_table(nodes), edges=None if edges is None else edge_table(edges))
+    raw = RawGraph(nodes=pd.DataFrame(), edges=None if edges is None else edge_table(edges))
+    if not isinstance(nodes, Mapping):
+        return _build(replace(raw, nodes=node_table(nodes)), options, progress)
+    tables = {str(kind): node_table(table) for kind, table in nodes.items()}
+    raw = of_kinds(raw, tables, options.setdefault("node_type", _KIND))
     return _build(raw, options, progress)
 
 
@@ -75,6 +89,7 @@ def from_pyg(
 
     Args:
         data: With `x`, and `edge_index` or `adj_t`. Its masks become the graph's split.
+            A `HeteroData` gives kinds of node, with ids such as "shop:7"; roles are then keys.
         sensitive: A key of `data`, a column of `x` by index or name, or an array with one value
             for each node. By default `data.sens`, in which −1 is unknown.
         label: Likewise. By default `data.y` if there is one; "" for none.
@@ -83,10 +98,7 @@ def from_pyg(
         **options: Those of `load`.
     """
     if hasattr(data, "node_types"):
-        raise FairGraphError(
-            "This graph has several kinds of node. Pass the people and the edges between them as "
-            "one Data."
-        )
+        return _from_kinds(data, sensitive, label, progress, options)
     x, edge_index = getattr(data, "x", None), _edge_index(data)
     if x is None or edge_index is None:
         raise FairGraphError(
@@ -111,15 +123,54 @@ def from_pyg(
             nodes[name] = nodes[name].mask(is_unknown)
     options["label"] = None if label is None else _add_role(nodes, columns, data, label, "label")
     edges, split = edge_table(edge_index.T), _add_split(nodes, data)
-    unused = sorted({*data.keys()} - {*nodes, *_READ_KEYS})
-    for key in ("edge_weight", "edge_attr"):
-        if key in data:
-            edges[key] = True
+    edges = edges.assign(**_edge_columns(data, len(edges), options.get("edge_weight")))
+    unused = sorted({*data.keys()} - {*nodes, *edges, *_READ_KEYS})
     # A model's inputs are numbers whatever they are called, and to_pyg must give them back.
     defaults = LoadOptions(number=tuple(columns), split=split)
     raw = RawGraph(nodes=nodes, edges=edges, key=ROW_NUMBERS[0], defaults=defaults)
     graph = _build(noting_unused(raw, "the Data", unused), options, progress)
     return replace(graph, x_columns=tuple(columns))
+
+
+def _from_kinds(
+    data: Any, sensitive: Any, label: Any, progress: Progress | None, options: dict[str, Any]
+) -> AttributedGraph:
+    tables, rows, split = {}, [], None
+    for kind, store in data.node_items():
+        count = store.num_nodes
+        x = _as_array(store.x).reshape(count, -1) if "x" in store else np.empty((count, 0))
+        nodes = tidy_frame(pd.DataFrame(x, dtype=float).add_prefix(f"{kind} x")).reindex(
+            range(count)
+        )
+        nodes.insert(0, "id", [f"{kind}:{place}" for place in range(count)])
+        for key in sorted({*store.keys()} - {*_READ_KEYS}):
+            if _as_array(store[key]).size == count:
+                nodes[key] = _one_per_node(store[key], count, key)
+        tables[kind], split = nodes, _add_split(nodes, store) or split
+    for (sender, relation, receiver), store in data.edge_items():
+        first, second = (pd.Series(end).astype("str") for end in _as_array(store.edge_index))
+        ends = {"source": f"{sender}:" + first, "target": f"{receiver}:" + second}
+        cells = _edge_columns(store, len(first), options.get("edge_weight"))
+        rows.append(pd.DataFrame(ends | {"relation": relation} | cells))
+    raw = RawGraph(nodes=pd.DataFrame(), edges=one_below_another(rows) if rows else None)
+    raw = of_kinds(raw, tables, options.setdefault("node_type", _KIND))
+    options["sensitive"] = "sens" if sensitive is None else sensitive
+    options["label"] = "y" if label is None and "y" in raw.nodes else label
+    if "sens" in raw.nodes and raw.nodes["sens"].nunique() > 2:
+        raw.nodes["sens"] = raw.nodes["sens"].mask(raw.nodes["sens"] == UNKNOWN)
+    numbers = tuple(raw.nodes.filter(regex=r" x\d+$"))
+    return _build(
+        replace(raw, defaults=LoadOptions(number=numbers, split=split)), options, progress
+    )
+
+
+def _edge_columns(store: Any, count: int, weight: str | None) -> dict[str, np.ndarray]:
+    columns: dict[str, np.ndarray] = {}
+    for key in dict.fromkeys(("edge_weight", "edge_attr", weight)):
+        if key and key in store and len(store[key]) == count > 0:
+            values = _as_array(store[key]).reshape(count, -1).T
+            columns |= {f"{key} {at}" if values[1:].size else key: v for at, v in enumerate(values)}
+    return columns
 
 
 def _edge_index(data: Data) -> np.ndarray | None:
@@ -147,6 +198,7 @@ def _add_split(nodes: pd.DataFrame, data: Data) -> str | None:
 
 
 def _build(raw: RawGraph, options: dict[str, Any], progress: Progress | None) -> AttributedGraph:
+    raw = with_features(raw, options.pop("features", None))
     return build_graph(raw, LoadOptions().updated(**options).over(raw.defaults), progress)
 
 

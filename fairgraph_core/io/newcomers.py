@@ -20,6 +20,7 @@ from fairgraph_core.io.columns.kinds import ColumnReader
 from fairgraph_core.io.columns.targets import CROSS, Cut, sensitive_column, sensitive_rules
 from fairgraph_core.io.edges.ids import NOT_FOUND, locate
 from fairgraph_core.io.edges.keys import find_keys
+from fairgraph_core.io.edges.weights import read_weights
 from fairgraph_core.io.files_to_tables import read_files, read_table
 from fairgraph_core.io.memory import edge_table, node_table
 from fairgraph_core.io.notices import examples, noted
@@ -41,6 +42,8 @@ class Newcomers:
         labels: Likewise, or None if the graph has none.
         targets: The graph's sensitive and label columns.
         edges: Rows of two places among the graph's nodes followed by these. Each has a new end.
+        cells: The edges' other columns.
+        kinds: Each one's kind, if the graph has kinds and they say theirs.
         notices: What was treated how, with counts.
     """
 
@@ -50,6 +53,8 @@ class Newcomers:
     labels: pd.Series | None
     targets: pd.DataFrame
     edges: np.ndarray
+    cells: pd.DataFrame
+    kinds: pd.Series | None
     notices: tuple[Notice, ...]
 
 
@@ -89,9 +94,11 @@ def read_newcomers(
     attributes, notices = _read_columns(graph, graph.attributes, reader, found)
     targets, target_notices = _read_columns(graph, graph.targets, reader, found)
     groups = _groups(graph, targets, reader, found)
-    pairs, edge_notices = _new_edges(graph, ids, raw.edges if edges is None else edges, given)
+    edges = raw.edges if edges is None else edges
+    pairs, cells, edge_notices = _new_edges(graph, ids, edges, given)
+    kind = None if graph.kinds is None else names.match_column(str(graph.kinds.name), raw.nodes)
     unknown = groups.isna() & all(name in found for name in sensitive)
-    unused = [name for name in raw.nodes if name not in (id_column, *found.values())]
+    unused = [name for name in raw.nodes if name not in (id_column, kind, *found.values())]
     no_group = (
         f"The group of {counted(unknown.sum(), 'newcomer')} is blank, or is none of the graph's. "
         + ("They cannot be repaired as members of a group." if needs_group else "It stays unknown.")
@@ -112,6 +119,8 @@ def read_newcomers(
         labels=_labels(graph, targets),
         targets=targets,
         edges=pairs,
+        cells=cells,
+        kinds=as_text(raw.nodes[kind]) if kind else None,
         notices=tuple(dict.fromkeys(notices)),
     )
 
@@ -204,6 +213,8 @@ def _groups(
 def _labels(graph: AttributedGraph, targets: pd.DataFrame) -> pd.Series | None:
     if graph.labels is None:
         return None
+    if graph.true_scores is not None:
+        return targets[graph.labels.name].astype(float)
     name, classes = graph.labels.name, graph.labels.cat.categories
     written, positive = targets[name], graph.conventions.get("positive", ())
     cut = Cut.parse(positive[0]) if len(positive) == 1 and is_number(written) else None
@@ -234,7 +245,7 @@ def _missing_notices(attributes: pd.DataFrame) -> list[Notice]:
 
 def _new_edges(
     graph: AttributedGraph, ids: pd.Index, edges: Any, given: LoadOptions
-) -> tuple[np.ndarray, list[Notice]]:
+) -> tuple[np.ndarray, pd.DataFrame, list[Notice]]:
     everyone = pd.DataFrame({"id": graph.ids.append(ids)})
     notices: list[Notice] = []
     if isinstance(edges, _FILE):
@@ -246,26 +257,39 @@ def _new_edges(
     if ends and set(ends) <= set(frame) and not given.edge_source:
         given = given.updated(edge_source=ends[0], edge_target=ends[1])
     keys = find_keys(RawGraph(nodes=everyone, edges=frame, key="id"), given.updated(id=None))
+    if graph.ties and graph.ties.weight and len(frame):
+        name = names.find_column(graph.ties.weight, frame, "column of the new edges")
+        weights, said = read_weights(frame, name, given)
+        frame, notices = frame.assign(**{graph.ties.weight: weights})[weights > 0], notices + said
     written = pd.concat([as_text(frame[end]) for end in keys.ends[:2]], ignore_index=True)
     places = locate(written, everyone["id"])
-    pairs = np.sort(places.reshape(2, -1).T, axis=1)
-    if lost := int((pairs[:, 0] == NOT_FOUND).sum()):
+    pairs = places.reshape(2, -1).T
+    if lost := int((pairs == NOT_FOUND).any(axis=1).sum()):
         strangers = examples(written[places == NOT_FOUND].fillna("").unique())
         raise FairGraphError(
             f"Found {counted(lost, 'edge')} to an unknown id, such as {quote_all(strangers)}, "
             "that is neither in the graph nor among the new people. Add those people, or remove "
             "those edges."
         )
-    among_old = pairs[:, 1] < graph.node_count
-    kept = np.unique(pairs[~among_old & (pairs[:, 0] != pairs[:, 1])], axis=0)
-    merged = len(pairs) - among_old.sum() - len(kept)
+    among_old = pairs.max(axis=1) < graph.node_count
+    used = ~among_old & (pairs[:, 0] != pairs[:, 1])
+    kept, cells = pairs[used], frame[used].drop(columns=list(keys.ends[:2]))
+    distinct = len(np.unique(np.sort(kept), axis=0)) if graph.is_plain else len(kept)
+    merged = len(pairs) - among_old.sum() - distinct
     alone = ids[~np.isin(graph.node_count + np.arange(len(ids)), kept)]
     old = f"Left out {counted(among_old.sum(), 'edge')} between old people, which never change."
-    return kept, [
-        *notices,
-        *noted("old-edges", among_old.sum(), old, warning=True),
-        *noted("repeats", merged, f"Dropped {counted(merged, 'repeated edge')} or self-loops."),
-        *noted(
-            "isolated", len(alone), f"Found no edge for {counted(len(alone), 'newcomer')}.", alone
-        ),
-    ]
+    return (
+        kept,
+        cells,
+        [
+            *notices,
+            *noted("old-edges", among_old.sum(), old, warning=True),
+            *noted("repeats", merged, f"Dropped {counted(merged, 'repeated edge')} or self-loops."),
+            *noted(
+                "isolated",
+                len(alone),
+                f"Found no edge for {counted(len(alone), 'newcomer')}.",
+                alone,
+            ),
+        ],
+    )

@@ -34,6 +34,10 @@ class LoadOptions(Settings):
     label: str | None = setting(
         None, "Label column", "The column to predict. Only comparing needs one.", str
     )
+    task: str = setting(
+        "binary", "The label is", "Whether the label is a yes or no, one of several, or a number.",
+        choices=("binary", "classes", "score"),
+    )  # fmt: skip
     positive: tuple[str, ...] = setting(
         (), "Counts as a yes", "The label's positive values, or a threshold such as '>=1'."
     )
@@ -55,6 +59,17 @@ class LoadOptions(Settings):
     edge_target: str | None = setting(
         None, "Edges to", "The column with each edge's end, or * for all the other columns.", str
     )
+    edge_weight: str | None = setting(
+        None, "Edge weight", "The edges' column that says how much passes along each.", str
+    )
+    directed: bool = setting(
+        False, "Edges have a direction", "A node takes in only what the edges to it send."
+    )
+    node_type: str | None = setting(
+        None, "Kind of node",
+        "The column with each node's kind, such as customer or shop. If no table has that column, "
+        "each table of nodes is a kind.", str,
+    )  # fmt: skip
     tables: tuple[str, ...] = setting(
         (), "Sheets and files to use", "The sheets or files to read, where there are several."
     )
@@ -105,15 +120,16 @@ class LoadOptions(Settings):
     @property
     def of_reading(self) -> dict[str, Any]:
         """The options that say what is read, and not what it means."""
-        return {"encoding": self.encoding, "tables": self.tables}
+        return {"encoding": self.encoding, "tables": self.tables, "node_type": self.node_type}
 
     def over(self, recipe: "LoadOptions") -> "LoadOptions":
         """The options that a source comes with, overridden by those that are set here."""
         merged: dict[str, Any] = {}
         ignored = recipe.ignore
         if self.label is not None and recipe.label and self.label != recipe.label:
-            merged |= {"positive": (), "unlabelled": ()}
+            merged |= {"positive": (), "unlabelled": (), "task": "binary"}
             ignored += (recipe.label,)  # An outcome must not turn into an attribute unasked.
+        merged |= {"positive": ()} if self.task != "binary" else {}
         merged |= self.changes()
         typed = {*self.category, *self.number, *self.date}
         for name, columns in {"ignore": ignored, **{k: getattr(recipe, k) for k in KINDS}}.items():

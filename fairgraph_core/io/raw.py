@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 import pandas as pd
 
@@ -45,6 +46,16 @@ class Table:
     notices: tuple[Notice, ...] = ()
 
 
+@dataclass(frozen=True, eq=False)
+class Features:
+    """A dense or sparse array. Without `ids`, its rows are in the order of the nodes."""
+
+    name: str
+    values: Any
+    columns: pd.Index
+    ids: pd.Series | None = None
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class RawGraph:
     """A node table and an edge table, as read. `build_graph` makes a graph of them.
@@ -52,6 +63,7 @@ class RawGraph:
     Attributes:
         nodes: One row for each node. Cells are text unless the format has types.
         edges: One row for each edge, or None if the source has only nodes.
+        features: Further attributes, which came in a file or an array of their own.
         key: The column of `nodes` that the edges refer to, where the format says so.
         directed: Whether the source says that its edges have a direction.
         decimal: The decimal mark that is usual in such a file.
@@ -66,6 +78,7 @@ class RawGraph:
 
     nodes: pd.DataFrame
     edges: pd.DataFrame | None = None
+    features: Features | None = None
     key: str | None = None
     directed: bool = False
     decimal: str = "."

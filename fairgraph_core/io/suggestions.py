@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph import BINARY
 from fairgraph_core.io import limits
 from fairgraph_core.io.cells import as_text, is_number
 from fairgraph_core.io.columns.categories import read_category
@@ -12,7 +13,8 @@ from fairgraph_core.io.columns.guessing import likely_label, likely_sensitive
 from fairgraph_core.io.columns.kinds import ColumnReader, kind_of
 from fairgraph_core.io.columns.targets import label_classes, likely_positive
 from fairgraph_core.io.edges.keys import find_keys, key_values
-from fairgraph_core.io.edges.linking import first_edges
+from fairgraph_core.io.edges.linking import first_edges, says_directed
+from fairgraph_core.io.edges.weights import likely_weight
 from fairgraph_core.io.names import find_column
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph
@@ -54,6 +56,7 @@ class Suggestion:
         columns: Every column of the node table, by name.
         edges: The first few edges as they would be understood, `from` one id `to` another.
         doubt: Why it is not known how the edges refer to the nodes, if it is not.
+        weight, directed: What the edges seem to have, whether or not it was asked for.
     """
 
     options: LoadOptions
@@ -62,6 +65,8 @@ class Suggestion:
     columns: dict[str, ColumnSummary]
     edges: pd.DataFrame | None = None
     doubt: str = ""
+    weight: str | None = None
+    directed: bool = False
 
 
 def suggest_roles(raw: RawGraph, options: LoadOptions | None = None) -> Suggestion:
@@ -87,15 +92,19 @@ def suggest_roles(raw: RawGraph, options: LoadOptions | None = None) -> Suggesti
         options = options.updated(label=likely_label(others))
     ids = key_values(raw.nodes, keys.id) if keys else None
     reader = ColumnReader(raw.nodes, options, raw.decimal, ids, raw.drawn)
-    if options.label and not options.positive:
+    if options.label and not options.positive and options.task == BINARY:
         options = options.updated(positive=_suggest_positive(reader, options.label))
+    ends = keys.ends if keys else ()
+    edges = raw.edges if ends else None
     return Suggestion(
         options,
         keys.id if keys else None,
-        keys.ends if keys else (),
+        ends,
         {str(name): _summarise(reader, str(name)) for name in raw.nodes},
         None if keys is None else first_edges(raw, keys),
         doubt,
+        None if edges is None else likely_weight(edges.drop(columns=list(ends))),
+        edges is not None and (raw.directed or says_directed(edges)),
     )
 
 

@@ -11,21 +11,24 @@ import pandas as pd
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.words import counted, quote_all
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.graph import AttributedGraph, Notice, Split, adjacency_from_edges
+from fairgraph_core.graph import BINARY, AttributedGraph, Notice, Split, adjacency_from_edges
 from fairgraph_core.graph.encoding import count_channels
 from fairgraph_core.graph.interop import node_table
 from fairgraph_core.io import limits
+from fairgraph_core.io.columns.features import feature_columns
 from fairgraph_core.io.columns.guessing import likely_sensitive
 from fairgraph_core.io.columns.kinds import ColumnReader
-from fairgraph_core.io.columns.targets import Target, read_groups, read_label
+from fairgraph_core.io.columns.targets import Target, read_groups, read_kinds, read_label
 from fairgraph_core.io.edges import similarity
 from fairgraph_core.io.edges.keys import Keys, find_keys
-from fairgraph_core.io.edges.linking import identify_nodes, link_nodes
+from fairgraph_core.io.edges.linking import Nodes, identify_nodes, link_nodes
 from fairgraph_core.io.graph_notices import cautions
-from fairgraph_core.io.names import find_column, match_column
+from fairgraph_core.io.names import find_column, match_column, unique_names
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions, how_to_set
 from fairgraph_core.io.raw import RawGraph
+
+_CONSTANT = "constant"
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +39,7 @@ class _Columns:
     groups: Target
     label: Target | None
     split: Split | None
+    kinds: pd.Series | None
     notices: list[Notice]
 
 
@@ -51,11 +55,15 @@ def build_graph(
     report(progress, 0, "Matching the edges to the nodes")
     keys = find_keys(raw, options)
     nodes = identify_nodes(raw, keys, options)
-    if raw.edges is not None and keys.ends:
-        nodes, adjacency = link_nodes(nodes, raw.edges, keys, options, raw.directed)
+    ties = None
+    if keys.ends:
+        nodes, adjacency, ties = link_nodes(nodes, raw, keys, options)
+    elif options.edge_weight or options.directed:
+        raise FairGraphError("Edges that are built from likeness have no weight or direction.")
     limits.check_limit(len(nodes.ids), limits.MOST_NODES, "nodes", "Use a sample of the graph.")
     reader = ColumnReader(nodes.table, options, raw.decimal, nodes.ids, raw.drawn)
-    columns = _read_columns(reader, keys, portion(progress, 0.3, 0.5 if not keys.ends else 1))
+    part = portion(progress, 0.3, 1 if keys.ends else 0.5)
+    columns = _read_columns(reader, keys, _features(raw, nodes), part)
     notices = [*raw.notices, *_key_notices(raw, keys, options), *nodes.notices, *columns.notices]
     if not keys.ends:
         points = _points(columns, options)
@@ -63,7 +71,9 @@ def build_graph(
         adjacency = adjacency_from_edges(edges, len(points))
         notices += _similarity_notices(raw, options, np.diff(adjacency.indptr), points)
 
-    label = columns.label
+    label, kinds = columns.label, columns.kinds
+    if kinds is not None and ties is not None:
+        ties = replace(ties, kinds=kinds.cat.codes.to_numpy(np.int32))
     graph = AttributedGraph(
         ids=pd.Index(nodes.ids),
         attributes=columns.attributes,
@@ -72,6 +82,9 @@ def build_graph(
         labels=label and _named_classes(label.values, raw, options),
         targets=pd.DataFrame(columns.groups.columns | (label.columns if label else {})),
         split=columns.split,
+        ties=ties,
+        kinds=kinds,
+        task=options.task if label else BINARY,
         conventions=_conventions(reader, keys),
         name=raw.name,
         description=raw.description,
@@ -91,7 +104,8 @@ def preview_similarity(raw: RawGraph, options: LoadOptions) -> similarity.Degree
     keys = find_keys(raw, options)
     nodes = identify_nodes(raw, keys, options)
     reader = ColumnReader(nodes.table, options, raw.decimal, nodes.ids, raw.drawn)
-    return similarity.preview_degrees(_points(_read_columns(reader, keys, None), options), options)
+    columns = _read_columns(reader, keys, _features(raw, nodes), None)
+    return similarity.preview_degrees(_points(columns, options), options)
 
 
 def regroup(
@@ -142,11 +156,27 @@ def _require_roles(raw: RawGraph, options: LoadOptions) -> None:
             f"link similar nodes with {how_to_set('neighbours', 10)} or, by the paper's rule, "
             f"{how_to_set('similarity', 0.7)}."
         )
+    if options.task != BINARY and (options.positive or not options.label):
+        raise FairGraphError(
+            f"The task '{options.task}' needs label (--label), and takes no positive (--positive)."
+        )
     if options.positive and not options.label:
         raise FairGraphError("'positive' names values of the label. Give label (--label) too.")
 
 
-def _read_columns(reader: ColumnReader, keys: Keys, progress: Progress | None) -> _Columns:
+def _features(raw: RawGraph, nodes: Nodes) -> tuple[pd.DataFrame | None, list[Notice]]:
+    if raw.features is None:
+        return None, []
+    keys = [nodes.keys.reindex(nodes.ids.index), nodes.ids]
+    return feature_columns(raw.features, keys, nodes.rows, len(raw.nodes))
+
+
+def _read_columns(
+    reader: ColumnReader,
+    keys: Keys,
+    features: tuple[pd.DataFrame | None, list[Notice]],
+    progress: Progress | None,
+) -> _Columns:
     options = reader.options
     groups = read_groups(reader, options.sensitive)
     label = read_label(reader, options.label) if options.label else None
@@ -160,7 +190,9 @@ def _read_columns(reader: ColumnReader, keys: Keys, progress: Progress | None) -
     split = find_column(options.split, reader.nodes) if options.split else None
     if split in (keys.id, *outcome, *groups.columns):
         raise FairGraphError(f"'{split}' cannot be the split as well. Choose another column.")
+    kinds = read_kinds(reader, options.node_type) if options.node_type else None
     taken = {
+        None if kinds is None else kinds.name,
         keys.id,
         keys.key,
         split,
@@ -168,7 +200,7 @@ def _read_columns(reader: ColumnReader, keys: Keys, progress: Progress | None) -
         *(() if options.keep_sensitive else groups.columns),
     }
     names = [str(name) for name in reader.nodes if name not in taken]
-    notices = groups.notices + (label.notices if label else [])
+    notices = groups.notices + (label.notices if label else []) + features[1]
     attributes, left_out = {}, defaultdict(list)
     for place, name in enumerate(names):
         report(progress, place / len(names), "Reading the columns")
@@ -187,19 +219,20 @@ def _read_columns(reader: ColumnReader, keys: Keys, progress: Progress | None) -
         if reason not in ("ignored", "empty", "constant"):
             text += f" To keep a column, give its type, as in {how_to_set('category', dropped[0])}."
         notices += noted("left-out", len(dropped), text)
-    if not attributes:
-        raise FairGraphError(
-            "The nodes have no attributes besides the id, the sensitive column and the label. "
-            "Bias is measured on attributes, so add at least one. "
-            + " ".join(notice.text for notice in notices if notice.kind == "left-out")
+    table = pd.concat([pd.DataFrame(attributes, reader.nodes.index), features[0]], axis="columns")
+    if table.columns.empty:
+        table[unique_names([*reader.nodes, _CONSTANT])[-1]] = 1
+        text = (
+            "The nodes have no attributes besides the id, the sensitive column and the label. So "
+            "only who is linked to whom is audited, and a model is given a constant."
         )
-    table = pd.DataFrame(attributes, copy=False)
+        notices += noted("no-attributes", 1, text, warning=True)
     limits.check_limit(
         count_channels(table), limits.MOST_CHANNELS, "channels (numbers and levels of categories)",
         "Leave out the columns with most levels, with ignore (--ignore).",
     )  # fmt: skip
     parts = Split.from_column(reader.cells(split)) if split else None
-    return _Columns(table, groups, label, parts, notices)
+    return _Columns(table, groups, label, parts, kinds, notices)
 
 
 def _conventions(reader: ColumnReader, keys: Keys) -> dict[str, Any]:
@@ -274,6 +307,10 @@ def _named_groups(groups: pd.Series, raw: RawGraph, options: LoadOptions) -> pd.
 
 def _named_classes(labels: pd.Series, raw: RawGraph, options: LoadOptions) -> pd.Series:
     as_recorded = (options.label, options.positive) == (raw.defaults.label, raw.defaults.positive)
-    if as_recorded and len(set(raw.class_names)) == len(raw.class_names) == 2:
+    if (
+        as_recorded
+        and options.task == BINARY
+        and len(set(raw.class_names)) == len(raw.class_names) == 2
+    ):
         return labels.cat.rename_categories(raw.class_names)
     return labels

@@ -32,14 +32,15 @@ class Bootstrap:
         part._bucket = self._bucket[chosen]
         return part
 
-    def count(self, cells: np.ndarray, size: int) -> np.ndarray:
+    def count(self, cells: np.ndarray, size: int, values: np.ndarray | None = None) -> np.ndarray:
         """Nodes in each of `size` cells: row 0 in the data, and then a row for each resample.
 
-        A node whose cell is negative is not counted.
+        A node whose cell is negative is not counted. With `values`, those are added up.
         """
         counted = cells >= 0
+        amounts = np.ones(counted.sum()) if values is None else values[counted]
         per_bucket = sparse.csr_array(
-            (np.ones(counted.sum()), (cells[counted], self._bucket[counted])),
+            (amounts, (cells[counted], self._bucket[counted])),
             shape=(size, len(self._weights)),
         )
         return (per_bucket @ self._weights).T

@@ -25,7 +25,7 @@ METRICS = {
 }
 """Each metric's column, and its name for readers."""
 
-LOWER_IS_BETTER = frozenset({"delta_sp", "delta_eo", "score_distance"})
+LOWER_IS_BETTER = frozenset({"delta_sp", "delta_eo", "score_distance", "error_gap", "mae", "rmse"})
 _SCORE_BINS = 128
 _CHANCE_DRAWS = 4000
 
@@ -45,14 +45,15 @@ class Measures:
         kinds = ("true_positive_rate", "false_positive_rate")
         return float(np.max([gap(self.rates[kind][:1]) for kind in kinds]))
 
-    def interval(self, metric: str) -> tuple[float, float]:
+    def interval(self, metric: str, choices: int = 1) -> tuple[float, float]:
         """A metric's interval. That of a gap is signed, so it covers 0 if the gap may be chance."""
         rate = {"delta_sp": "positive_rate", "delta_eo": _opportunity(self.adverse)}.get(metric)
         if rate is None or np.isnan(self.metrics[metric][0]):
             return interval(self.metrics[metric])
         rates = self.rates[rate][:, ~np.isnan(self.rates[rate][0])]
         lowest, *_, highest = np.argsort(rates[0], kind="stable")
-        low, high = interval(rates[:, highest] - rates[:, lowest], comb(rates.shape[1], 2))
+        choices *= comb(rates.shape[1], 2)
+        low, high = interval(rates[:, highest] - rates[:, lowest], choices)
         return max(low, -1.0), min(high, 1.0)
 
 
@@ -63,29 +64,29 @@ def measure(
     groups: np.ndarray,
     bootstrap: Bootstrap,
     adverse: bool = False,
+    yes: np.ndarray | None = None,
 ) -> Measures:
     """Score one model. A label or group of −1 is left out of the figures that need one.
 
-    Where a yes is `adverse`, ΔEO and the rate ratio are about getting a no.
+    Where a yes is `adverse`, ΔEO and the rate ratio are about getting a no. `yes` gives
+    the answers where no threshold does.
     """
-    cells = 2 * (labels % 3) + (scores >= threshold)
+    cells = 2 * (labels % 3) + (scores >= threshold if yes is None else yes)
     true_no, false_yes, false_no, true_yes, *unlabelled = bootstrap.count(cells, 6).T
     labelled = true_no + false_yes + false_no + true_yes
     rates = _group_rates(cells, groups, bootstrap)
     favoured = 1 - rates["positive_rate"] if adverse else rates["positive_rate"]
-    edges = np.unique(np.quantile(scores, np.linspace(0, 1, _SCORE_BINS + 1)))
-    bins = np.searchsorted(edges, scores)
-    recalls = _ratio(true_yes, true_yes + false_no), _ratio(true_no, true_no + false_yes)
+    recalls = ratio(true_yes, true_yes + false_no), ratio(true_no, true_no + false_yes)
     metrics = {
-        "auc": _auc(scores, bins, labels, bootstrap),
-        "f1": _ratio(2 * true_yes, 2 * true_yes + false_yes + false_no),
+        "auc": _auc(scores, labels, bootstrap),
+        "f1": ratio(2 * true_yes, 2 * true_yes + false_yes + false_no),
         "balanced_accuracy": np.mean(recalls, axis=0),
-        "accuracy": _ratio(true_yes + true_no, labelled),
+        "accuracy": ratio(true_yes + true_no, labelled),
         "delta_sp": gap(rates["positive_rate"]),
         "delta_eo": gap(rates[_opportunity(adverse)]),
-        "rate_ratio": _ratio(*_extremes(favoured)),
-        "score_distance": _score_distance(scores, edges, bins, groups, bootstrap),
-        "share_positive": _ratio(true_yes + false_yes + unlabelled[1], labelled + sum(unlabelled)),
+        "rate_ratio": ratio(*_extremes(favoured)),
+        "score_distance": score_distance(scores, groups, bootstrap),
+        "share_positive": ratio(true_yes + false_yes + unlabelled[1], labelled + sum(unlabelled)),
     }
     return Measures(threshold, metrics, rates, adverse)
 
@@ -127,7 +128,7 @@ def _opportunity(adverse: bool) -> str:
     return "false_positive_rate" if adverse else "true_positive_rate"
 
 
-def _ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
     return part / np.where(whole > 0, whole, np.nan)
 
 
@@ -144,9 +145,9 @@ def _group_rates(
     true_no, false_yes, false_no, true_yes, no, yes = (counts[:, cell::6] for cell in range(6))
     positives, negatives = true_yes + false_no, true_no + false_yes
     return {
-        "positive_rate": _ratio(true_yes + false_yes + yes, positives + negatives + no + yes),
-        "true_positive_rate": _ratio(true_yes, positives),
-        "false_positive_rate": _ratio(false_yes, negatives),
+        "positive_rate": ratio(true_yes + false_yes + yes, positives + negatives + no + yes),
+        "true_positive_rate": ratio(true_yes, positives),
+        "false_positive_rate": ratio(false_yes, negatives),
     }
 
 
@@ -156,29 +157,27 @@ def _histograms(
     """How the nodes of each of two sets are shared out over the score bins."""
     size = bins.max() + 1
     counts = (bootstrap.count(np.where(chosen, bins, -1), size) for chosen in (first, second))
-    return [_ratio(count, count.sum(axis=1, keepdims=True)) for count in counts]
+    return [ratio(count, count.sum(axis=1, keepdims=True)) for count in counts]
 
 
-def _auc(
-    scores: np.ndarray, bins: np.ndarray, labels: np.ndarray, bootstrap: Bootstrap
-) -> np.ndarray:
+def _auc(scores: np.ndarray, labels: np.ndarray, bootstrap: Bootstrap) -> np.ndarray:
     """The exact AUC, and around it the spread of the AUC of binned scores."""
-    positive, negative = _histograms(bins, labels == 1, labels == 0, bootstrap)
+    positive, negative = _histograms(_binned(scores)[1], labels == 1, labels == 0, bootstrap)
     binned = (positive * (negative.cumsum(axis=1) - negative / 2)).sum(axis=1)
     return (binned - binned[0] + auc(scores, labels)).clip(0, 1)
 
 
-def _score_distance(
-    scores: np.ndarray,
-    edges: np.ndarray,
-    bins: np.ndarray,
-    groups: np.ndarray,
-    bootstrap: Bootstrap,
-) -> np.ndarray:
+def _binned(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    edges = np.unique(np.quantile(scores, np.linspace(0, 1, _SCORE_BINS + 1)))
+    return edges, np.searchsorted(edges, scores)
+
+
+def score_distance(scores: np.ndarray, groups: np.ndarray, bootstrap: Bootstrap) -> np.ndarray:
     """The exact W₁ of the two groups furthest apart, and around it the spread of the binned one."""
     group_count, known = groups.max() + 1, groups >= 0
     if group_count < 2:
         return np.full_like(bootstrap.count(groups, 1)[:, 0], np.nan)
+    edges, bins = _binned(scores)
     widths = np.diff(edges, append=edges[-1])[: bins.max() + 1]
     counts = np.zeros((group_count, len(widths)))
     np.add.at(counts, (groups[known], bins[known]), 1)

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from fairgraph_core.errors import unknown_name
-from fairgraph_core.graph import UNKNOWN
-from fairgraph_core.metrics import tables
+from fairgraph_core.graph import BINARY, CLASSES, SCORE, UNKNOWN
+from fairgraph_core.metrics import other_tasks, tables
 from fairgraph_core.metrics.bootstrap import Bootstrap
 from fairgraph_core.metrics.measures import chance_gap, cut_off, gap, measure
 from fairgraph_core.metrics.people import People
@@ -30,6 +30,8 @@ class Scoreboard:
     group_names: tuple[str, ...]
     label_name: str
     class_names: tuple[str, ...]
+    task: str = BINARY
+    truths: np.ndarray | None = None
     seed: int = 0
     threshold: float = 0.5
     share: float | None = None
@@ -48,6 +50,10 @@ class Scoreboard:
     @property
     def serves(self) -> tuple[str, ...]:
         return (self.serve, *self.also_served)
+
+    @property
+    def is_binary(self) -> bool:
+        return self.task == BINARY
 
     @property
     def positive_class(self) -> str:
@@ -78,13 +84,19 @@ class Scoreboard:
 
     @cached_property
     def rates(self) -> pd.DataFrame:
-        """One row for each serve, variant, backbone and group: how often the model says yes."""
-        return self._stacked(tables.rates_table)
+        """One row for each serve, variant, backbone and group: how often the model says yes.
+
+        With several classes there is a row for each `class`, against the rest. With a score, the
+        columns are `mean_prediction`, `mean_label` and the mean error `mae`.
+        """
+        if self.task == CLASSES:
+            return self._stacked(lambda models: other_tasks.class_rates(models, self.class_names))
+        return self._stacked(other_tasks.group_errors if self.task == SCORE else tables.rates_table)
 
     @cached_property
     def flips(self) -> pd.DataFrame:
         """For each group, how many people `gained` and `lost` a yes, against the original."""
-        return self._stacked(tables.flips_table)
+        return self._stacked(lambda models: tables.flips_table(models if self.is_binary else {}))
 
     @cached_property
     def judgements(self) -> pd.DataFrame:
@@ -107,7 +119,8 @@ class Scoreboard:
     @property
     def base_rates(self) -> dict[str, float]:
         """The share of each measured group that truly is positive, where it has labels."""
-        return self._people.measured_groups.set_index("group")["base_rate"].dropna().to_dict()
+        rates = self._people.measured_groups.set_index("group")["base_rate"]
+        return rates.dropna().to_dict() if self.is_binary else {}
 
     @property
     def base_rate_gap(self) -> float | None:
@@ -164,9 +177,13 @@ class Scoreboard:
         return {key: self._scored(scores, bootstrap) for key, scores in self.scores.items()}
 
     def _scored(self, scores: np.ndarray, bootstrap: Bootstrap) -> tables.Scored:
-        people, given = self._people, ~np.isnan(scores)
+        people, given = self._people, ~np.isnan(scores).reshape(len(scores), -1).any(axis=1)
         if not given.all():
             scores, people, bootstrap = scores[given], people.among(given), bootstrap.among(given)
+        if self.task == CLASSES:
+            return other_tasks.scored_classes(scores, people, bootstrap)
+        if self.truths is not None:
+            return other_tasks.scored_numbers(scores, self.truths[given], people, bootstrap)
         threshold = cut_off(scores, self.threshold, self.share)
         measures = measure(
             scores, threshold, people.labels, people.places, bootstrap, self.yes_is_adverse

@@ -8,7 +8,7 @@ import pandas as pd
 
 from fairgraph_core.graph import MIN_GROUP_SIZE, UNKNOWN
 from fairgraph_core.metrics.bootstrap import interval
-from fairgraph_core.metrics.measures import LOWER_IS_BETTER, METRICS, Measures
+from fairgraph_core.metrics.measures import LOWER_IS_BETTER, Measures
 from fairgraph_core.metrics.people import People
 from fairgraph_core.metrics.policy import Policy
 from fairgraph_core.metrics.verdicts import outcome
@@ -36,7 +36,7 @@ def metrics_table(models: Models) -> pd.DataFrame:
         measures = model.measures
         figures = {metric: values[0] for metric, values in measures.metrics.items()}
         intervals = {}
-        for metric in METRICS:
+        for metric in figures:
             intervals[f"{metric}_low"], intervals[f"{metric}_high"] = measures.interval(metric)
         rows.append(
             {
@@ -149,5 +149,5 @@ def _why_undefined(figures: Mapping[str, float], people: People) -> str:
     }
     if np.isnan(people.base_rate):
         reasons |= {"auc": "AUC and ΔEO are not defined without labels.", "delta_eo": ""}
-    found = (reason for metric, reason in reasons.items() if np.isnan(figures[metric]))
+    found = (reason for metric, reason in reasons.items() if np.isnan(figures.get(metric, 0)))
     return " ".join(filter(None, found))

@@ -10,6 +10,7 @@ from scipy import sparse
 from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph import AttributedGraph, adjacency_from_edges
+from fairgraph_core.graph.ties import entries
 from fairgraph_core.mitigation.linear_algebra import principal_axes
 
 _COMPONENTS = 12
@@ -19,16 +20,29 @@ _SHARD_SIZE = 1024
 
 @dataclass(frozen=True)
 class Pairs:
-    """Node pairs, as the entries of an upper-triangular CSR pattern, and which are edges."""
+    """Node pairs, as the entries of an upper-triangular CSR pattern, and which are edges.
+
+    `weights` has what the first of each pair takes in from the second, and the second from the
+    first, as the pair is or would be linked. It is None on a plain graph.
+    """
 
     pattern: sparse.csr_array
     linked: np.ndarray
+    weights: np.ndarray | None = None
 
     @classmethod
     def of(cls, graph: AttributedGraph, candidates: np.ndarray) -> "Pairs":
+        candidates = between_joined_kinds(graph.adjacency, graph.kind_codes, candidates)
         both = 2 * graph.adjacency + adjacency_from_edges(candidates, graph.node_count)
         both = sparse.triu(both, format="csr")
-        return cls(both, both.data >= 2)
+        pairs = cls(both, both.data >= 2)
+        if graph.ties is None or graph.is_plain:
+            return pairs
+        weights = [
+            np.where(pairs.linked, entries(graph.weights, to, of), graph.ties.typical(of, to))
+            for to, of in ((pairs.first, pairs.second), (pairs.second, pairs.first))
+        ]
+        return cls(both, pairs.linked, np.column_stack(weights))
 
     @cached_property
     def first(self) -> np.ndarray:
@@ -46,11 +60,40 @@ class Pairs:
         both.data -= 1
         return both
 
+    def flipping(self, flips: np.ndarray) -> sparse.csr_array:
+        """What flipping these pairs adds to the graph's weights."""
+        first, second = self.first[flips], self.second[flips]
+        sizes = (
+            np.ones((len(flips), 2), np.float32) if self.weights is None else self.weights[flips]
+        )
+        signed = np.where(self.linked[flips], -sizes.T, sizes.T).ravel()
+        places = np.concatenate([first, second]), np.concatenate([second, first])
+        return sparse.csr_array((signed, places), self.pattern.shape)
+
     def edges_after(self, flips: np.ndarray) -> np.ndarray:
         """The edges once these pairs have been flipped."""
         linked = self.linked.copy()
         linked[flips] ^= True
         return np.column_stack([self.first[linked], self.second[linked]])
+
+
+def between_joined_kinds(
+    adjacency: sparse.csr_array, kinds: np.ndarray, look_alikes: np.ndarray
+) -> np.ndarray:
+    """Candidates that join only such kinds of node as some real edge joins.
+
+    Where customers are linked to shops, one is offered a shop that their look-alike uses.
+    `kinds` may go on past the adjacency, to new people.
+    """
+    if not kinds.any():
+        return look_alikes
+    degrees, joined = np.diff(adjacency.indptr), np.zeros((kinds.max() + 1,) * 2, dtype=bool)
+    joined[np.repeat(kinds[: len(degrees)], degrees), kinds[adjacency.indices]] = True
+    seekers, alike = look_alikes[degrees[look_alikes[:, 1]] > 0].T
+    theirs = adjacency.indices[adjacency.indptr[alike] + seekers % degrees[alike]]
+    borrowed = np.column_stack([seekers, theirs])[kinds[theirs] != kinds[seekers]]
+    pairs = np.vstack([look_alikes, borrowed])
+    return pairs[joined[kinds[pairs[:, 0]], kinds[pairs[:, 1]]]]
 
 
 def counterparts(values: np.ndarray, groups: MeasuredGroups, count: int) -> np.ndarray:

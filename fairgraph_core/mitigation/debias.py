@@ -61,7 +61,7 @@ def debias(
     >>> sorted(debias(social_graph(attribute_bias=1.0)).masked)
     ['trait 1', 'trait 2']
     """
-    chosen = resolve_method(method).updated(**settings)
+    chosen = _suited(resolve_method(method).updated(**settings), graph)
     task = prepare(
         graph, seed, keep, mask, audit_settings, device, portion(progress, 0.0, 0.15), split
     )
@@ -77,7 +77,7 @@ def revise(
     """
     task = _task(result.original, result.before, result.keep, result.mask, device, result.split)
     plan = result._plan if is_instant(result, method) else None
-    return solve(result.original, task, method, progress, plan)
+    return solve(result.original, task, _suited(method, result.original), progress, plan)
 
 
 @serial_blas
@@ -163,6 +163,12 @@ def apply_changes(graph: AttributedGraph, changes: Changes) -> AttributedGraph:
     edges = changes.edges
     adjacency = graph.adjacency if edges is None else adjacency_from_edges(edges, graph.node_count)
     return replace(graph, attributes=changes.attributes, adjacency=adjacency, source=())
+
+
+def _suited(method: Method, graph: AttributedGraph) -> Method:
+    if method.reads_labels:
+        graph.check_task("Weighting the samples, or aiming the rewiring,")
+    return method
 
 
 def _fit(graph: AttributedGraph, task: Task, method: Method, plan: Plan) -> tuple[Fitted, Changes]:

@@ -96,7 +96,10 @@ class Fitted:
         new = read_newcomers(
             self.original, nodes, edges, needs_group=self.needs_group, needed=needed
         )
-        grown = self.extend(new.ids, new.attributes, new.groups, new.edges, new.labels, new.targets)
+        grown = self.extend(
+            new.ids, new.attributes, new.groups, new.edges, new.labels, new.targets, new.cells,
+            new.kinds,
+        )  # fmt: skip
         read = (each for each in new.notices if each.kind not in _SAID_OF_THE_BATCH)
         return replace(grown, notices=(*grown.notices, *read))
 
@@ -109,12 +112,19 @@ class Fitted:
         edges: np.ndarray,
         labels: pd.Series | None = None,
         targets: pd.DataFrame | None = None,
+        cells: pd.DataFrame | None = None,
+        kinds: pd.Series | None = None,
     ) -> AttributedGraph:
-        """`apply` for people in memory. `edges` holds positions: old nodes, then the new ones."""
+        """`apply` for people in memory.
+
+        `edges` holds positions, old nodes and then the new ones, and `cells` their other columns.
+        """
         repair = self._checked_repair()
         if groups is None and self.needs_group:
             raise FairGraphError(f"{self.group_need} Give it, with blanks where it is not known.")
-        batch = given = Batch.checked(self.graph, ids, attributes, groups, edges, labels)
+        batch = given = Batch.checked(
+            self.graph, ids, attributes, groups, edges, labels, cells, kinds
+        )
         old_groups, codes = repair.measured(self.graph.groups), repair.measured(batch.groups).codes
         before, after = self.original.attributes, self.graph.attributes
         draws, encoder = Draws.of(batch.ids, self.seed), Encoder.fit(after)
@@ -124,11 +134,16 @@ class Fitted:
             batch = replace(batch, attributes=repaired)
         if isinstance(self.method, GraphMethod) and self._edge_difference.nnz:
             values = np.vstack([encoder.encode(each).values for each in (after, batch.attributes)])
-            rewired = Rewired(old_groups, self.original.adjacency, self.graph.adjacency)
+            rewired = Rewired(
+                old_groups, self.original.weights, self.graph.weights, self.original.adjacency
+            )
             candidates = self.method.candidates * (not self.method.remove_only)
-            edges = rewire_newcomers(rewired, values, codes, batch.edges, candidates, draws)
+            edges = rewire_newcomers(rewired, values, codes, batch, candidates, draws)
             batch = replace(batch, edges=edges)
-        notices = tuple(treatment(self.original, given, batch, (codes < 0) & self.needs_group))
+        passed = (codes < 0) & self.needs_group
+        if batch.kinds is not None and self.graph.kinds is not None:
+            passed &= batch.kinds.isin(self.graph.kinds[self.graph.is_person]).to_numpy()
+        notices = tuple(treatment(self.original, given, batch, passed))
         added = np.column_stack(sparse.triu(batch.edges > given.edges).coords)
         return batch.appended_to(
             self.graph, targets, notices=notices, encoder=encoder, made_up_edges=added

@@ -141,9 +141,8 @@ class Result(Fitted):
 def passed_by(fitted: Fitted, before: Audit) -> list[str]:
     """The sentence about those whose group was not measured, if the repair needed it."""
     graph = fitted.original
-    count = graph.node_count - int(
-        measured_groups(graph, before.settings.min_group_size).sizes.sum()
-    )
+    people, measured = graph.is_person, measured_groups(graph, before.settings.min_group_size)
+    count = int(people.sum() - measured.sizes.sum())
     if not count or not fitted.needs_group:
         return []
-    return [words.not_repaired(count, small_groups=count > graph.groups.isna().sum())]
+    return [words.not_repaired(count, small_groups=count > graph.groups[people].isna().sum())]

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from fairgraph_core._utils.words import join_words
 from fairgraph_core.evaluation.outcomes import outcomes
+from fairgraph_core.graph import SCORE
 from fairgraph_core.metrics.verdicts import NOT_DEFINED, WORSE
 from fairgraph_core.reporting.words import went
 from fairgraph_core.review.checks.retraining import restored_name
@@ -25,7 +26,7 @@ class Effect:
 
 def second_column_effect(run: Record, second: SecondColumn) -> Effect:
     models = []
-    if run.comparison is not None and run.variant is not None:
+    if run.comparison is not None and run.variant is not None and run.graph.task != SCORE:
         models = second.outcomes(run.comparison, run.variant, run.graph)
     worse = [f"the bias {where}" for kind, where in _KINDS.items() if second.rose(kind)]
     worse += [f"the {each.model} model's gap" for each in models if each.fairness == WORSE]

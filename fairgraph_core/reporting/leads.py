@@ -6,7 +6,7 @@ import pandas as pd
 
 from fairgraph_core._utils.words import counted, join_words
 from fairgraph_core.bias.audit import Audit
-from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.graph import BINARY, AttributedGraph
 from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.wording.audits import TESTS
@@ -22,6 +22,13 @@ _LEFT = {
 
 def graph_finding(graph: AttributedGraph) -> str:
     nodes, edges = counted(graph.node_count, "node"), counted(graph.edge_count, "edge")
+    if graph.kinds is not None:
+        nodes += f" of {counted(graph.kinds.nunique(), 'kind')}, with people"
+    if ties := graph.ties:
+        traits = ["a direction"] * ties.directed + [f"the weight '{ties.weight}'"] * bool(
+            ties.weight
+        )
+        edges += f" with {join_words(traits)}" if traits else ""
     return f"{graph.name}: {nodes} in {len(graph.group_names)} groups, and {edges}."
 
 
@@ -29,7 +36,10 @@ def graph_facts(graph: AttributedGraph) -> dict[str, str]:
     """The roles that the graph's columns have, each under a heading."""
     sizes = [f"{name} ({size:,})" for name, size in graph.group_sizes.items()]
     label = "None, so no model can be compared."
-    if graph.labels is not None:
+    if graph.labels is not None and graph.task != BINARY:
+        what = f"one of {_some(graph.class_names)}" if graph.class_names else "a number"
+        label = f"'{graph.labels.name}' is {what}."
+    elif graph.labels is not None:
         codes = graph.label_codes
         label = (
             f"'{graph.labels.name}' is '{graph.labels.cat.categories[1]}' for "

@@ -1,20 +1,29 @@
 """Tables about models as text under plain headings, for the pages, the report and the terminal."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import pandas as pd
 
-from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
+from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL, model_name
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.reporting.brief import Brief
 from fairgraph_core.review.record import Record
 from fairgraph_core.selection.search.found import Search
+from fairgraph_core.wording import other_tasks
 from fairgraph_core.wording.comparisons import leading_gap
 from fairgraph_core.wording.figures import points
 from fairgraph_core.wording.policies import MEASURE_NAMES, SERVINGS, figure
 
 Counts = Callable[[Sequence[int]], list[str]]
+FOUND = "Found, of those in it, %"
 ERRORS = ("Wrongly given a no, %", "Wrongly given a yes, %")
+_OF_OTHER_TASKS = {
+    "positive_rate": "Given the class, %",
+    "true_positive_rate": FOUND,
+    "mean_prediction": "Mean prediction",
+    "mae": "Mean error",
+}
 BY_GROUP_EXPLAINED = (
     "The ratio sets a group's share of favourable answers against the highest. Wrong noes are "
     "counted among those whose recorded outcome is a yes, and wrong yeses among the others."
@@ -32,6 +41,10 @@ def by_group_for(
     if brief is not None:
         for name in brief.backbones:
             yield BACKBONES.get(name, name), by_group(brief.check, brief.variant, name, counts)
+    elif run.comparison is not None and not run.comparison.is_binary:
+        for name in run.comparison.backbones:
+            table = of_other_task(run.comparison.leading, run.variant or ORIGINAL, name)
+            yield BACKBONES.get(name, name), table
     elif run.result is None and run.comparison is not None:
         for name in run.comparison.backbones:
             yield name, by_group(run.comparison, ORIGINAL, name)
@@ -65,6 +78,31 @@ def by_group(
             "Gain a yes": [each[0] for each in pairs],
             "Lose a yes": [each[1] for each in pairs],
         }
+    return pd.DataFrame(table)
+
+
+def of_other_task(comparison: Comparison, variant: str, backbone: str) -> pd.DataFrame:
+    """`by_group` where the label has several classes, or is a score."""
+    rates = comparison.rates.query("backbone == @backbone")
+    stages = [rates[rates["variant"] == name] for name in dict.fromkeys([ORIGINAL, variant])]
+    keys = [key for key in ("class", "group") if key in rates]
+    table = {key.capitalize(): list(stages[0][key]) for key in keys}
+    for column, title in _OF_OTHER_TASKS.items():
+        if column in rates:
+            shown = (stage[column].map(partial(other_tasks.figure, comparison)) for stage in stages)
+            table[title] = list(map(" → ".join, zip(*shown, strict=True)))
+    return pd.DataFrame(table)
+
+
+def leading_figures(comparison: Comparison) -> pd.DataFrame:
+    """Each model's two gaps and quality with their intervals, for classes or a score."""
+    rows, shown = comparison.table, partial(other_tasks.figure, comparison)
+    table = {"Model": list(map(model_name, rows["variant"], rows["backbone"]))}
+    table |= {"For": list(rows["serve"].map(SERVINGS))} if comparison.also_served else {}
+    for metric, name in other_tasks.LEADING[comparison.task].items():
+        cells = rows[[metric, f"{metric}_low", f"{metric}_high"]].map(shown).to_numpy()
+        title = name.removeprefix("the ")
+        table[title[0].upper() + title[1:]] = ["{} ({} to {})".format(*each) for each in cells]
     return pd.DataFrame(table)
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 
 from fairgraph_core._utils.words import counted, join_words, quote_all
 from fairgraph_core.evaluation.outcomes import Outcome, narrowed_to, outcomes
-from fairgraph_core.evaluation.protocol import BACKBONES
+from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.metrics.policy import DEBIASED
 from fairgraph_core.metrics.verdicts import BETTER, COLLAPSED, NOT_DEFINED, WORSE
@@ -23,6 +23,7 @@ from fairgraph_core.reporting.words import went
 from fairgraph_core.review.record import Record
 from fairgraph_core.wording.comparisons import caveats
 from fairgraph_core.wording.figures import movement, points, share_in_words
+from fairgraph_core.wording.other_tasks import explained
 from fairgraph_core.wording.policies import MEASURE_NAMES, NOT_INDEPENDENT, SERVINGS
 
 NO_CERTIFICATE = (
@@ -71,6 +72,8 @@ class Summary:
 
 def summarise(run: Record) -> Summary:
     brief = Brief.of(run)
+    if run.comparison is not None and not run.comparison.is_binary:
+        return _of_other_task(run, run.comparison)
     if run.result is None:
         assert run.comparison is not None
         return _of_scores(run.comparison, brief)
@@ -115,6 +118,20 @@ def _of_policy(run: Record, brief: Brief) -> Summary:
         *_key_figures(result, []),
     ]
     return Summary.of(brief.headline, figures, parts, brief)
+
+
+def _of_other_task(run: Record, comparison: Comparison) -> Summary:
+    """For a label with several classes, or a score."""
+    result, variant = run.result, run.variant or ORIGINAL
+    found = [text for (name, _), text in comparison.headlines.items() if name == variant]
+    models = {"What the models do": [explained(comparison), *found, *comparison.warnings]}
+    if result is None:
+        return Summary.of(found[0], [], models | {"What remains uncertain": [NO_CERTIFICATE]})
+    parts: dict[str, Iterable[str]] = {"What was found": _found(result)}
+    parts |= {"What was changed": what_changed(result), **models}
+    headline = f"Debiasing {_done(result) or 'changed nothing'}. {found[0]}"
+    parts["What remains uncertain"] = _uncertain(result, comparison)
+    return Summary.of(headline, _key_figures(result, []), parts)
 
 
 def _of_scores(comparison: Comparison, brief: Brief | None) -> Summary:

@@ -9,6 +9,7 @@ from fairgraph_core.evaluation.comparison import compare, extend
 from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.evaluation.variants import Backbones
+from fairgraph_core.graph import CLASSES
 from fairgraph_core.mitigation.debias import revise
 from fairgraph_core.mitigation.methods import resolve_graph_method
 from fairgraph_core.mitigation.result import Result
@@ -53,6 +54,7 @@ def ablate(
     ['Original', 'w/o-SD', 'w/o-AD', 'full']
     """
     original, full = result.original, resolve_graph_method(result.method, "The ablation")
+    original.check_task("The ablation", CLASSES)
     if comparison is None:
         comparison = compare(
             original, backbones=backbones, seed=result.seed, device=device,

@@ -17,7 +17,7 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.comparison import compare
 from fairgraph_core.evaluation.folds import check_labels
 from fairgraph_core.evaluation.protocol import TrainingProtocol
-from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.graph import CLASSES, AttributedGraph
 from fairgraph_core.mitigation.contract import GraphMethod
 from fairgraph_core.mitigation.debias import apply_changes, prepare
 from fairgraph_core.mitigation.differences import amount_changed, changed_shares, edges_changed
@@ -113,6 +113,7 @@ def score_frontier(
     task = frontier._task
     if replace(graph, labels=None).fingerprint != task.graph.fingerprint:
         raise FairGraphError("The frontier was found on another graph. Give the one it is for.")
+    graph.check_task("Scoring a frontier", CLASSES)
     check_labels(graph, TrainingProtocol().folds)
     table = frontier.table[frontier.table["on_frontier"]]
     rows = {frontier.methods[row]: row for row in table.index}

@@ -18,6 +18,11 @@ _LINKED_DIFFERENTLY = (
     "No bias stands out from chance in the attributes, even once they have spread. But the groups "
     "are linked differently, which a GNN can pick up."
 )
+_LINKS_ONLY = (
+    "No difference in how the groups are linked stands out from chance.",
+    "The bias is in the network: the groups are linked differently, which a GNN can pick up.",
+)
+NO_ATTRIBUTES = "The graph has no attributes, so only who is linked to whom was tested."
 _SIZE_WORDS = ((0.05, "negligible"), (0.2, "small"), (0.5, "moderate"))
 _NAMED_PROXIES = 3
 
@@ -53,6 +58,10 @@ TESTS = {
     "lift": Test(
         "Do the neighbours make the group easier to guess?",
         "People's neighbours make their group easier to guess.",
+    ),
+    "links": Test(
+        "Do the groups keep to themselves, or differ in their number of links?",
+        "The groups keep to themselves, or differ in their number of links, by more than chance.",
     ),
     "spread": Test(
         "Do the groups differ once attributes have spread?",
@@ -93,10 +102,16 @@ def size_in_words(bias: float) -> str:
     return next((word for limit, word in _SIZE_WORDS if bias < limit), "large")
 
 
-def verdict(found: str, findings: Iterable[Finding]) -> str:
+def verdict(found: str, findings: Iterable[Finding], links_only: bool = False) -> str:
+    if links_only:
+        return _LINKS_ONLY[found != "none"]
     if found == "none" and any(each.kind in ("segregation", "degree") for each in findings):
         return _LINKED_DIFFERENTLY
     return _VERDICTS[found]
+
+
+def overlooked(what: tuple[str, ...]) -> str:
+    return f"The audit did not look at the edges' {' or '.join(what)}."
 
 
 def size(mean: float, attributes: pd.DataFrame) -> str:

@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from fairgraph_core._utils.words import join_words, quote_all
-from fairgraph_core.graph import MIN_GROUP_SIZE, UNKNOWN
+from fairgraph_core.graph import MIN_GROUP_SIZE, SCORE, UNKNOWN
 from fairgraph_core.metrics.policy import APPLIED, DEBIASED, GIVEN, RAW
 from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
 from fairgraph_core.metrics.verdicts import BETTER, WITHIN_NOISE, WORSE, overall
-from fairgraph_core.wording.figures import points, share_in_words
+from fairgraph_core.wording import other_tasks
+from fairgraph_core.wording.figures import amount, points, share_in_words
 from fairgraph_core.wording.names import BACKBONES, BASELINES, model_name
 from fairgraph_core.wording.policies import MEASURE_NAMES, NOT_INDEPENDENT, SERVINGS, standing
 
@@ -61,11 +62,14 @@ def carry_over(comparison: Scoreboard, variant: str, backbone: str) -> str:
     changes = _gap_by_serve(comparison, variant, backbone)
     if len(changes) < 2:
         return ""
+    name, shown = MEASURE_NAMES[leading_gap(comparison)], points
+    if comparison.task == SCORE:
+        name, shown = "W₁", amount  # type: ignore[assignment]
     figures = [
-        f"from {points(each.before)} to {points(each.after)} for {SERVINGS[serve]}"
+        f"from {shown(each.before)} to {shown(each.after)} for {SERVINGS[serve]}"
         for serve, each in changes.items()
     ]
-    moves = f"{MEASURE_NAMES[leading_gap(comparison)]} goes {join_words(figures)}."
+    moves = f"{name} goes {join_words(figures)}."
     return f"{shortfall(comparison, variant, backbone)} {moves}".lstrip()
 
 
@@ -105,7 +109,8 @@ def leading_gap(comparison: Scoreboard) -> str:
 
 
 def _gap_by_serve(comparison: Scoreboard, variant: str, backbone: str) -> dict[str, Any]:
-    wanted = variant, backbone, f"delta_{leading_gap(comparison)}"
+    gap = "score_distance" if comparison.task == SCORE else f"delta_{leading_gap(comparison)}"
+    wanted = variant, backbone, gap
     return {
         change.serve: change
         for change in comparison.changes.itertuples()
@@ -132,12 +137,18 @@ def warnings(comparison: Scoreboard) -> list[str]:
         changes = _changes_by_key(served)
         for row in served.table.itertuples():
             name = _name(row) + f", for {SERVINGS[serve]}," * bool(comparison.also_served)
-            found.append(_warning(name, row, changes, comparison.base_rate_gap or 0.0))
+            if comparison.is_binary:
+                found.append(_warning(name, row, changes, comparison.base_rate_gap or 0.0))
+            else:
+                found.append(other_tasks.warning(name, row))
     return list(filter(None, dict.fromkeys([*found, *comparison.table["why_undefined"]])))
 
 
 def notes(comparison: Scoreboard) -> list[str]:
-    found = [_decision(comparison), *_reference_gaps(comparison), *_left_out(comparison)]
+    if comparison.is_binary:
+        found = [_decision(comparison), *_reference_gaps(comparison), *_left_out(comparison)]
+    else:
+        found = [other_tasks.explained(comparison), *_left_out(comparison)]
     if comparison.serve == GIVEN:
         found.append(
             f"The figures cover the {len(comparison.labels):,} nodes that have a score. If the "
@@ -165,6 +176,8 @@ def _changes_by_key(comparison: Scoreboard) -> dict[tuple[str, str, str], Any]:
 
 def _finding(row: Any, changes: dict[Any, Any], comparison: Scoreboard) -> tuple[str, str]:
     """A model's verdict in a word, if it has one, and the figures behind it."""
+    if not comparison.is_binary:
+        return other_tasks.finding(comparison, row)
     auc = "" if np.isnan(row.auc) else f" AUC is {points(row.auc)}."
     if row.collapsed:
         return "collapsed", (
@@ -272,6 +285,8 @@ def _left_out(comparison: Scoreboard) -> list[str]:
             f"Too small to measure, with fewer than {MIN_GROUP_SIZE} scored nodes, and counted "
             f"as unknown: {quote_all(comparison.small_groups)}."
         )
+    if comparison.task == SCORE:
+        return found
     if (comparison.groups < 0).any():
         found.append("Nodes of unknown group count towards AUC, F1 and accuracy, but no gap.")
     if 0 < (unlabelled := (comparison.labels < 0).sum()) < len(comparison.labels):

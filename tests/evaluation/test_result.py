@@ -32,7 +32,7 @@ def test_parity_below_the_base_rate_gap_is_explained(scored):
     (warning,) = comparison.warnings
     assert "ΔSP falls from 30.0 to 0.0, but ΔEO rises from 0.0 to 42.9" in warning
     assert "true rates differ by 30.0 points" in warning
-    assert any("saw every node's group" in note for note in comparison.notes)
+    assert any("Debiasing saw the people" in note for note in comparison.notes)
 
 
 @pytest.mark.parametrize("score", [0.1, 0.9])

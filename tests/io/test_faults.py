@@ -245,7 +245,11 @@ def test_values_are_read_as_they_were_meant():
     graph = load(nodes=nodes, sensitive="race", keep_sensitive=True)
     assert graph.group_names == ["1", "1,2", "1,10"]
     assert graph.attributes["born"].dt.year.tolist() == [1965, 1999, 2004]
-    assert load(nodes=nodes, sensitive="gpa<3", category="race").attributes["race"].tolist() == ["1", "1,2", "1,10"]
+    assert load(nodes=nodes, sensitive="gpa<3", category="race").attributes["race"].tolist() == [
+        "1",
+        "1,2",
+        "1,10",
+    ]
 
 
 def test_a_type_that_the_file_declares_is_honoured():

@@ -6,6 +6,7 @@ import pytest
 import fairgraph_core as fg
 from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.io import Upload
+from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.review.saving.store import RunStore
 from fairgraph_core.ui.compare import tasks as training
 from fairgraph_core.ui.state import tasks, visitors
@@ -169,7 +170,7 @@ def test_many_graphs_leave_only_a_few_and_each_upload_and_unsaved_review(workspa
     workspace.keeper.saves = False
     sign(study, debias(study))
     table = b"id,sex,age\n" + b"".join(b"%d,%d,%d\n" % (n, n % 2, n * n) for n in range(30))
-    draft = read_draft([Upload("people.csv", table)], fg.LoadOptions(), lambda _: None)
+    draft = read_draft([Upload("people.csv", table)], LoadOptions(), lambda _: None)
     uploaded = workspace.add_graph(small_graph(seed=99), draft)
     for seed in range(1, 9):
         workspace.add_graph(small_graph(seed))

@@ -13,6 +13,7 @@ from torch.nn.utils.parametrize import register_parametrization
 
 from fairgraph_core.evaluation.models.backbones import Backbone, Linears, View
 from fairgraph_core.evaluation.models.training import Adam, Epochs, Exercise
+from fairgraph_core.graph.ties import entries
 
 _AGREEMENT_NODES = 2048  # Agreement is a mean over nodes, so each epoch takes it on a sample.
 
@@ -23,7 +24,7 @@ def nifty_epochs(exercise: Exercise, model: Backbone) -> Epochs:
     both = nn.ModuleList([model, siamese])
     normalise_spectra(both)
     views = Views(exercise, model)
-    whole, held_out = model.view(views.values, exercise.adjacency), views.sample(views.draw())
+    whole, held_out = model.view(views.values, exercise.weights), views.sample(views.draw())
     weight, label_losses = exercise.protocol.nifty_agreement, exercise.label_losses()
     optimiser = Adam(both.parameters(), exercise.protocol)
     while True:
@@ -47,9 +48,10 @@ class Views:
         self.values = exercise.tensor(exercise.channels.values.T)
         self.generator = np.random.default_rng([exercise.seed, _AGREEMENT_NODES])
         # Both directions of an edge carry one number, so that they are dropped together.
-        upper = sparse.triu(exercise.adjacency, format="csr")
+        upper = sparse.triu(exercise.weights + exercise.weights.T, format="csr")
         upper.data = np.arange(1, upper.nnz + 1, dtype=np.int32)
-        self.numbered = upper + upper.T
+        self.pair_count = upper.nnz
+        self.numbers = entries(upper + upper.T, *exercise.weights.nonzero())
 
     def draw(self) -> list[View]:
         return [self.model.view(self.attributes(flip), self.adjacency()) for flip in (False, True)]
@@ -70,9 +72,9 @@ class Views:
         return values
 
     def adjacency(self) -> sparse.csr_array:
-        draws = self.generator.random(self.numbered.nnz // 2 + 1, dtype=np.float32)
-        kept = self.numbered.copy()
-        kept.data = (draws >= self.exercise.protocol.nifty_perturbation)[kept.data]
+        draws = self.generator.random(self.pair_count + 1, dtype=np.float32)
+        kept = self.exercise.weights.copy()
+        kept.data *= (draws >= self.exercise.protocol.nifty_perturbation)[self.numbers]
         kept.eliminate_zeros()
         return kept
 

@@ -1,23 +1,26 @@
 """A propagation operator in torch, as one sparse product in either direction."""
 
+from functools import cached_property
 from typing import Any
 
 import torch
+from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from fairgraph_core.graph.propagation import Operator
+from fairgraph_core.graph.propagation import Operator, transposed
+
+Bags = tuple[Tensor, Tensor, Tensor | None]
+"""A CSR matrix's columns, the starts of its rows, and its values unless each is 1."""
 
 
 class Aggregation:
-    """Applies an operator to channels × nodes. Its gradient only swaps the two scales."""
+    """Applies an operator to channels × nodes. Its gradient goes back against the edges."""
 
     def __init__(self, operator: Operator, device: torch.device) -> None:
-        edges = operator.weights
-        self.neighbours = torch.tensor(edges.indices, dtype=torch.int32, device=device)
-        self.starts = torch.tensor(edges.indptr, dtype=torch.int32, device=device)
-        self.weights = None if (edges.data == 1).all() else torch.tensor(edges.data, device=device)
-        self.left, self.right, self.own = (
+        self._edges, self._device = operator.weights, device
+        self._along = self._bags(operator.weights)
+        self._left, self._right, self._own = (
             torch.tensor(each, device=device)
             for each in (operator.left, operator.right, operator.own)
         )
@@ -25,28 +28,46 @@ class Aggregation:
     def __call__(self, values: Tensor) -> Tensor:
         return _Aggregate.apply(values, self)
 
-    def product(self, values: Tensor, before: Tensor, after: Tensor) -> Tensor:
+    def forwards(self, values: Tensor) -> Tensor:
+        return self._product(values, self._along, self._right, self._left)
+
+    def backwards(self, gradient: Tensor) -> Tensor:
+        return self._product(gradient, self._against, self._left, self._right)
+
+    @cached_property
+    def _against(self) -> Bags:
+        flipped = transposed(self._edges)
+        return self._along if flipped is self._edges else self._bags(flipped)
+
+    def _bags(self, edges: sparse.csr_array) -> Bags:
+        return (
+            torch.tensor(edges.indices, dtype=torch.int32, device=self._device),
+            torch.tensor(edges.indptr, dtype=torch.int32, device=self._device),
+            None if (edges.data == 1).all() else torch.tensor(edges.data, device=self._device),
+        )
+
+    def _product(self, values: Tensor, bags: Bags, before: Tensor, after: Tensor) -> Tensor:
         # A CSR product is a sum of bags. This kernel is quicker than torch.sparse.mm and SciPy on
         # a few channels, and adds in a fixed order on CUDA too.
+        neighbours, starts, weights = bags
         sums = embedding_bag(
-            self.neighbours,
+            neighbours,
             # `contiguous` would leave one channel's strides as they are, off the fast path.
             (values * before).T.clone(memory_format=torch.contiguous_format),
-            self.starts,
+            starts,
             mode="sum",
-            per_sample_weights=self.weights,
+            per_sample_weights=weights,
             include_last_offset=True,
         ).T.contiguous()
-        return sums.mul_(after).addcmul_(values, self.own)
+        return sums.mul_(after).addcmul_(values, self._own)
 
 
 class _Aggregate(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, values: Tensor, operator: Aggregation) -> Tensor:
         context.operator = operator
-        return operator.product(values, operator.right, operator.left)
+        return operator.forwards(values)
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        operator = context.operator
-        return operator.product(gradient, operator.left, operator.right), None
+        return context.operator.backwards(gradient), None

@@ -78,24 +78,33 @@ class Linears(nn.Module):
 
 
 class Head(Linears):
-    """The last layer: from the hidden units to one logit for each run and node."""
+    """The last layer: from the hidden units to a logit for each run, node and any class."""
 
-    def __init__(self, name: str, root_weights: bool, hidden: int, starts: Starts, seed: int):
-        super().__init__(name, range(hidden), 1 + root_weights, starts, seed)
-        self.bias = nn.Parameter(torch.zeros(len(starts), 1))
+    def __init__(
+        self, name: str, root_weights: bool, hidden: int, starts: Starts, seed: int, logits: int = 1
+    ):
+        super().__init__(name, range(hidden), (1 + root_weights) * logits, starts, seed)
+        self.bias = nn.Parameter(torch.zeros(len(starts), logits))
 
     def read(self, hidden: list[Tensor], view: View) -> Tensor:
-        projected, *own = torch.cat([torch.bmm(self.weight, each) for each in hidden], 2).unbind(1)
+        outputs = torch.cat([torch.bmm(self.weight, each) for each in hidden], 2)
+        projected, *own = outputs.split(self.bias.shape[1], dim=1)
         if view.aggregate is not None:
-            projected = view.aggregate(projected)
-        return sum(own, projected + self.bias)
+            projected = view.aggregate(projected.flatten(0, 1)).view_as(projected)
+        return sum(own, projected + self.bias[:, :, None]).transpose(1, 2).squeeze(2)
 
 
 class Backbone(nn.Module):
     """One backbone, with separate weights for each run."""
 
     def __init__(
-        self, name: str, channels: list[str], protocol: TrainingProtocol, starts: Starts, seed: int
+        self,
+        name: str,
+        channels: list[str],
+        protocol: TrainingProtocol,
+        starts: Starts,
+        seed: int,
+        logits: int = 1,
     ):
         super().__init__()
         self.architecture = architecture = ARCHITECTURES[name]
@@ -106,13 +115,13 @@ class Backbone(nn.Module):
         self.layers = nn.ModuleList([Linears("first", [*channels, *own], *shape)])
         if architecture.inner_layer:
             self.layers.append(Linears("inner", range(protocol.hidden), *shape))
-        self.head = Head("head", self.root_weights, *shape)
+        self.head = Head("head", self.root_weights, *shape, logits)
 
-    def view(self, values: Tensor, adjacency: sparse.csr_array) -> View:
+    def view(self, values: Tensor, weights: sparse.csr_array) -> View:
         """Prepare attributes, given as channels × nodes, and their graph."""
         if self.architecture.operator is None:
             return View(values, None)
-        aggregate = Aggregation(self.architecture.operator(adjacency), values.device)
+        aggregate = Aggregation(self.architecture.operator(weights), values.device)
         inputs = aggregate(values)
         if self.architecture.root_weights:
             inputs = torch.cat([inputs, values])

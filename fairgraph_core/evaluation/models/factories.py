@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from copy import deepcopy
+from inspect import signature
 from threading import RLock
 
 import numpy as np
@@ -17,24 +18,26 @@ from fairgraph_core.evaluation.models.training import (
     Exercise,
     Predict,
     improvements,
-    probabilities,
 )
 from fairgraph_core.evaluation.variants import Factory
+from fairgraph_core.graph.propagation import arcs
 
 # Two columns suit a model that ends in log_softmax as well as one that returns logits.
 _OUT_CHANNELS = 2
+Inputs = tuple[Tensor, Tensor, Tensor | None]
 _GLOBAL_GENERATOR = RLock()
 
 
 def train_factory(exercise: Exercise, factory: Factory, progress: Progress | None) -> Predict:
     """Train a new model from `factory` for each run, and keep it as at its best epoch."""
-    x, edge_index = _inputs(exercise)
+    inputs, folds = _inputs(exercise), exercise.folds
+    channels = inputs[0].shape[1], folds.classes or (_OUT_CHANNELS if folds.truths is None else 1)
     runs, models = len(exercise.folds.starts), []
     trained: set[Tensor] = set()
     for run in range(runs):
         with seeded(run_seed(exercise, run), exercise.device):
-            model = _new_model(factory, x.shape[1], trained).to(exercise.device)
-            epochs = _epochs(exercise, run, model, x, edge_index)
+            model = _new_model(factory, channels, trained).to(exercise.device)
+            epochs = _epochs(exercise, run, model, inputs)
             part = portion(progress, run / runs, (run + 1) / runs)
             for improved in improvements(epochs, exercise.protocol, part):
                 if improved.item():
@@ -47,7 +50,9 @@ def train_factory(exercise: Exercise, factory: Factory, progress: Progress | Non
     def predict(scene: Exercise) -> np.ndarray:
         inputs = _inputs(scene)
         with seeded(exercise.seed, exercise.device):
-            return probabilities(torch.cat([_logits(model, *inputs) for model in models]))
+            return exercise.predictions(
+                torch.cat([_logits(m, inputs, folds.classes) for m in models])
+            )
 
     return predict
 
@@ -57,9 +62,10 @@ def run_seed(exercise: Exercise, run: int) -> int:
     return int(np.random.SeedSequence(exercise.seed).generate_state(start + 1)[start])
 
 
-def _inputs(exercise: Exercise) -> tuple[Tensor, Tensor]:
-    edge_index = torch.as_tensor(np.stack(exercise.adjacency.nonzero()), device=exercise.device)
-    return exercise.tensor(exercise.channels.values), edge_index.long()
+def _inputs(exercise: Exercise) -> Inputs:
+    ends, weights = arcs(exercise.weights)
+    x, edge_index = exercise.tensor(exercise.channels.values), torch.from_numpy(ends)
+    return x, edge_index.to(x.device), None if weights is None else exercise.tensor(weights.copy())
 
 
 @contextmanager
@@ -83,12 +89,12 @@ def explained(failure: str) -> Iterator[None]:
         raise FairGraphError(f"{failure}. It raised {type(error).__name__}: {error}") from error
 
 
-def _new_model(factory: Factory, in_channels: int, trained: set[Tensor]) -> nn.Module:
+def _new_model(factory: Factory, channels: tuple[int, int], trained: set[Tensor]) -> nn.Module:
     remedy = "Give a function (in_channels, out_channels) that returns a new torch module"
     if isinstance(factory, nn.Module):
         raise FairGraphError(f"Each fold needs its own model, so one will not do. {remedy}.")
     with explained(f"The backbone could not be made. {remedy}"):
-        model = factory(in_channels, _OUT_CHANNELS)
+        model = factory(*channels)
     if not isinstance(model, nn.Module):
         raise FairGraphError(f"The backbone's function returned {type(model).__name__}. {remedy}.")
     weights = {each for each in model.parameters() if each.requires_grad}
@@ -101,30 +107,32 @@ def _new_model(factory: Factory, in_channels: int, trained: set[Tensor]) -> nn.M
     return model
 
 
-def _epochs(
-    exercise: Exercise, run: int, model: nn.Module, x: Tensor, edge_index: Tensor
-) -> Epochs:
+def _epochs(exercise: Exercise, run: int, model: nn.Module, inputs: Inputs) -> Epochs:
     label_losses, optimiser = exercise.label_losses(slice(run, run + 1)), None
     while True:
         with torch.no_grad():
-            logits = _logits(model.eval(), x, edge_index)
+            logits = _logits(model.eval(), inputs, exercise.folds.classes)
         yield label_losses(logits)[1]
         # A lazy layer has no weights to optimise until its first call.
         optimiser = optimiser or Adam(model.parameters(), exercise.protocol)
-        training, _ = label_losses(_logits(model.train(), x, edge_index))
+        training, _ = label_losses(_logits(model.train(), inputs, exercise.folds.classes))
         with explained("The backbone's output must have a gradient"):
             optimiser.descend(training)
 
 
-def _logits(model: nn.Module, x: Tensor, edge_index: Tensor) -> Tensor:
+def _logits(model: nn.Module, inputs: Inputs, classes: int | None) -> Tensor:
+    x, edge_index, weights = inputs
+    weighted = weights is not None and "edge_weight" in signature(model.forward).parameters
     with explained("The backbone must work when called as model(x, edge_index)"):
-        output = model(x, edge_index)
+        output = model(x, edge_index, **{"edge_weight": weights} if weighted else {})
     shape = tuple(output.shape) if isinstance(output, Tensor) else type(output).__name__
-    if shape == (len(x), 2):
+    if shape == (len(x), classes):
+        return output[None]
+    if shape == (len(x), 2) and classes is None:
         return (output[:, 1] - output[:, 0])[None]
-    if shape in ((len(x),), (len(x), 1)):
+    if shape in ((len(x),), (len(x), 1)) and classes is None:
         return output.reshape(1, -1)
     raise FairGraphError(
-        f"The backbone returned {shape}. It must return a tensor with one or two logits for each "
-        f"of the {len(x):,} nodes."
+        f"The backbone returned {shape}. It must return a tensor with {classes or 'one or two'} "
+        f"logits for each of the {len(x):,} nodes."
     )

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, softmax
 from torch_geometric.data import Data
 
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.evaluation.folds import Folds
 from fairgraph_core.evaluation.models.factories import explained, run_seed, seeded
 from fairgraph_core.evaluation.models.training import Exercise, Predict
 from fairgraph_core.evaluation.variants import OwnLoop
@@ -34,7 +35,7 @@ def train_own(exercise: Exercise, own: OwnLoop, progress: Progress | None) -> Pr
         for run, scorer in enumerate(scorers):
             with seeded(run_seed(exercise, run), exercise.device), explained(_CONTRACT):
                 output = as_array(scorer(_data(scene, run))).astype(np.float64)
-            scores.append(_probabilities(output, len(scene.groups)))
+            scores.append(_predictions(output, scene.folds))
         return np.array(scores)
 
     return predict
@@ -43,21 +44,27 @@ def train_own(exercise: Exercise, own: OwnLoop, progress: Progress | None) -> Pr
 def _data(exercise: Exercise, run: int) -> Data:
     """The labels of the test nodes are hidden, so that no loop can lean on them."""
     folds, split = exercise.folds, exercise.folds.split(run)
-    labels = np.where(split.train | split.validation, folds.labels, UNKNOWN)
-    data = pyg_data(exercise.channels.values, exercise.adjacency, labels, exercise.groups, split)
+    known, hidden = (folds.labels, UNKNOWN) if folds.truths is None else (folds.truths, np.nan)
+    labels = np.where(split.train | split.validation, known, hidden)
+    data = pyg_data(exercise.channels.values, exercise.weights, labels, exercise.groups, split)
     data.sample_weights = data.x.new_tensor(folds.factors[run])
     return data
 
 
-def _probabilities(output: np.ndarray, node_count: int) -> np.ndarray:
-    """Scores that do not all lie from 0 to 1 are logits."""
-    if output.shape not in ((node_count,), (node_count, 1), (node_count, 2)):
+def _predictions(output: np.ndarray, folds: Folds) -> np.ndarray:
+    """Chances that do not all lie from 0 to 1 are logits."""
+    node_count = len(folds.labels)
+    widths = [(folds.classes,)] if folds.classes else [(), (1,), *[(2,)] * (folds.truths is None)]
+    if output.shape not in [(node_count, *width) for width in widths]:
         raise FairGraphError(
             f"{_CONTRACT}. That gave the shape {output.shape} for {node_count:,} nodes."
         )
     if not np.isfinite(output).all():
         raise FairGraphError(f"{_CONTRACT}. Some scores were not numbers; check the training.")
     columns = output.reshape(node_count, -1).T
-    if columns.min() >= 0 and columns.max() <= 1:
+    are_chances = columns.min() >= 0 and columns.max() <= 1
+    if folds.classes:
+        return output if are_chances else softmax(output, axis=1)
+    if are_chances or folds.truths is not None:
         return columns[-1]
     return expit(columns[1] - columns[0] if len(columns) == 2 else columns[0])

@@ -32,6 +32,5 @@ def train(
 
     from fairgraph_core.evaluation.models.stock import StockBackbone
 
-    return train_factory(
-        exercise, lambda channels, _: StockBackbone(model, channels, exercise.protocol), progress
-    )
+    sizes = exercise.protocol, exercise.folds.classes or 1, bool((exercise.weights.data != 1).any())
+    return train_factory(exercise, lambda inputs, _: StockBackbone(model, inputs, *sizes), progress)

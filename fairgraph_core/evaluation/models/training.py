@@ -9,7 +9,7 @@ from itertools import islice
 import numpy as np
 import torch
 from scipy import sparse
-from scipy.special import expit
+from scipy.special import expit, softmax
 from torch import Tensor
 from torch.nn.functional import softplus
 
@@ -29,7 +29,7 @@ class Exercise:
     """What one model is trained on, or scores, and how and where."""
 
     channels: Channels
-    adjacency: sparse.csr_array
+    weights: sparse.csr_array
     groups: np.ndarray
     folds: Folds
     protocol: TrainingProtocol
@@ -40,27 +40,57 @@ class Exercise:
         return torch.as_tensor(np.ascontiguousarray(values, dtype=np.float32), device=self.device)
 
     def backbone(self, name: str) -> Backbone:
-        model = Backbone(name, self.channels.names, self.protocol, self.folds.starts, self.seed)
+        model = Backbone(
+            name, self.channels.names, self.protocol, self.folds.starts, self.seed,
+            self.folds.classes or 1,
+        )  # fmt: skip
         return model.to(self.device)
 
     def view(self, model: Backbone) -> View:
-        return model.view(self.tensor(self.channels.values.T), self.adjacency)
+        return model.view(self.tensor(self.channels.values.T), self.weights)
 
     def label_losses(self, runs: slice = slice(None)) -> Callable[[Tensor], tuple[Tensor, Tensor]]:
-        """A function from logits to each run's cross-entropy, in training and in validation."""
-        signs = self.tensor(np.where(self.folds.labels == 1, -1, 1))
+        """A function from logits to each run's loss, in training and in validation."""
+        loss = self._node_loss(runs)
         training = self.tensor(self.folds.training[runs])
         validation = self.tensor(self.folds.validation[runs])
 
         def losses(logits: Tensor) -> tuple[Tensor, Tensor]:
-            each = softplus(logits * signs)
+            each = loss(logits)
             return (each * training).sum(1), (each.detach() * validation).sum(1)
 
         return losses
 
+    def predictions(self, logits: Tensor) -> np.ndarray:
+        """What the logits of a model that was trained on this exercise stand for."""
+        values = logits.cpu().numpy().astype(np.float64)
+        if self.folds.truths is not None:
+            centres, units = self._scales(self.folds.truths)
+            return centres + units * values
+        return expit(values) if self.folds.classes is None else softmax(values, axis=2)
+
+    def _node_loss(self, runs: slice) -> Callable[[Tensor], Tensor]:
+        """Cross-entropy, or for a score the squared error in standard deviations."""
+        folds = self.folds
+        if folds.truths is not None:
+            centres, units = self._scales(folds.truths)
+            targets = self.tensor(np.nan_to_num((folds.truths - centres) / units)[runs])
+            return lambda logits: (logits - targets).square()
+        if folds.classes is not None:
+            true = self.tensor(folds.labels[:, None] == np.arange(folds.classes))
+            return lambda logits: logits.logsumexp(2) - (logits * true).sum(2)
+        signs = self.tensor(np.where(folds.labels == 1, -1, 1))
+        return lambda logits: softplus(logits * signs)
+
+    def _scales(self, truths: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Each run's mean and spread of the scores that it trains on."""
+        trained = [truths[weights > 0] for weights in self.folds.training]
+        scales = np.array([[each.mean(), each.std() or 1] for each in trained])
+        return scales[:, :1], scales[:, 1:]
+
 
 Predict = Callable[[Exercise], np.ndarray]
-"""A trained model: from any graph with its channels to probabilities, as runs × nodes."""
+"""A trained model: from any graph with its channels to predictions, as runs × nodes."""
 Teach = Callable[[Exercise, Backbone], Epochs]
 
 
@@ -98,7 +128,7 @@ def train_fused(
             best.setdefault(weight, weight.detach().clone())[improved] = weight.detach()[improved]
     for trained, values in best.items():
         trained.data = values
-    return torch.no_grad()(lambda scene: probabilities(model(scene.view(model))))
+    return torch.no_grad()(lambda scene: exercise.predictions(model(scene.view(model))))
 
 
 def improvements(
@@ -121,7 +151,3 @@ def improvements(
             "Training gave predictions that are not numbers. Lower the learning rate, "
             "or check the model if it is your own."
         )
-
-
-def probabilities(logits: Tensor) -> np.ndarray:
-    return expit(logits.cpu().numpy().astype(np.float64))

@@ -9,9 +9,9 @@ import pandas as pd
 
 from fairgraph_core._utils.words import counted, quote_all
 from fairgraph_core.errors import FairGraphError, unknown_name
-from fairgraph_core.graph import AttributedGraph, Notice
+from fairgraph_core.graph import CLASSES, SCORE, AttributedGraph, Notice
 from fairgraph_core.io import limits
-from fairgraph_core.io.cells import is_number, is_whole
+from fairgraph_core.io.cells import as_text, is_number, is_whole
 from fairgraph_core.io.columns.categories import LOOK_MISSING, fold, levels_among, read_category
 from fairgraph_core.io.columns.kinds import ColumnReader
 from fairgraph_core.io.names import find_column, match_column
@@ -22,6 +22,7 @@ CROSS = " × "
 _RULE = re.compile(r"(.*?)\s*(<=|>=|<|>|≤|≥)\s*(-?\d*\.?\d+(?:[eE][+-]?\d+)?)\s*")
 _MANY_NUMBERED_GROUPS = 12
 _MANY_CLASSES = 1000
+_NO_KIND = "(other)"
 _YES = {"yes", "y", "true", "t", "ja", "oui", "si", "sí", "good", "positive", "high", "success"}
 _YES |= {"approved", "accepted", "granted", "hired", "admitted", "selected", "pass", "passed"}
 _NO = {"no", "n", "false", "f", "nein", "non", "bad", "negative", "low", "fail", "failed"}
@@ -139,11 +140,20 @@ def _crossed(first: pd.Series, second: pd.Series) -> pd.Series:
 
 
 def read_label(reader: ColumnReader, label: str) -> Target:
-    """The label with the classes (negative, positive)."""
+    """The label with the classes (negative, positive), with all its classes, or as numbers."""
     name, positive = find_column(label, reader.nodes), reader.options.positive
-    column = reader.target(name)
+    column, task = reader.target(name), reader.options.task
     cut = Cut.parse(positive[0]) if len(positive) == 1 else None
-    if cut and not cut.column and not column.values.isin(positive).any():
+    if task == SCORE:
+        column = reader.as_kind(name, "number")
+        labels = column.values.mask(_is_among(column.values, reader.options.unlabelled))
+        notices: list[Notice] = []
+    elif task == CLASSES:
+        written, notices = _without_unlabelled(column.values, reader.options)
+        labels = _as_classes(written)
+        remedy = "Merge some, or if the label is a number, set the task to 'score'."
+        limits.check_limit(labels.nunique(), limits.MOST_CLASSES, f"classes in '{name}'", remedy)
+    elif cut and not cut.column and not column.values.isin(positive).any():
         column = reader.as_kind(name, "number")
         numbers, notices = _without_unlabelled(column.values, reader.options)
         labels = cut.sides(numbers, holds_last=True)
@@ -171,6 +181,15 @@ def read_label(reader: ColumnReader, label: str) -> Target:
     return Target(labels.rename(name), {name: column.values}, [*column.notices, *notices])
 
 
+def read_kinds(reader: ColumnReader, column: str) -> pd.Series:
+    """Each node's kind. Those for which it is blank are a kind of their own."""
+    name = find_column(column, reader.nodes)
+    kinds = as_text(reader.cells(name)).fillna(_NO_KIND).astype("category").rename(name)
+    remedy = "Choose the column that tells, say, customers from shops."
+    limits.check_limit(kinds.nunique(), limits.MOST_GROUPS, f"kinds of node in '{name}'", remedy)
+    return kinds
+
+
 def label_classes(reader: ColumnReader, name: str) -> pd.Series:
     """The label's values, without those that mean unlabelled."""
     return _without_unlabelled(reader.target(name).values, reader.options)[0]
@@ -183,7 +202,8 @@ def likely_positive(classes: pd.Series) -> str:
         raise FairGraphError(
             f"The label '{classes.name}' has {len(levels):,} values ({quote_all(levels, 6)}). Say "
             f"which count as positive, as in {how_to_set('positive', levels[-1])}, or give a "
-            f"threshold, as in {how_to_set('positive', '>=1')}."
+            f"threshold, as in {how_to_set('positive', '>=1')}. To predict them all, set "
+            f"{how_to_set('task', CLASSES)} or '{SCORE}'."
         )
 
     def says_yes(level: str) -> tuple[int, float]:

@@ -9,12 +9,13 @@ from scipy import sparse
 from fairgraph_core._utils.threads import map_threads
 from fairgraph_core._utils.words import counted, quote_all
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.graph import Notice, adjacency_from_edges
+from fairgraph_core.graph import Notice, Ties, adjacency_from_edges
 from fairgraph_core.io import limits, names
 from fairgraph_core.io.cells import as_text
 from fairgraph_core.io.columns.categories import LOOK_MISSING
 from fairgraph_core.io.edges.ids import NOT_FOUND, locate
 from fairgraph_core.io.edges.keys import Keys, key_values
+from fairgraph_core.io.edges.weights import likely_weight, read_weights
 from fairgraph_core.io.notices import examples, noted
 from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions, how_to_set
 from fairgraph_core.io.raw import RawGraph
@@ -23,12 +24,16 @@ from fairgraph_core.io.readers.delimited import COMMENT_MARKS
 
 @dataclass(frozen=True, eq=False)
 class Nodes:
-    """The node table with one row for each id. `keys` are what the edges call those rows."""
+    """The node table with one row for each id.
+
+    `keys` are what the edges call those rows, and `rows` their places in the table as it came.
+    """
 
     table: pd.DataFrame
     ids: pd.Series
     keys: pd.Series
     notices: list[Notice]
+    rows: np.ndarray
 
 
 def identify_nodes(raw: RawGraph, keys: Keys, options: LoadOptions) -> Nodes:
@@ -69,29 +74,44 @@ def identify_nodes(raw: RawGraph, keys: Keys, options: LoadOptions) -> Nodes:
             f"The edges refer to '{keys.key}', in which several nodes have the same value, such as "
             f"{quote_all(examples(referred[referred.duplicated()]))}. Give each node its own."
         )
-    return Nodes(table, ids, referred, notices)
+    return Nodes(table, ids, referred, notices, np.flatnonzero(kept))
 
 
 def link_nodes(
-    nodes: Nodes, edges: pd.DataFrame, keys: Keys, options: LoadOptions, directed: bool
-) -> tuple[Nodes, sparse.csr_array]:
-    """The adjacency, and the nodes with any that were added and with the edges' notices."""
-    limits.check_limit(len(edges), limits.MOST_EDGES, "edges", "Use a sample of the graph.")
-    edges, notices = _without_absent_ties(*_one_row_each(edges, keys.ends), len(nodes.ids))
+    nodes: Nodes, raw: RawGraph, keys: Keys, options: LoadOptions
+) -> tuple[Nodes, sparse.csr_array, Ties]:
+    """The nodes, with any that were added and the edges' notices, and what links them."""
+    assert raw.edges is not None
+    limits.check_limit(len(raw.edges), limits.MOST_EDGES, "edges", "Use a sample of the graph.")
+    edges, notices = _one_row_each(raw.edges, keys.ends)
+    weight = options.edge_weight and names.find_column(
+        options.edge_weight, edges.iloc[:, 2:], "further column of the edges"
+    )
+    edges, notices = _without_absent_ties(edges, notices, len(nodes.ids), weight)
     ends = [edges.iloc[:, 0], edges.iloc[:, 1]]
     pairs = np.column_stack(map_threads(lambda end: locate(end, nodes.keys), ends))
     if (pairs == NOT_FOUND).any():
         nodes, pairs, unknown = _settle_unknown(nodes, ends, pairs, keys, options)
         notices += unknown
-    adjacency = adjacency_from_edges(pairs, len(nodes.ids))
-    notices += _merging_notices(pairs, adjacency, directed or _says_directed(edges), nodes.ids)
-    extras = [name for name in edges.columns[2:] if edges[name].notna().any()]
-    text = (
-        f"Edges have no weights or other values here: dropped {quote_all(extras)} from "
-        f"{counted(len(edges), 'edge')}."
+    found = (pairs[:, 0] != NOT_FOUND) & (pairs[:, 1] != NOT_FOUND)
+    loops = found & (pairs[:, 0] == pairs[:, 1])
+    text = f"Dropped {counted(loops.sum(), 'self-loop')}."
+    notices += noted("self-loops", loops.sum(), text, nodes.ids.iloc[pairs[loops, 0][:5]])
+    kept = found & ~loops
+    cells = edges.iloc[:, 2:].dropna(axis="columns", how="all")
+    if weight:
+        cells[weight], said = read_weights(edges[kept], weight, options, raw.decimal)
+        kept, notices = kept & (cells[weight] > 0).to_numpy(), notices + said
+    ties = Ties(
+        ends=pairs[kept].astype(np.int32),
+        columns=cells[kept].reset_index(drop=True),
+        kinds=np.zeros(len(nodes.ids), dtype=np.int32),
+        weight=weight or None,
+        directed=options.directed,
     )
-    notices += noted("edge-columns", len(edges) if extras else 0, text)
-    return replace(nodes, notices=nodes.notices + notices), adjacency
+    adjacency = adjacency_from_edges(ties.ends, len(nodes.ids))
+    ties, said = _accounted_for(ties, adjacency, raw.directed or says_directed(edges))
+    return replace(nodes, notices=nodes.notices + notices + said), adjacency, ties
 
 
 def first_edges(raw: RawGraph, keys: Keys) -> pd.DataFrame | None:
@@ -122,13 +142,13 @@ def _one_row_each(edges: pd.DataFrame, ends: tuple[str, ...]) -> tuple[pd.DataFr
 
 
 def _without_absent_ties(
-    edges: pd.DataFrame, notices: list[Notice], node_count: int
+    edges: pd.DataFrame, notices: list[Notice], node_count: int, weight: str | None = None
 ) -> tuple[pd.DataFrame, list[Notice]]:
     """A tie of weight 0 is no edge. In a list of most pairs, a lone third column is a weight."""
-    extras = list(edges.columns[2:])
+    extras = [weight] if weight else [name for name in edges.columns[2:] if name != "added"]
     most_pairs = len(extras) == 1 and 4 * len(edges) >= node_count * (node_count - 1) > 20
     for name in extras:
-        if names.suggests_weight(name) or most_pairs:
+        if weight or names.suggests_weight(name) or most_pairs:
             absent = as_text(edges[name]).str.fullmatch(r"(?i)0([.,]0*)?|no|false")
             text = f"Left out {counted(absent.sum(), 'row')} with a '{name}' of 0 or no: not edges."
             notices = notices + noted("zero-weights", absent.sum(), text)
@@ -169,12 +189,13 @@ def _settle_unknown(
             places, [lost[:, 0].sum()]
         )
         ids = pd.concat([nodes.ids, pd.Series(unknown, name=nodes.ids.name)], ignore_index=True)
-        nodes = replace(nodes, ids=ids, table=nodes.table.reindex(ids.index))
+        places = np.pad(nodes.rows, (0, len(unknown)), constant_values=NOT_FOUND)
+        nodes = replace(nodes, ids=ids, rows=places, table=nodes.table.reindex(ids.index))
         text = f"Kept {found}, each as a node with no attributes or group."
     else:
         text = f"Dropped {found}."
     notices += noted("unknown-ids", len(rows), text, unknown, warning=True)
-    return nodes, pairs[(pairs != NOT_FOUND).all(axis=1)], notices
+    return nodes, pairs, notices
 
 
 def _likely_cause(unknown: pd.Series, ids: pd.Series, pairs: np.ndarray) -> str:
@@ -189,12 +210,12 @@ def _likely_cause(unknown: pd.Series, ids: pd.Series, pairs: np.ndarray) -> str:
     if known.min() < 0.05 and known.max() > 0.5:
         return (
             "One end is almost never a node, so the graph may have two kinds of node, such as "
-            "customers and shops. "
+            "customers and shops: give a table for each, with node_type (--node-type). "
         )
     return ""
 
 
-def _says_directed(edges: pd.DataFrame) -> bool:
+def says_directed(edges: pd.DataFrame) -> bool:
     """Gephi has a column that says so, and Neo4j's relationships always are."""
     column = names.match_column("type", edges)
     if column is not None and as_text(edges[column].head(1000)).str.lower().eq("directed").any():
@@ -202,26 +223,31 @@ def _says_directed(edges: pd.DataFrame) -> bool:
     return names.match_column("start id", edges) is not None
 
 
-def _merging_notices(
-    pairs: np.ndarray, adjacency: sparse.csr_array, directed: bool, ids: pd.Series
-) -> list[Notice]:
-    loops = pairs[:, 0] == pairs[:, 1]
-    listed, kept = len(pairs) - loops.sum(), adjacency.nnz // 2
+def _accounted_for(
+    ties: Ties, adjacency: sparse.csr_array, said_directed: bool
+) -> tuple[Ties, list[Notice]]:
+    """The ties with what they have but do not count, and what became of their rows."""
+    listed, kept = len(ties.ends), adjacency.nnz // 2
     arcs = kept
     if listed > kept:
-        rows, columns = pairs[~loops].T
-        arcs = sparse.csr_array((np.ones(listed, bool), (rows, columns)), adjacency.shape).nnz
-    repeats, mutual = listed - arcs, arcs - kept
-    one_way = kept - mutual if directed or mutual else 0
-    direction = (
-        f"Direction was dropped: {counted(mutual, 'edge')} listed both ways and {one_way:,} listed "
-        "one way each became one undirected edge."
-    )
-    if not one_way:
-        direction = f"Merged the two directions of {counted(mutual, 'edge')} listed both ways."
-    text = f"Dropped {counted(loops.sum(), 'self-loop')}."
-    return [
-        *noted("self-loops", loops.sum(), text, ids.iloc[pairs[loops, 0][:5]]),
-        *noted("repeats", repeats, f"Dropped {counted(repeats, 'repeated edge')}."),
+        arcs = sparse.csr_array((np.ones(listed, bool), tuple(ties.ends.T)), adjacency.shape).nnz
+    repeats, mutual = listed - arcs, 0 if ties.directed else arcs - kept
+    one_way = kept - mutual if (said_directed or mutual) and not ties.directed else 0
+    direction = f"Merged the two directions of {counted(mutual, 'edge')} listed both ways"
+    if one_way:
+        direction = (
+            f"Direction was dropped: {counted(mutual, 'edge')} listed both ways and {one_way:,} "
+            "listed one way each became one undirected edge"
+        )
+    direction += ", with the mean weight." if ties.weight and mutual else "."
+    direction += " To keep it, set directed (--directed)." * bool(one_way)
+    extras = [name for name in ties.columns if name != ties.weight]
+    columns = f"The edges' {quote_all(extras)} will be exported, but no figure looks at that."
+    if likely := None if ties.weight else likely_weight(ties.columns):
+        columns += f" To weight the edges, set {how_to_set('edge_weight', likely)}."
+    merged = "Added up the weights of" if ties.weight else "Dropped"
+    return replace(ties, overlooked=("weights",) * bool(likely) + ("direction",) * bool(one_way)), [
+        *noted("repeats", repeats, f"{merged} {counted(repeats, 'repeated edge')}."),
         *noted("direction", mutual + one_way, direction),
+        *noted("edge-columns", listed if extras else 0, columns),
     ]

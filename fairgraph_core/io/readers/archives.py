@@ -95,7 +95,7 @@ def _zip_members(name: str, archive: zipfile.ZipFile) -> list[Upload] | None:
     listed = [each for each in archive.infolist() if not each.is_dir()]
     limits.check_bytes(sum(each.file_size for each in listed), name)
     inside = set(archive.namelist())
-    if "xl/workbook.xml" in inside:
+    if "xl/workbook.xml" in inside or name.lower().endswith(".npz"):
         return None
     if inside & {"[Content_Types].xml", "mimetype"}:
         raise FairGraphError(

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePath
 
 from fairgraph_core._utils.words import counted, quote_all
 from fairgraph_core.errors import FairGraphError
@@ -16,7 +17,9 @@ from fairgraph_core.io.raw import RawGraph, Table
 from fairgraph_core.io.readers.layout import SAMPLE_ROWS
 from fairgraph_core.io.shaping import neo4j
 from fairgraph_core.io.shaping.edge_rows import edge_frame, with_nominations
+from fairgraph_core.io.shaping.node_kinds import of_kinds
 from fairgraph_core.io.shaping.node_rows import node_frame
+from fairgraph_core.io.shaping.stacking import one_below_another
 
 Part = Table | RawGraph
 
@@ -56,6 +59,23 @@ def assemble(parts: list[Part], edge_parts: list[Part]) -> tuple[RawGraph, list[
             raw = _unused(raw, part)
     raw = raw if raw.edges is not None else with_nominations(raw)
     return raw, [nodes] if edges is None else [nodes, edges]
+
+
+def assemble_kinds(
+    tables: list[Table], edge_parts: list[Part], column: str
+) -> tuple[RawGraph, list[Part]]:
+    """Likewise, where each table but the edges' holds one kind of node."""
+    repeating = [each for each in tables if not each.frame.iloc[:, 0].is_unique]
+    edges = _likeliest_edges(edge_parts or repeating or tables, required=True)
+    if not isinstance(edges, Table):
+        raise FairGraphError("With a table for each kind of node, give the edges as a table too.")
+    kinds = [table for table in tables if table is not edges]
+    read = {PurePath(each.name.rpartition(": ")[2]).stem: node_frame(each) for each in kinds}
+    frames = {kind: frame for kind, (frame, _) in read.items()}
+    frame, notices = edge_frame(edges, one_below_another(list(frames.values())))
+    notices += [notice for _, said in read.values() for notice in said]
+    raw = RawGraph(nodes=frame, edges=frame, decimal=kinds[0].decimal, notices=(*notices,))
+    return of_kinds(raw, frames, column), [kinds[0], edges]
 
 
 def _likeliest_nodes(tables: list[Table]) -> Table:

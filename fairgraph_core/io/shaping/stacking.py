@@ -46,6 +46,15 @@ def _family(name: str) -> str:
     return re.sub(r"(part|chunk|shard)[-_ ]?(?:[a-z]-)?\d.*", r"\1", _PARTITION.sub("", name))
 
 
+def one_below_another(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """The frames' rows. A column whose type differs between them becomes text."""
+    for name in dict.fromkeys(name for frame in frames for name in frame):
+        columns = [frame[name] for frame in frames if name in frame]
+        if len({"number" if is_number(each) else each.dtype for each in columns}) > 1:
+            frames = [f.assign(**{name: as_text(f[name])}) if name in f else f for f in frames]
+    return pd.concat(frames, ignore_index=True)
+
+
 def _stack(parts: list[Table]) -> Table:
     first, frames = parts[0], []
     for part in parts:
@@ -55,16 +64,10 @@ def _stack(parts: list[Table]) -> Table:
         else:
             frame = with_first_row(part).set_axis(first.frame.columns, axis="columns")
         frames.append(frame.assign(**dict(_PARTITION.findall(part.name))))
-    for name in first.frame:
-        if (
-            len({"number" if is_number(each[name]) else str(each[name].dtype) for each in frames})
-            > 1
-        ):
-            frames = [each.assign(**{name: as_text(each[name])}) for each in frames]
     titles = [part.name for part in parts]
     name = commonprefix(titles).rstrip(":-_/0 ") or first.name  # noqa: RUF071 (they are no paths)
     limits.check_table(sum(map(len, frames)), frames[0].shape[1], name)
-    whole = pd.concat(frames, ignore_index=True)
+    whole = one_below_another(frames)
     text = f"Joined the rows of {quote_all(titles, 4)}, which have the same columns."
     notices = [notice for part in parts for notice in part.notices]
     return replace(

@@ -6,7 +6,6 @@ import numpy as np
 
 from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.distance import pairwise_wasserstein
-from fairgraph_core.graph import adjacency_from_edges
 from fairgraph_core.graph.propagation import blend, propagate, propagation_operator
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.task import Task
@@ -59,8 +58,8 @@ def best_threshold(
     settings, groups = task.audit.settings, task.groups
 
     def structural_bias(count: int) -> float:
-        adjacency = adjacency_from_edges(pairs.edges_after(ranking.pairs[:count]), len(values))
-        operator = propagation_operator(adjacency, settings.alpha, settings.self_loops)
+        weights = task.graph.weights + pairs.flipping(ranking.pairs[:count])
+        operator = propagation_operator(weights, settings.alpha, settings.self_loops)
         spread = blend(propagate(operator, values, settings.hops), settings.hop_weights)
         distances = pairwise_wasserstein(
             np.ascontiguousarray(spread.T), groups.members, groups.pairs

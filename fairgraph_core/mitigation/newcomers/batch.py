@@ -9,7 +9,7 @@ from scipy import sparse
 
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.graph import AttributedGraph, Split, adjacency_from_edges
+from fairgraph_core.graph import AttributedGraph, Split, Ties, adjacency_from_edges
 from fairgraph_core.graph.encoding import is_category
 
 
@@ -22,6 +22,8 @@ class Batch:
     groups: pd.Series
     labels: pd.Series | None
     edges: sparse.csr_array
+    kinds: pd.Series | None
+    ties: Ties | None
 
     @classmethod
     def checked(
@@ -32,6 +34,8 @@ class Batch:
         groups: pd.Series | None,
         edges: np.ndarray,
         labels: pd.Series | None,
+        cells: pd.DataFrame | None = None,
+        kinds: pd.Series | None = None,
     ) -> "Batch":
         ids = _checked_ids(graph, ids)
         for part, rows in {"attributes": attributes, "groups": groups, "labels": labels}.items():
@@ -49,17 +53,25 @@ class Batch:
         blank = pd.Series([None] * len(ids))
         if graph.labels is not None:
             labels = _typed(blank if labels is None else labels, graph.labels)
-            if len(others := labels.cat.categories[2:]):
+            if graph.class_names and len(others := labels.cat.categories[len(graph.class_names) :]):
                 raise FairGraphError(
                     f"The label '{graph.labels.name}' has no class {quote_all(others)}. Use "
                     f"{quote_all(graph.labels.cat.categories)}, or leave the label out."
                 )
+        linked, kinds = _checked_edges(edges, graph.node_count, len(ids)), _kinds(graph, kinds)
+        codes = np.zeros(len(ids)) if kinds is None else kinds.cat.codes
+        ends = np.asarray(edges, dtype=np.int32).reshape(-1, 2)
+        cells = pd.DataFrame(index=range(len(ends))) if cells is None else cells
+        if graph.ties and graph.ties.weight and graph.ties.weight not in cells and len(ends):
+            raise FairGraphError(f"The new edges lack their weight, '{graph.ties.weight}'. Add it.")
         return cls(
             ids=ids,
             attributes=pd.DataFrame(typed),
             groups=_typed(blank if groups is None else groups, graph.groups),
             labels=None if graph.labels is None else labels,
-            edges=_checked_edges(edges, graph.node_count, len(ids)),
+            edges=linked,
+            kinds=kinds,
+            ties=graph.ties and graph.ties.only(ends, cells, np.asarray(codes, dtype=np.int32)),
         )
 
     def appended_to(
@@ -90,6 +102,8 @@ class Batch:
             labels=None if labels is None else _joined(labels, self.labels),
             targets=pd.DataFrame() if targets is None else pd.concat([graph.targets, targets]),
             split=split,
+            kinds=None if graph.kinds is None else _joined(graph.kinds, self.kinds),
+            ties=graph.ties and self.ties and graph.ties.followed_by(self.ties),
             **others,
         )
 
@@ -104,6 +118,17 @@ def _checked_ids(graph: AttributedGraph, ids: pd.Index) -> pd.Index:
             "would be used twice. Leave out those who are in the graph already."
         )
     return ids
+
+
+def _kinds(graph: AttributedGraph, kinds: pd.Series | None) -> pd.Series | None:
+    if graph.kinds is None:
+        return None
+    known = graph.kinds.cat.categories
+    if kinds is None or not kinds.isin(known).all():
+        raise FairGraphError(
+            f"Each new node needs its kind in '{graph.kinds.name}': one of {quote_all(known, 8)}."
+        )
+    return _typed(kinds, graph.kinds)
 
 
 def _typed(column: pd.Series, old: pd.Series) -> pd.Series:

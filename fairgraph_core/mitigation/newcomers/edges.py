@@ -15,7 +15,10 @@ from fairgraph_core._utils.sparse_products import multiply
 from fairgraph_core._utils.threads import kernel
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph import adjacency_from_edges
-from fairgraph_core.mitigation.candidates import counterparts_among
+from fairgraph_core.graph.propagation import strengths_of
+from fairgraph_core.graph.ties import entries
+from fairgraph_core.mitigation.candidates import between_joined_kinds, counterparts_among
+from fairgraph_core.mitigation.newcomers.batch import Batch
 from fairgraph_core.mitigation.newcomers.draws import Draws
 from fairgraph_core.mitigation.newcomers.joint_map import quantile_table
 from fairgraph_core.mitigation.stand_in import MOST_CHANNELS, as_seen, condensed
@@ -27,26 +30,28 @@ _SAMPLE = 10_000
 
 @dataclass(frozen=True)
 class Rewired:
-    """The old people's groups and edges, before and after debiasing."""
+    """The old people's groups, their weights before and after debiasing, and their real links."""
 
     groups: MeasuredGroups
     before: sparse.csr_array
     after: sparse.csr_array
+    linked: sparse.csr_array
 
 
 def rewire_newcomers(
     old: Rewired,
     values: np.ndarray,
     codes: np.ndarray,
-    brought: sparse.csr_array,
+    batch: Batch,
     candidates: int,
     draws: Draws,
 ) -> sparse.csr_array:
-    """The edges that the new people `brought`, rewired.
+    """The edges that the new people brought, rewired.
 
-    `values` and `brought` cover the old nodes and then the new ones, whose groups are `codes`.
+    `values` covers the old nodes and then the new ones, whose groups are `codes`.
     """
-    count = len(old.groups.codes)
+    count, linked, ties = len(old.groups.codes), batch.edges, batch.ties
+    brought = linked if ties is None else ties.weights_on(linked)
     if values.shape[1] > MOST_CHANNELS:
         values = condensed(values, [old.before, old.after], old.groups.members)
     values = as_seen(values)
@@ -57,18 +62,23 @@ def rewire_newcomers(
     aims = wanted / unit / np.linalg.norm(wanted / unit, axis=1, keepdims=True).clip(1e-9)
     distances = ((start + _OVERSHOOT * wanted - now) / unit * aims).sum(axis=1)
 
-    allowed = np.ceil(_MOST_CHANGE * _changed_shares(old)[codes] * degrees).astype(np.int64)
+    links = 1 + np.diff(brought.indptr[new])
+    allowed = np.ceil(_MOST_CHANGE * _changed_shares(old)[codes] * links).astype(np.int64)
     looks = np.where(allowed > 0, candidates * (1 + allowed // 5), 0)
-    pairs = 2 * brought[new] + counterparts_among(
+    alike = counterparts_among(
         values[:count], old.groups, values[new], codes, looks, draws("shard")
     )
-    signs = np.where(pairs.data >= 2, -1, 1)
+    offered = np.column_stack(alike.nonzero()) + np.array([count, 0])
+    offered = offered if ties is None else between_joined_kinds(old.linked, ties.kinds, offered)
+    pairs = (2 * linked + adjacency_from_edges(offered, len(values)))[new]
+    ends = np.column_stack(pairs.tocoo().coords) + np.array([count, 0])
+    typical = 1 if ties is None else ties.typical(ends[:, 1], ends[:, 0])
+    signs = np.where(pairs.data >= 2, -entries(brought, *ends.T), typical)
     flipped = _choose(
         pairs.indptr, pairs.indices, signs, sent / unit, now / unit, degrees, aims, distances,
         allowed, draws("flips"),
     )  # fmt: skip
-    ends = np.column_stack(pairs.tocoo().coords)[flipped] + np.array([count, 0])
-    return (brought != adjacency_from_edges(ends, len(values))).astype(np.float32)
+    return (linked != adjacency_from_edges(ends[flipped], len(values))).astype(np.float32)
 
 
 def _moves(
@@ -109,8 +119,8 @@ def _two_hops(
     The two sets of edges stay apart, since adding them up would cost more than the products.
     """
     count = old.shape[0]
-    degrees = 1 + np.diff(brought.indptr).astype(np.float32)
-    degrees[:count] += np.diff(old.indptr)
+    degrees = 1 + strengths_of(brought)
+    degrees[:count] += strengths_of(old)
     scale = degrees[:, None] ** -0.5
 
     def received(sent: np.ndarray, with_old: bool) -> np.ndarray:
@@ -148,7 +158,7 @@ def _choose(
         cosines = np.zeros_like(gains)
         for place in range(len(gains)):
             sign, other = signs[first + place], others[first + place]
-            scale = (degrees[node] + sign) ** -0.5
+            scale = max(degrees[node] + sign, 1) ** -0.5
             shrinking, square = scale * degrees[node] ** 0.5 - 1, 1e-12
             for channel in range(sent.shape[1]):
                 step = sign * scale * sent[other, channel] + shrinking * own[node, channel]

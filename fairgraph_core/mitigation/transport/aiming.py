@@ -56,9 +56,9 @@ def chance_of_yes(task: Task, rng: np.random.Generator) -> np.ndarray:
     graph, groups, labels = task.graph, task.groups, task.labels
     values = encode(task.pooled(task.attributes)).values
     if values.shape[1] > MOST_CHANNELS:
-        values = condensed(values, [graph.adjacency], groups.members, labels)
+        values = condensed(values, [graph.weights], groups.members, labels)
     indicators = groups.codes[:, None] == np.arange(len(groups.names))
-    features = np.hstack([GcnView(graph.adjacency, values).features, indicators], dtype=np.float32)
+    features = np.hstack([GcnView(graph.weights, values).features, indicators], dtype=np.float32)
     nodes = labelled_sample(task.labels, _SAMPLE, rng)
     direction, offset = fit_stand_in(features[nodes], labels[nodes])
     odds = np.sum(labels == 1) / np.sum(labels == 0)

@@ -57,7 +57,7 @@ def learn_transport(
     values = encode(task.pooled(repaired.attributes)).values
     if values.shape[1] > MOST_CHANNELS:
         repaired = replace(repaired, remarks={"condensed": (values.shape[1], MOST_CHANNELS)})
-        values = condensed(values, [task.graph.adjacency], task.groups.members, labels)
+        values = condensed(values, [task.graph.weights], task.groups.members, labels)
     candidates = counterparts(values, task.groups, settings.candidates * (not settings.remove_only))
     pairs = Pairs.of(task.graph, candidates)
     flips = rewire(task, values, pairs, settings, rewire_rng, portion(progress, 0.3, 1.0))

@@ -8,7 +8,6 @@ from scipy import sparse
 
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core._utils.threads import kernel
-from fairgraph_core.graph import adjacency_from_edges
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.stand_in import as_seen
 from fairgraph_core.mitigation.task import Remarks, Task
@@ -54,14 +53,14 @@ def rewire(
     sample, shares = groups.sample(_VIEW_SAMPLE, rng), groups.sizes / groups.sizes.sum()
     aim = None if settings.guide == "none" else Aim(task, rng)
     masses = chance_of_yes(task, rng) if settings.guide == "eo" else None
-    adjacency = graph.adjacency
+    weights = graph.weights
     removes = np.where(pairs.linked, np.float32(1), np.float32(-1))  # 0 once a pair is flipped.
     flips = np.empty(0, dtype=np.int64)
     history: dict[int, dict[str, float]] = {}
     stopped: Remarks = {}
 
     while len(flips) < budget:
-        view = GcnView(adjacency, values)
+        view = GcnView(weights, values, bool(graph.ties and graph.ties.directed))
         samples = [view.features.take(nodes, axis=0) for nodes in sample]
         views = choose_views(samples, shares, settings.directions, rng)
         if aim is not None:
@@ -79,12 +78,11 @@ def rewire(
 
         gains = view.pair_gradient(pairs, loss.gradient) * removes
         quota = max(_ROUND_SHARE_OF_EDGES * graph.edge_count, _ROUND_SHARE_OF_FLIPS * len(flips), 1)
-        chosen = _choose(pairs, gains, adjacency, int(quota), _ROUND_SHARE_OF_LOSS * loss.value)
+        chosen = _choose(pairs, gains, weights, int(quota), _ROUND_SHARE_OF_LOSS * loss.value)
         if not len(chosen) or _has_stalled([each["distance"] for each in history.values()]):
             stopped = {"stalled": ()}
             break
-        ends = np.column_stack([pairs.first[chosen], pairs.second[chosen]])
-        adjacency = (adjacency != adjacency_from_edges(ends, graph.node_count)).astype(np.float32)
+        weights = weights + pairs.flipping(chosen)
         removes[chosen] = 0
         flips = np.concatenate([flips, chosen])
     return Flips(flips, pd.DataFrame.from_dict(history, orient="index"), stopped)
@@ -95,13 +93,13 @@ def _has_stalled(distances: list[float]) -> bool:
 
 
 def _choose(
-    pairs: Pairs, gains: np.ndarray, adjacency: sparse.csr_array, quota: int, most_gain: float
+    pairs: Pairs, gains: np.ndarray, weights: sparse.csr_array, quota: int, most_gain: float
 ) -> np.ndarray:
     """The best pairs for one round, with no node changed so much that its gradient goes stale."""
     shortlist = min(4 * quota, len(gains))
     best = np.flatnonzero(gains >= max(np.partition(gains, -shortlist)[-shortlist], 1e-30))
     best = best[np.argsort(-gains[best], kind="stable")]
-    allowance = np.maximum(np.diff(adjacency.indptr) * _ROUND_SHARE_OF_DEGREE, 1).astype(np.int32)
+    allowance = np.maximum(np.diff(weights.indptr) * _ROUND_SHARE_OF_DEGREE, 1).astype(np.int32)
     chosen = best[_within_allowance(pairs.first[best], pairs.second[best], allowance)][:quota]
     return chosen[: np.searchsorted(gains[chosen].cumsum(), most_gain) + 1]
 

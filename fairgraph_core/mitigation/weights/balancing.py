@@ -53,8 +53,8 @@ def balancing_tilt(
     """λ for each group after the first, to two decimals. One number where there are two groups."""
     values = encode_for_training(graph.attributes).values
     if values.shape[1] > MOST_CHANNELS:
-        values = condensed(values, [graph.adjacency], groups.members, labels)
-    features = propagate(propagation_operator(graph.adjacency, 1.0, True), values, 2)[-1]
+        values = condensed(values, [graph.weights], groups.members, labels)
+    features = propagate(propagation_operator(graph.weights, 1.0, True), values, 2)[-1]
     rng = np.random.default_rng(seed)
     samples = [features[nodes] for nodes in groups.sample(_SAMPLE, rng)]
     nodes = labelled_sample(labels, _SAMPLE, rng)

@@ -76,5 +76,5 @@ def _showable(sentences: Iterable[object], run: Record) -> list[object]:
     findings = [finding.text for finding in run.result.before.findings] if run.result else []
     withheld = [text for text in findings if any(name in text for name in thin)]
     if any(map(privacy.hides_outcomes, (run.comparison, run.checked))):
-        withheld += ["ΔEO", "odds gap", "true rates", "recorded outcomes differ"]
+        withheld += ["ΔEO", "mean error", "odds gap", "true rates", "recorded outcomes differ"]
     return [each for each in sentences if not any(text in str(each) for text in withheld)]

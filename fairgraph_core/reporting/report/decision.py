@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fairgraph_core.graph import BINARY
 from fairgraph_core.reporting import model_tables
 from fairgraph_core.reporting.brief import Brief
 from fairgraph_core.reporting.report import privacy
@@ -19,7 +20,9 @@ class FirstPage:
     run: Record
     brief: Brief | None
 
-    explained = model_tables.BY_GROUP_EXPLAINED
+    @property
+    def explained(self) -> str:
+        return model_tables.BY_GROUP_EXPLAINED * (self.run.graph.task == BINARY)
 
     @property
     def hides_measure(self) -> bool:
@@ -28,7 +31,7 @@ class FirstPage:
         return bool(brief and brief.policy.needs_labels and privacy.hides_outcomes(brief.check))
 
     def groups(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        hidden = list(model_tables.ERRORS) * privacy.hides_outcomes(
+        hidden = [*model_tables.ERRORS, model_tables.FOUND, "Mean error"] * privacy.hides_outcomes(
             self.run.checked or self.run.comparison
         )
         counts = privacy.counts_with_known_difference

@@ -53,6 +53,10 @@ class Models:
         table = model_tables.by_serving(self.every_way, self.variant or ORIGINAL)
         return table[table["Figure"] != "ΔEO"] if self.hides_outcomes else table
 
+    def leading_figures(self) -> pd.DataFrame:
+        table = model_tables.leading_figures(self.every_way)
+        return table.drop(columns=table.columns[-2]) if self.hides_outcomes else table
+
     @property
     def hides_outcomes(self) -> bool:
         return hides_outcomes(self.comparison)

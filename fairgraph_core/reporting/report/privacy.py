@@ -77,6 +77,8 @@ def hides_outcomes(comparison: Comparison | None) -> bool:
     if comparison is None:
         return False
     rates = comparison.rates
+    if "positives" not in rates:
+        return any(map(is_few, rates["labelled"]))
     return any(map(is_few, [*rates["positives"], *(rates["labelled"] - rates["positives"])]))
 
 

@@ -11,6 +11,7 @@ from fairgraph_core.evaluation.comparison import compare, extend
 from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.evaluation.variants import Backbones
+from fairgraph_core.graph import CLASSES
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.selection.search.choosing import search
 from fairgraph_core.selection.search.found import Search
@@ -27,6 +28,7 @@ def restore_each(
     """A comparison whose original is the debiased graph, with one variant per masked attribute."""
     if not result.masked:
         raise FairGraphError("No attribute was masked, so there is none to restore.")
+    result.original.check_task("Putting attributes back", CLASSES)
     original, debiased = result.original.attributes, result.graph.attributes
     variants = {}
     for name in result.masked:

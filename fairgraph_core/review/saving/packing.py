@@ -16,7 +16,7 @@ from fairgraph_core.bias.audit import Audit
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.graph import AttributedGraph, Notice, Split, adjacency_from_edges
+from fairgraph_core.graph import BINARY, AttributedGraph, Notice, Split, Ties, adjacency_from_edges
 from fairgraph_core.mitigation.methods import METHODS
 from fairgraph_core.mitigation.newcomers.repair import Repair
 from fairgraph_core.mitigation.result import Result
@@ -31,6 +31,7 @@ Tables = dict[str, pd.DataFrame]
 Json = dict[str, Any]
 AnySettings = TypeVar("AnySettings", bound=Settings)
 
+_OF_TIES = ("weight", "directed", "overlooked", "old_rows")
 _BY_NODE = ("labels_read", "sample_weights")
 _AUDIT_TABLES = ("attributes", "pairs", "groups", "mixing", "missing")
 _AUDIT_PAIRS = ("attribute_pair", "structural_pair")
@@ -117,6 +118,12 @@ def _pack_graph(graph: AttributedGraph, tables: Tables) -> Json:
     roles = {"id": graph.ids.to_series(index=graph.groups.index), "group": graph.groups}
     if graph.labels is not None:
         roles["label"] = graph.labels
+    if graph.kinds is not None:
+        roles["kind"] = graph.kinds
+    if (ties := graph.ties) is not None:
+        tables["graph/ties"] = _edge_table(ties.ends)
+        if not ties.columns.columns.empty:
+            tables["graph/cells"] = ties.columns
     tables["graph/nodes"] = pd.DataFrame(roles)
     tables["graph/attributes"] = graph.attributes
     tables["graph/targets"] = graph.targets
@@ -131,6 +138,9 @@ def _pack_graph(graph: AttributedGraph, tables: Tables) -> Json:
         "split": graph.split and graph.split.to_text(),
         "conventions": dict(graph.conventions),
         "x_columns": graph.x_columns,
+        "task": graph.task,
+        "ties": ties and {name: getattr(ties, name) for name in _OF_TIES},
+        "cells": "graph/cells" in tables,
     }
 
 
@@ -154,6 +164,21 @@ def _unpack_graph(about: Json, saved: Container) -> AttributedGraph:
         split=_unpack_split(about),
         conventions=about.get("conventions", {}),
         x_columns=tuple(about.get("x_columns", ())),
+        task=about.get("task", BINARY),
+        kinds=roles.get("kind"),
+        ties=_unpack_ties(about, nodes, saved),
+    )
+
+
+def _unpack_ties(about: Json, nodes: pd.DataFrame, saved: Container) -> Ties | None:
+    if not about.get("ties"):
+        return None
+    ends, kinds = saved.table("graph/ties"), nodes["kind"].cat.codes if "kind" in nodes else 0
+    return Ties(
+        ends=ends.to_numpy(),
+        columns=saved.table("graph/cells") if about["cells"] else ends[[]],
+        kinds=np.full(len(nodes), kinds, dtype=np.int32),
+        **about["ties"] | {"overlooked": tuple(about["ties"]["overlooked"])},
     )
 
 
@@ -245,6 +270,7 @@ def _pack_audit(audit: Audit, folder: str, tables: Tables) -> Json:
         **{name: getattr(audit, name) for name in _AUDIT_PAIRS},
         "findings": [asdict(finding) for finding in audit.findings],
         "evidence": dict(audit.evidence),
+        "overlooked": audit.overlooked,
     }
 
 
@@ -256,6 +282,7 @@ def _unpack_audit(about: Json, folder: str, saved: Container) -> Audit:
         settings=_settings(AuditSettings, saved.manifest["settings"]["audit"]),
         findings=tuple(Finding(**finding) for finding in about["findings"]),
         evidence=about.get("evidence", {}),
+        overlooked=tuple(about.get("overlooked", ())),
         **parts,
     )
 

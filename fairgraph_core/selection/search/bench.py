@@ -162,7 +162,7 @@ class Bench:
 
         def exercise(graph: AttributedGraph) -> Exercise:
             channels = encoder.encode(graph.attributes)
-            return Exercise(channels, graph.adjacency, graph.group_codes, *settings)
+            return Exercise(channels, graph.weights, graph.group_codes, *settings)
 
         lesson = exercise(fitted.graph)
         exams = [(exercise(graph), nodes, places) for graph, nodes, places in self._exams(fitted)]

@@ -73,6 +73,7 @@ def search(
     """
     if not isinstance(graph, AttributedGraph):
         raise FairGraphError(f"The first argument must be the graph, not {type(graph).__name__}.")
+    graph.check_task("A search")
     check_labels(graph, 0)
     policy, seed, protocol = (
         checked_policy(policy, graph),

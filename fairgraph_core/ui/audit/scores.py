@@ -4,6 +4,7 @@ import streamlit as st
 
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.evaluation.given_scores import evaluate
+from fairgraph_core.graph import BINARY
 from fairgraph_core.io import Upload, is_number, read_scores
 from fairgraph_core.metrics.policy import GIVEN
 from fairgraph_core.run import Run
@@ -34,7 +35,9 @@ def offer_to_evaluate(study: Study) -> None:
             "Or columns of this graph", numbers, placeholder="Choose columns", select_all=False,
             disabled=file is not None, key=f"score-columns-{study.number}",
         )  # fmt: skip
-        targeted = st.toggle("Hold them against a target", key="scores-targeted")
+        targeted = graph.task == BINARY and st.toggle(
+            "Hold them against a target", key="scores-targeted"
+        )
     if targeted:
         policy_controls(study, graph, [GIVEN], columns=3)
     if st.button("Measure the scores", disabled=not (file or columns) or study.busy(MEASURING)):

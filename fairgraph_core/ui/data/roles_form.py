@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from fairgraph_core.graph.data import BINARY, TASKS
 from fairgraph_core.io import ColumnSummary, sensitive_column
 from fairgraph_core.io.options import ALL_OTHERS, KINDS, ROW_NUMBERS, LoadOptions
 from fairgraph_core.reporting import charts
@@ -20,6 +21,9 @@ from fairgraph_core.ui.widgets.text import plain
 _OPTIONS = {option.name: option for option in LoadOptions.describe()}
 _CHOICE_NAMES = {
     "error": "Stop and ask",
+    "binary": "A yes or a no",
+    "classes": "One of several classes",
+    "score": "A number",
     "drop": "Drop those edges",
     "add": "Add those nodes",
     "first": "Keep the first of each",
@@ -31,6 +35,7 @@ _REMEDIES = {"unknown_ids": ("drop", "add"), "duplicate_ids": ("first", "last"),
 _SIGNS = tuple("<>≤≥")
 _ENDS = ("edge_source", "edge_target")
 _FEW_VALUES = 12
+_BY_TABLE = "kind of node"
 _LINKS: dict[str, dict[str, float | None]] = {
     "As given": {"neighbours": None, "similarity": None},
     "Nearest neighbours": {"neighbours": 10, "similarity": None},
@@ -63,14 +68,18 @@ def label_controls(draft: Draft) -> None:
         # The outcome that a source comes with must not turn into an attribute unasked.
         left_out = dict.fromkeys([*draft.options.ignore, draft.raw.defaults.label])
         ignore = [each for each in left_out if each and each != name]
-        draft.change(label=name or "", positive=(), unlabelled=(), ignore=ignore)
+        draft.change(label=name or "", positive=(), unlabelled=(), ignore=ignore, task=BINARY)
 
     tie = _tie(draft, "label", assign=choose)
     controls.optional_choice(LABELS["label"], columns, "None", **tie)
     if label in columns:
         column = columns[label]
-        hint = "Pick values, or type >=10" if column.spread else "Pick values"
-        _values_control(draft, "positive", column.values, hint)
+        if column.distinct > 2 or draft.options.task != BINARY:
+            tie = _tie(draft, "task", assign=lambda task: draft.change(task=task, positive=()))
+            controls.tied(st.selectbox, LABELS["task"], TASKS, format_func=_CHOICE_NAMES.get, **tie)
+        if draft.options.task == BINARY:
+            hint = "Pick values, or type >=10" if column.spread else "Pick values"
+            _values_control(draft, "positive", column.values, hint)
         _values_control(draft, "unlabelled", column.values, "A blank")
     controls.optional_choice(LABELS["split"], columns, "None", **_tie(draft, "split"))
 
@@ -84,9 +93,10 @@ def edge_controls(draft: Draft) -> None:
     )  # fmt: skip
     given, nearest, similar = _LINKS
     rule = nearest if options.neighbours else similar if options.similarity else given
+    plain_edges = {"edge_weight": None, "directed": False}
     controls.tied(
-        st.selectbox, "Edges", list(_LINKS)[edges is None :],
-        key="role-links", value=rule, assign=lambda name: draft.change(**_LINKS[name]),
+        st.selectbox, "Edges", list(_LINKS)[edges is None :], key="role-links", value=rule,
+        assign=lambda name: draft.change(**_LINKS[name], **plain_edges),
     )  # fmt: skip
     if options.links_by_similarity:
         _similarity_controls(draft)
@@ -95,6 +105,37 @@ def edge_controls(draft: Draft) -> None:
         if suggestion.edges is not None and len(suggestion.edges):
             pairs = (f"{start} – {end}" for start, end in suggestion.edges.fillna("?").to_numpy())
             layout.note(f"The first edges would link {', '.join(pairs)}.")
+        _weight_controls(draft, [name for name in edges if name not in suggestion.ends])
+
+
+def _weight_controls(draft: Draft, columns: list[str]) -> None:
+    suggestion, options = draft.check.suggestion, draft.options
+    if columns:
+        controls.optional_choice(
+            LABELS["edge_weight"], columns, "None", **_tie(draft, "edge_weight")
+        )
+    if suggestion.weight and not options.edge_weight:
+        layout.note(f"'{suggestion.weight}' looks like a weight. No figure uses it unless chosen.")
+    controls.tied(st.checkbox, LABELS["directed"], **_tie(draft, "directed"))
+    if suggestion.directed and not options.directed:
+        layout.note("The file gives its edges a direction. No figure uses it unless ticked.")
+
+
+def kind_control(workspace: Workspace, draft: Draft) -> None:
+    """A name that no table has makes each table a kind, so with several they are read again."""
+    columns, several = list(draft.check.suggestion.columns), len(draft.raw.parts) > 2
+
+    def choose(name: str | None) -> None:
+        if several:
+            data_tasks.read(workspace, draft.source, draft.options.updated(node_type=name, id=None))
+        else:
+            draft.change(node_type=name)
+
+    controls.optional_choice(
+        LABELS["node_type"], list(dict.fromkeys([*[_BY_TABLE] * several, *columns])), "All alike",
+        format_func=lambda name: "Each table is a kind" if name == _BY_TABLE else name,
+        **_tie(draft, "node_type", assign=choose),
+    )  # fmt: skip
 
 
 def table_choice(workspace: Workspace, draft: Draft) -> None:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from fairgraph_core.evaluation.protocol import BACKBONES
+from fairgraph_core.graph import BINARY
 from fairgraph_core.metrics.policy import SERVES
 from fairgraph_core.run import Run
 from fairgraph_core.selection.search.choosing import TEST_SHARE
@@ -24,6 +25,9 @@ WHAT_TO_EXPECT = """
 
 
 def target_card(study: Study) -> None:
+    if study.graph.task != BINARY:
+        layout.note("A target is about who gets a yes, so it needs a label that is a yes or a no.")
+        return
     if study.graph.labels is None:
         st.write("A target is about a model's decisions, so it needs a label.")
         navigation.link("data", "Load the graph with one")

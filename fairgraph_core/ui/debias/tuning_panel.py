@@ -40,7 +40,7 @@ def show_tuning(study: Study, found: Tuning) -> None:
             "Use the recommended settings", on_click=_apply, args=(study, frontier.best),
             disabled=study.method == frontier.best and frontier.best in made,
         )  # fmt: skip
-        can_score = study.graph.labels is not None and found.scores is None
+        can_score = bool(study.graph.class_names) and found.scores is None
         if can_score and st.button("Train a GCN at each best point", disabled=busy):
             activity.follow(searches.score_frontier(study, found))
         layout.offer_table(frontier.table, "frontier")

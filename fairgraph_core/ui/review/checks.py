@@ -22,7 +22,7 @@ _MOST_UNCUT_VALUES = 6
 def show_restoring(study: Study, held: HeldRun) -> None:
     """What putting each masked attribute back would do, or the offer to find out."""
     run = held.run
-    if not run.debiased.masked or run.graph.labels is None:
+    if not run.debiased.masked or not run.graph.class_names:
         return
     layout.section(
         "What if a masked attribute were put back?",

@@ -12,7 +12,7 @@ from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.graph import BINARY, AttributedGraph
 from fairgraph_core.metrics.policy import Policy
 from fairgraph_core.mitigation.methods import METHODS, Method
 from fairgraph_core.mitigation.result import Result
@@ -99,7 +99,7 @@ class Study(JobOwner):
     @property
     def usable_methods(self) -> dict[str, Method]:
         """Those of `methods` that can run on this graph as they are set."""
-        labelled = self.graph.labels is not None
+        labelled = self.graph.labels is not None and self.graph.task == BINARY
         return {
             key: each for key, each in self.methods.items() if labelled or not each.reads_labels
         }

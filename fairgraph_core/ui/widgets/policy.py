@@ -82,7 +82,7 @@ def policy_controls(
         number("Lowest score for a yes", "threshold", -1e9, 1e9, step=0.05, format="%g")
     else:
         number("Share given a yes", "share", 0.001, 0.999, step=0.05, format="%g")
-    classes = ("no", "yes") if graph.labels is None else tuple(graph.labels.cat.categories)
+    classes = ("no", "yes") if graph.labels is None else tuple(graph.class_names)
     subject = "The answer" if graph.labels is None else graph.labels.name
     control(
         st.selectbox, "Favourable outcome", "favourable", list(classes[::-1]),

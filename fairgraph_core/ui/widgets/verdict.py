@@ -4,6 +4,7 @@ from functools import partial
 
 import streamlit as st
 
+from fairgraph_core.graph import BINARY
 from fairgraph_core.reporting import charts, model_tables
 from fairgraph_core.reporting.summary import Summary, summarise
 from fairgraph_core.run import Run
@@ -37,7 +38,7 @@ def show_parts(summary: Summary) -> None:
 def show_groups(run: Run, summary: Summary) -> None:
     if not (tables := list(model_tables.by_group_for(run, summary.brief))):
         return
-    layout.section("Group by group", model_tables.BY_GROUP_EXPLAINED)
+    layout.section("Group by group", model_tables.BY_GROUP_EXPLAINED * (run.graph.task == BINARY))
     for place, (model, table) in enumerate(tables, start=1):
         st.markdown(f"**{plain(model)}**" + ", before → after" * (run.result is not None))
         layout.table(table, download=f"groups-{place}")
