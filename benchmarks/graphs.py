@@ -41,3 +41,16 @@ def _planted(nodes: int, edges: int, numbers: int, flags: int) -> fg.AttributedG
         adjacency=adjacency_from_edges(np.concatenate(pairs), nodes),
         groups=named_codes(group, ["north", "south"], "region"),
     )
+
+
+def table_graph(nodes: int, columns: int, groups: int) -> fg.AttributedGraph:
+    """Groups of one size, which differ in a tenth of the columns, on random edges."""
+    rng, codes = np.random.default_rng(0), np.arange(nodes) % groups
+    values = rng.normal(size=(nodes, columns))
+    values[:, ::10] += (codes % 2)[:, None]
+    return fg.AttributedGraph(
+        ids=pd.RangeIndex(nodes),
+        attributes=pd.DataFrame(values),
+        adjacency=adjacency_from_edges(rng.integers(nodes, size=(5 * nodes, 2)), nodes),
+        groups=pd.Series(codes),
+    )

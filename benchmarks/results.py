@@ -1,6 +1,7 @@
-"""The tables of docs/results.md: `python -m benchmarks.results [GRAPH ...]`.
+"""Writes docs/results.csv and its chart: `python -m benchmarks.results [GRAPH ...]`.
 
-Every figure is the mean over three seeds, with default settings.
+The rows of other graphs than those named stay as they are. Every figure is the mean over three
+seeds, with default settings; those for new people, which refit for each fold, have one seed.
 """
 
 import os
@@ -10,8 +11,8 @@ from pathlib import Path
 import pandas as pd
 
 import fairgraph_core as fg
-from benchmarks.timing import print_table
-from fairgraph_core.evaluation.protocol import BACKBONES, PRESETS
+from benchmarks.results_chart import chart
+from fairgraph_core.evaluation.protocol import PRESETS
 
 SEEDS = range(3)
 MODELS = ["gcn", "sage", "gin", "mlp"]
@@ -20,10 +21,9 @@ GRAPHS = [
     "lending", "nba", "ucsd34", "pokec-sample", "lazega",
 ]  # fmt: skip
 PAPER_LABELS = {"german": 100, "recidivism": 100, "credit": 6000}
-COLUMNS = {
-    "auc": "AUC", "f1": "F1", "delta_sp": "ΔSP", "delta_eo": "ΔEO",
-    "share_positive": "Positive", "edges": "Edges", "values": "Values",
-}  # fmt: skip
+KEYS = ["graph", "protocol", "serve", "backbone", "variant"]
+FIGURES = ["auc", "f1", "delta_sp", "delta_eo", "share_positive", "edges", "values"]
+TABLE = Path(__file__).parents[1] / "docs" / "results.csv"
 # Graphs that are not built in, and are used where FAIRGRAPH_DATA has them.
 FILES = {
     "pokec-sample": (
@@ -46,15 +46,24 @@ def load(name: str) -> fg.AttributedGraph | None:
     return fg.load(*paths, **roles) if paths[0].exists() else None
 
 
-def one_seed(graph: fg.AttributedGraph, seed: int) -> pd.DataFrame:
+def one_seed(name: str, seed: int) -> pd.DataFrame:
+    graph = load(name)
     results = [fg.debias(graph, method, seed=seed) for method in ("edits", "transport")]
     baselines = ["sensitive", "means"] + ["fairgnn", "nifty"] * (len(graph.group_names) == 2)
-    ours = fg.compare(graph, *results, backbones=MODELS, seed=seed).table
-    others = fg.compare(graph, backbones="gcn", baselines=baselines, seed=seed).table
-    table = pd.concat([ours, others[1:]])
+    tables = [
+        fg.compare(graph, *results, backbones=MODELS, seed=seed).table,
+        fg.compare(graph, backbones="gcn", baselines=baselines, seed=seed).table[1:],
+    ]
+    if seed == SEEDS[0]:
+        serve = ["applied", "raw"]
+        tables.append(fg.compare(graph, results[1], backbones="gcn", serve=serve, seed=seed).table)
+    table = pd.concat(tables).assign(protocol="default")
     edges = {result.name: result.edges_changed_share for result in results}
     values = {result.name: result.values_changed_share for result in results}
-    return table.assign(edges=table["variant"].map(edges), values=table["variant"].map(values))
+    table = table.assign(edges=table["variant"].map(edges), values=table["variant"].map(values))
+    if name in PAPER_LABELS:
+        table = pd.concat([table, under_the_papers_protocol(name, seed).assign(protocol="paper")])
+    return table.assign(graph=name)
 
 
 def under_the_papers_protocol(name: str, seed: int) -> pd.DataFrame:
@@ -64,27 +73,20 @@ def under_the_papers_protocol(name: str, seed: int) -> pd.DataFrame:
     return fg.compare(graph, result, backbones="gcn", protocol=protocol, seed=seed).table
 
 
-def summarise(tables: list[pd.DataFrame]) -> list[dict[str, str]]:
-    table = pd.concat(tables).reindex(columns=["backbone", "variant", "collapsed", *COLUMNS])
-    rows = []
-    for backbone, of_backbone in table.groupby("backbone", sort=False):
-        for variant, runs in of_backbone.groupby("variant", sort=False):
-            means = 100 * runs[list(COLUMNS)].astype(float).mean()
-            figures = {COLUMNS[key]: "" if pd.isna(x) else f"{x:.1f}" for key, x in means.items()}
-            collapsed = f" (collapsed in {runs['collapsed'].sum()})" * bool(runs["collapsed"].any())
-            rows.append({"Model": BACKBONES[backbone], "Variant": variant + collapsed} | figures)
-    return rows
-
-
 def main(names: list[str]) -> None:
     for name in names:
-        if (graph := load(name)) is None:
-            print(f"\n{name} is not at hand.")
+        if load(name) is None:
+            print(f"{name} is not at hand.")
             continue
-        print_table(name, summarise([one_seed(graph, seed) for seed in SEEDS]))
-        if name in PAPER_LABELS:
-            tables = [under_the_papers_protocol(name, seed) for seed in SEEDS]
-            print_table(f"{name}, under the paper's protocol", summarise(tables))
+        runs = pd.concat([one_seed(name, seed) for seed in SEEDS]).groupby(KEYS, sort=False)
+        rows = (100 * runs[FIGURES].mean()).round(1)
+        rows = rows.assign(seeds=runs.size(), collapsed=runs["collapsed"].sum()).reset_index()
+        others = pd.read_csv(TABLE).query("graph != @name") if TABLE.exists() else None
+        table = pd.concat([others, rows])
+        table = table.sort_values("graph", key=lambda each: each.map(GRAPHS.index), kind="stable")
+        table.to_csv(TABLE, index=False, lineterminator="\n")
+        print(f"{name} is done.", flush=True)
+    TABLE.with_suffix(".svg").write_text(chart(pd.read_csv(TABLE)), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -10,10 +10,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from timeit import timeit
 
+import numpy as np
 import pandas as pd
 
 import fairgraph_core as fg
-from benchmarks.graphs import long_graph, wide_graph
+from benchmarks.graphs import long_graph, table_graph, wide_graph
 from benchmarks.timing import fastest, hop_seconds, in_own_process, peak_gigabytes, print_table
 
 WORK: dict[str, Callable[[fg.AttributedGraph], object]] = {
@@ -52,6 +53,52 @@ def growth() -> None:
     print_table("Growth from 100,000 to 1,000,000 nodes", rows)
 
 
+def cliffs() -> None:
+    rows = [
+        {"Work": f"{work}, {what}", "Time": in_own_process(_tenfold, work, small, large)}
+        for work, what, small, large in (
+            ("Audit", "10 to 100 groups", (5000, 60, 10), (5000, 60, 100)),
+            ("EDITS", "300 to 3,000 columns", (400, 300, 2), (400, 3000, 2)),
+            ("Transport repair", "300 to 3,000 columns", (400, 300, 2), (400, 3000, 2)),
+        )
+    ]
+    rows.append({"Work": "Audit, 250 groups", "Time": in_own_process(_many_groups)})
+    print_table("Ten times the groups or the columns", rows)
+
+
+def production() -> None:
+    graph = fg.load("credit")
+    new = np.arange(graph.node_count) % 100 == 0
+    old, rows = graph.subgraph(~new), []
+    people = pd.concat([graph.attributes, graph.targets], axis=1).set_index(graph.ids)[new]
+    edges = pd.DataFrame(graph.ids.to_numpy()[graph.edges[new[graph.edges].any(axis=1)]])
+    amounts = np.random.default_rng(0).lognormal(size=graph.edge_count)
+    nodes = pd.concat([graph.attributes, graph.groups], axis=1)
+    weighted = fg.from_pandas(
+        nodes, pd.DataFrame(graph.edges).assign(amount=amounts), sensitive=graph.groups.name,
+        edge_weight="amount",
+    )  # fmt: skip
+    for work in ("EDITS", "Transport repair"):
+        result, whole = WORK[work](old), fastest(partial(WORK[work], old), 2)
+        applying = fastest(partial(result.apply, people, edges), 3)
+        heavier = fastest(partial(WORK[work], weighted), 2)
+        rows.append(
+            {"Work": f"{work}: 1% more people", "Cost": f"{applying / whole:.2f} of debiasing"}
+        )
+        rows.append(
+            {"Work": f"{work}: with weights", "Cost": f"{heavier / whole:.2f}× the plain graph"}
+        )
+    training = fastest(lambda: fg.compare(graph, backbones="gcn"), 1)
+    searching = fastest(lambda: fg.search(graph, fg.Policy("sp", 0.03, "debiased")), 1)
+    rows.append(
+        {
+            "Work": "A search, with its debiasing",
+            "Cost": f"{searching / training:.1f} five-fold GCNs",
+        }
+    )
+    print_table("On Credit", rows)
+
+
 def oracles() -> None:
     print_table("Against the plain way", in_own_process(_against_oracles))
 
@@ -80,6 +127,17 @@ def _cost(work: str, folder: Path, nodes: int) -> tuple[float, float]:
     return seconds, peak_gigabytes()
 
 
+def _tenfold(work: str, *shapes: tuple[int, int, int]) -> str:
+    _warm_up(work)
+    small, large = (fastest(partial(WORK[work], table_graph(*each)), 1) for each in shapes)
+    return f"{large / small:.1f}× ({small:.1f} → {large:.1f} s)"
+
+
+def _many_groups() -> str:
+    seconds = fastest(partial(fg.audit, table_graph(5000, 60, 250)), 1)
+    return f"{seconds:.0f} s, {peak_gigabytes():.1f} GB"
+
+
 def _warm_up(work: str) -> None:
     graph = fg.load("lending")
     if work in WORK:
@@ -104,6 +162,8 @@ def _against_oracles() -> list[dict[str, str]]:
 
 
 if __name__ == "__main__":
-    sections = {section.__name__: section for section in (hops, oracles, growth)}
+    sections = {
+        section.__name__: section for section in (hops, oracles, cliffs, production, growth)
+    }
     for chosen in sys.argv[1:] or sections:
         sections[chosen]()

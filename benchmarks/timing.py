@@ -1,7 +1,6 @@
 """Timing a piece of work, and running it in a process of its own for its peak memory."""
 
 import multiprocessing
-import resource
 import sys
 import timeit
 from collections.abc import Callable
@@ -24,6 +23,12 @@ def hop_seconds(graph: fg.AttributedGraph) -> float:
 
 
 def peak_gigabytes() -> float:
+    if sys.platform == "win32":
+        import psutil
+
+        return psutil.Process().memory_info().peak_wset / 1e9
+    import resource
+
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / (1e9 if sys.platform == "darwin" else 1e9 / 1024)
 

@@ -12,9 +12,10 @@ from benchmarks.results import FILES, load
 
 @pytest.mark.parametrize(
     ("name", "seeds", "edits_gap", "transport_gap"),
-    [("german", 3, 0.07, 0.04), ("recidivism", 1, 0.07, 0.055), ("credit", 1, 0.091, 0.03)],
+    [("german", 24, 0.07, 0.04), ("recidivism", 1, 0.07, 0.055), ("credit", 1, 0.091, 0.03)],
 )
 def test_both_methods_reach_their_targets(dataset, name, seeds, edits_gap, transport_gap):
+    """On German one seed's gap varies by two points, so it takes many to hold the mean."""
     graph, tables = dataset(name), []
     for seed in range(seeds):
         edits, transport = (fg.debias(graph, key, seed=seed) for key in ("edits", "transport"))

@@ -1,24 +1,48 @@
 """Choosing where torch trains, and noticing when its memory runs out."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 
 import torch
 
+from fairgraph_core._utils.resources import DEVICE_VARIABLE
 from fairgraph_core.errors import FairGraphError
 
 
 def resolve_device(name: str) -> torch.device:
-    """The device for "auto" (CUDA when there is one), "cpu", "cuda" or "cuda:N"."""
-    if name == "auto":
-        name = "cuda" if torch.cuda.is_available() else "cpu"
+    """The device for "auto" (CUDA when there is one that works), "cpu", "cuda" or "cuda:N"."""
+    if (name := _chosen(name)) == "auto":
+        name = "cuda" if torch.cuda.is_available() and not _fault("cuda") else "cpu"
     cards = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
     usable = ["cpu", *(["cuda"] if cards else []), *cards]
     if name not in usable:
         raise FairGraphError(
             f"The device '{name}' is not available here. Use auto or {', '.join(usable)}."
         )
+    if name != "cpu" and (fault := _fault(name)):
+        raise FairGraphError(f"PyTorch lists '{name}' but cannot use it ({fault}). Use cpu.")
     return torch.device(name)
+
+
+def fell_back(name: str) -> bool:
+    """Whether "auto" passed over a card that PyTorch lists."""
+    return _chosen(name) == "auto" and torch.cuda.is_available() and bool(_fault("cuda"))
+
+
+def _chosen(name: str) -> str:
+    return os.environ.get(DEVICE_VARIABLE, name) if name == "auto" else name
+
+
+@cache
+def _fault(name: str) -> str:
+    """Why a card cannot run a kernel, as when it is too old for this build of PyTorch."""
+    try:
+        (torch.ones(2, 2, device=name) @ torch.ones(2, 2, device=name)).sum().item()
+    except (RuntimeError, AssertionError) as error:
+        return str(error).partition("\n")[0]
+    return ""
 
 
 @contextmanager

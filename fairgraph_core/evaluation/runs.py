@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from fairgraph_core._utils.devices import resolve_device
+from fairgraph_core._utils.devices import fell_back, resolve_device
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.baselines.context import (
@@ -29,6 +29,7 @@ from fairgraph_core.evaluation.serving import Scene, count_stages, stages
 from fairgraph_core.evaluation.variants import Model, Variant
 from fairgraph_core.graph import CLASSES, MIN_GROUP_SIZE, AttributedGraph
 from fairgraph_core.metrics.policy import DEBIASED
+from fairgraph_core.wording.results import NOTES
 
 Served = dict[str, np.ndarray]
 """For each way of serving, a model's scores as runs × nodes."""
@@ -100,6 +101,7 @@ def train_missing(
                 if twin in kept:
                     kept.setdefault((name, backbone), kept[twin])
     report(progress, 1.0, "Trained every model")
+    remarks = [*_remarks(recipes, models, original), *[NOTES["no card"]] * fell_back(device)]
 
     order = list(dict.fromkeys(name for name, _ in scores[serves[0]]))
     for serve, each in scores.items():
@@ -109,7 +111,7 @@ def train_missing(
         scores=scores.pop(serves[0]),
         also_served=scores,
         validation_scores=validation,
-        remarks=tuple(dict.fromkeys([*comparison.remarks, *_remarks(recipes, models, original)])),
+        remarks=tuple(dict.fromkeys([*comparison.remarks, *remarks])),
     )
 
 

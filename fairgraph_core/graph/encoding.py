@@ -233,9 +233,11 @@ def _fit_channels(
 
 
 def _gather(channels: Iterable[Channel], attributes: pd.DataFrame) -> Channels:
-    channels, columns = list(channels), dict(attributes.items())
+    channels = list(channels)
+    names = [channel.attribute for channel in channels]
+    columns = {name: attributes[name] for name in dict.fromkeys(names)}
     values = np.empty((len(channels), len(attributes)), dtype=np.float32)
     for row, channel in zip(values, channels, strict=True):
         row[:] = channel.scale(channel.read(columns[channel.attribute]))
-    owners = attributes.columns.get_indexer([channel.attribute for channel in channels])
+    owners = attributes.columns.get_indexer(names)
     return Channels(np.ascontiguousarray(values.T), [each.name for each in channels], owners)

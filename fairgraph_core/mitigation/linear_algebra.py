@@ -9,6 +9,9 @@ def principal_axes(values: np.ndarray, count: int) -> np.ndarray:
     """The leading principal axes (as columns), from evenly spaced rows of a large matrix."""
     sample = values[:: -(-len(values) // _SAMPLE)].astype(np.float64)
     sample -= sample.mean(axis=0)
+    if count < len(sample) < sample.shape[1]:  # The rows span fewer directions than there are.
+        axes = sample.T @ np.linalg.eigh(sample @ sample.T)[1][:, ::-1][:, :count]
+        return np.linalg.qr(axes)[0].astype(np.float32)
     return np.linalg.eigh(sample.T @ sample)[1][:, ::-1][:, :count].astype(np.float32)
 
 

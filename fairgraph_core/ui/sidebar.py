@@ -1,11 +1,14 @@
 """The sidebar: which graph and run the pages show, and the jobs that are under way."""
 
+import os
+import shutil
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import TypeVar
 
 import streamlit as st
 
+from fairgraph_core._utils.resources import DEVICE_VARIABLE
 from fairgraph_core._utils.words import join_words
 from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.study import Study
@@ -25,8 +28,21 @@ def show_sidebar(workspace: Workspace) -> None:
         else:
             st.caption("No graph yet")
     activity.show_running_jobs()
+    if not workspace.shared and shutil.which("nvidia-smi"):  # Asking torch would take seconds.
+        _device()
     if workspace.keeper.problem:
         st.warning(plain(workspace.keeper.problem), title="The run was not kept on disk")
+
+
+def _device() -> None:
+    def choose(on: bool) -> None:
+        os.environ[DEVICE_VARIABLE] = "auto" if on else "cpu"
+
+    controls.tied(
+        st.toggle, "Train on the graphics card", key="device", assign=choose,
+        value=os.environ.get(DEVICE_VARIABLE) != "cpu",
+        help="On the card, the same seed may not give exactly the same result.",
+    )  # fmt: skip
 
 
 def _graph(workspace: Workspace, study: Study) -> None:

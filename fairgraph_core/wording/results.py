@@ -24,6 +24,7 @@ REASONS = {
 """Why an attribute was masked, repaired or left alone, by the cause that a method gives."""
 
 NOTES = {
+    "no card": "PyTorch lists a CUDA card but cannot use it, so training ran on the processor.",
     "structure off": "Structural debiasing is switched off, so no edge was changed.",
     "edges unbiased": "The audit does not blame the edges, so none was changed.",
     "no budget": "The edge budget allows no change to the edges.",

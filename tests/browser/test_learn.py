@@ -43,6 +43,7 @@ def test_a_teacher_gives_the_lesson(visit, server):
     expect(teacher.finding).to_contain_text("says yes to everyone looks fair")
     teacher.click("Start over")
     expect(teacher.page).to_have_url(f"{server.url}/learn?step=5")
+    teacher.click("Next: Pulling apart")
     expect(teacher.main.get_by_role("link", name="graph of your own")).to_be_visible()
 
     student = visit(server)

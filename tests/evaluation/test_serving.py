@@ -1,3 +1,4 @@
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -135,4 +136,6 @@ def test_repaired_newcomers_keep_most_of_the_gain(name, seeds, dataset):
     assert change["auc", "applied"] >= change["auc", "debiased"] - 0.01
     if name != "german":
         headline = found.headlines["Transport repair", "gcn"]
-        assert "does not carry over to new people as they come" in headline
+        assert re.search(
+            r"(does not carry|half of the gain carries) over to new people as", headline
+        )

@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+from fairgraph_core._utils import devices
 from fairgraph_core._utils.devices import memory_errors
 
 
@@ -9,3 +10,15 @@ def test_only_a_failed_allocation_becomes_a_memory_error():
         torch.empty(2**60, dtype=torch.uint8)
     with pytest.raises(RuntimeError, match="size"), memory_errors():
         torch.ones(2) @ torch.ones(3)
+
+
+def test_a_card_that_is_listed_but_does_not_work_is_passed_over_with_a_note(monkeypatch):
+    monkeypatch.setattr(devices, "_fault", lambda name: "no kernel image is available")
+    monkeypatch.setattr(devices.torch.cuda, "device_count", lambda: 1)
+    with monkeypatch.context() as listed:
+        listed.setattr(devices.torch.cuda, "is_available", lambda: True)
+        assert devices.resolve_device("auto").type == "cpu" and devices.fell_back("auto")
+        listed.setenv("FAIRGRAPH_DEVICE", "cpu")
+        assert not devices.fell_back("auto")
+    with pytest.raises(FairGraphError, match="cannot use it"):
+        devices.resolve_device("cuda")

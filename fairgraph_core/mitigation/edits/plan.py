@@ -29,6 +29,7 @@ class EditsPlan:
     ranking: Ranking
     history: pd.DataFrame
     remarks: Remarks
+    fell_back: bool
 
     def serves(self, method: EditsSettings) -> bool:
         return True
@@ -51,6 +52,8 @@ class EditsPlan:
             remarks["capped"] = (wanted, most)
         if not method.attribute_module and method.masked not in (AUTO, 0):
             remarks["z unused"] = ()
+        if self.fell_back:
+            remarks["no card"] = ()
         chosen = {"masked": len(masked) + len(self.task.mask), "threshold": threshold}
         return Changes(
             attributes=self.task.attributes.drop(columns=masked),
@@ -73,7 +76,8 @@ def learn_edits(task: Task, settings: EditsSettings, progress: Progress | None) 
     if settings.masked != AUTO:
         masking.check_count(task, settings.masked)
     report(progress, 0.0, "Finding candidate edges")
-    from fairgraph_core.mitigation.edits.training import train  # Imports torch.
+    from fairgraph_core._utils.devices import fell_back  # Both import torch.
+    from fairgraph_core.mitigation.edits.training import train
 
     channels = encode(task.pooled(task.attributes))
     steering = _most_biased(task, channels)
@@ -89,6 +93,7 @@ def learn_edits(task: Task, settings: EditsSettings, progress: Progress | None) 
         ranking=Ranking.of(learnt.delta),
         history=learnt.history,
         remarks={} if steering.all() else {"steered": (steering.sum(), len(steering))},
+        fell_back=fell_back(task.device),
     )
 
 

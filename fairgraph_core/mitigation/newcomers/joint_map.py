@@ -103,16 +103,24 @@ def _gaussian_maps(points: np.ndarray, parts: list[slice]) -> tuple[np.ndarray, 
     channels = len(points)
     centre = points.mean(axis=1, dtype=np.float64)
     centred = points - centre[:, None].astype(np.float32)
-    pooled = centred @ centred.T / points.shape[1] + 0.01 * np.eye(channels)
+    # Outside the span of the people there is nothing to move, so a wide table works within it.
+    span = np.linalg.qr(centred)[0] if channels > points.shape[1] else None
+    centred = centred if span is None else span.T @ centred
+    identity = np.eye(len(centred))
+    pooled = centred @ centred.T / points.shape[1] + 0.01 * identity
     matrices, offsets = [], []
     for part in parts:
         mean = points[:, part].mean(axis=1, dtype=np.float64)
-        group = points[:, part] - mean[:, None].astype(np.float32)
+        group = centred[:, part] - centred[:, part].mean(axis=1, keepdims=True)
         # Shrunk towards the pooled covariance, which a small group cannot improve on.
         size = group.shape[1]
-        scatter = group @ group.T + 0.01 * size * np.eye(channels)
+        scatter = group @ group.T + 0.01 * size * identity
         own = (scatter + channels * pooled) / (size + channels)
         root, inverse_root = matrix_power(own, 0.5), matrix_power(own, -0.5)
-        matrices.append(inverse_root @ matrix_power(root @ pooled @ root, 0.5) @ inverse_root)
-        offsets.append(centre - matrices[-1] @ mean)
+        matrix = inverse_root @ matrix_power(root @ pooled @ root, 0.5) @ inverse_root
+        if span is not None:
+            matrix = span @ (matrix - identity).astype(np.float32) @ span.T
+            matrix[np.diag_indices(channels)] += 1
+        matrices.append(matrix)
+        offsets.append(centre - matrix @ mean.astype(matrix.dtype))
     return np.array(matrices, dtype=np.float32), np.array(offsets, dtype=np.float32)

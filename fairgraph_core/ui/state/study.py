@@ -197,6 +197,8 @@ class Study(JobOwner):
         with self.lock:
             if held in self.runs and (run := changed(held.run)) is not held.run:
                 held.run = run
+                if not held.is_signed:  # A voided sign-off no longer holds newer decisions off.
+                    held.run = self._following(held)
                 self.keeper.keep(held)
 
     def add_models(self, held: HeldRun, comparison: Comparison) -> None:
