@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# A build of PyTorch to install in place of the newest, such as torch==2.13.0.
+TORCH ?=
 BIN := .venv/bin
 ifeq ($(OS),Windows_NT)
 BIN := .venv/Scripts
@@ -31,7 +33,7 @@ results: .venv/tools-installed
 
 .venv/app-installed: requirements.txt pyproject.toml
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --editable .
+	$(BIN)/python -m pip install $(TORCH) --editable .
 	touch $@
 
 .venv/tools-installed: .venv/app-installed requirements-dev.txt

@@ -1,7 +1,7 @@
 """Writes docs/results.csv and its chart: `python -m benchmarks.results [GRAPH ...]`.
 
 The rows of other graphs than those named stay as they are. Every figure is the mean over three
-seeds, with default settings; those for new people, which refit for each fold, have one seed.
+seeds, with default settings. New people, and graphs of 3,000 nodes or more, get one seed.
 """
 
 import os
@@ -14,7 +14,7 @@ import fairgraph_core as fg
 from benchmarks.results_chart import chart
 from fairgraph_core.evaluation.protocol import PRESETS
 
-SEEDS = range(3)
+SEEDS, LARGE = range(3), 3000
 MODELS = ["gcn", "sage", "gin", "mlp"]
 GRAPHS = [
     "german", "recidivism", "credit", "biased-attributes", "biased-structure",
@@ -75,10 +75,11 @@ def under_the_papers_protocol(name: str, seed: int) -> pd.DataFrame:
 
 def main(names: list[str]) -> None:
     for name in names:
-        if load(name) is None:
+        if (graph := load(name)) is None:
             print(f"{name} is not at hand.")
             continue
-        runs = pd.concat([one_seed(name, seed) for seed in SEEDS]).groupby(KEYS, sort=False)
+        seeds = SEEDS if graph.node_count < LARGE else SEEDS[:1]
+        runs = pd.concat([one_seed(name, seed) for seed in seeds]).groupby(KEYS, sort=False)
         rows = (100 * runs[FIGURES].mean()).round(1)
         rows = rows.assign(seeds=runs.size(), collapsed=runs["collapsed"].sum()).reset_index()
         others = pd.read_csv(TABLE).query("graph != @name") if TABLE.exists() else None

@@ -17,9 +17,7 @@ def chart(table: pd.DataFrame) -> str:
     )
     gaps = gaps.loc[table["graph"].unique(), list(_MARKS)]
     most, bottom = 10 * (int(gaps.max(axis=None)) // 10 + 1), _TOP + _ROW * len(gaps)
-    parts = [
-        '<text x="12" y="22" font-weight="bold">ΔSP of a GCN with transport repair, in points</text>'
-    ]
+    parts = ['<text x="12" y="22" font-weight="bold">ΔSP of a GCN with transport repair</text>']
     for place, (name, colour) in enumerate(_MARKS.values()):
         x = (20, 110, 240, 430)[place]
         parts.append(f'<circle cx="{x}" cy="44" r="5" fill="{colour}"/>')

@@ -97,7 +97,9 @@ def _hops(
     """The sample's values after each hop. In float64, the order of a sum cannot move a tree."""
     if values.shape[1] > _MOST_SPREAD_CHANNELS:
         own = values[nodes]
+        own = own if len(own) >= own.shape[1] else own.T
         axes = np.linalg.eigh(own.T @ own)[1][:, -_MOST_SPREAD_CHANNELS:].astype(np.float64)
+        axes = axes if len(axes) == values.shape[1] else np.linalg.qr(own @ axes[:, ::-1])[0]
         values = np.vstack([block @ axes for block in np.array_split(values, 64)])
     values, found = values.astype(np.float64), []
     for _ in range(hops - 1):
@@ -122,13 +124,16 @@ def _shares_of_others(
 def _ridge_scores(inputs: np.ndarray, codes: np.ndarray) -> np.ndarray:
     features = inputs - inputs.mean(axis=0)
     features = (features / np.maximum(features.std(axis=0), 1e-6)).clip(-5, 5)
+    strength = 100 + features.shape[1]
+    if features.shape[1] > len(features):  # The same regression, within the span of the rows.
+        features = np.linalg.qr(features.T, mode="r").T
     targets = np.eye(codes.max() + 1, dtype=np.float32)[codes]
     targets -= targets.mean(axis=0)
     # Rows are ordered by group, so every fifth one is stratified.
     folds = [(features[fold::_FOLDS].copy(), targets[fold::_FOLDS]) for fold in range(_FOLDS)]
     grams = np.array([held.T @ held for held, _ in folds], dtype=np.float64)
     moments = np.array([held.T @ wanted for held, wanted in folds], dtype=np.float64)
-    penalty = (100 + features.shape[1]) * np.eye(features.shape[1])
+    penalty = strength * np.eye(features.shape[1])
     weights = np.linalg.solve(grams.sum(axis=0) - grams + penalty, moments.sum(axis=0) - moments)
     scores = np.empty_like(targets)
     for fold, (held, _) in enumerate(folds):

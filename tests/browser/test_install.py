@@ -1,6 +1,7 @@
 """The built wheel, in an environment of its own that borrows only the dependencies."""
 
 import os
+import shutil
 import subprocess
 import sys
 import sysconfig
@@ -32,7 +33,10 @@ def wheel(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def scripts(wheel, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("environment")
+    return install(wheel, tmp_path_factory.mktemp("environment"))
+
+
+def install(wheel, folder):
     venv.create(folder, symlinks=os.name != "nt")
     paths = sysconfig.get_paths("venv", {"base": folder, "platbase": folder})
     run(
@@ -60,6 +64,29 @@ def test_the_installed_command_debiases(scripts, debiased, tmp_path):
     where = "from fairgraph_core._utils.resources import APP_FOLDER; print(APP_FOLDER)"
     assert run(scripts / "python", "-c", where, cwd=tmp_path).startswith(str(scripts.parent))
     assert "district" in fg.Run.open(debiased / "run.fairgraph").result.masked
+
+
+def test_an_install_from_git_searches_and_applies(tmp_path):
+    root, origin = Path(__file__).parents[2], tmp_path / "origin"
+    for name in ("fairgraph_core", "pages", "demo_graphs", "static", ".streamlit"):
+        if (root / name).exists():
+            shutil.copytree(
+                root / name, origin / name, ignore=shutil.ignore_patterns("__pycache__")
+            )
+    for file in filter(Path.is_file, root.glob("[!.]*")):
+        shutil.copy(file, origin)
+    author = "-c", "user.name=test", "-c", "user.email=test@example.org"
+    for command in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):
+        run("git", *command, cwd=origin)
+    build = "wheel", "--no-deps", "--no-index", "--no-build-isolation", f"git+{origin.as_uri()}"
+    run(sys.executable, "-m", "pip", *build, cwd=tmp_path)
+    fairgraph = install(next(tmp_path.glob("*.whl")), tmp_path / "environment") / "fairgraph"
+    search = "search biased-attributes --limit 0.2 --serve applied --out found"
+    run(fairgraph, *search.split(), cwd=tmp_path)
+    people = (root / "demo_graphs/biased-attributes-nodes.csv").read_text().splitlines()
+    (tmp_path / "new.csv").write_text(f"{people[0]}\nnew-{people[1]}\n")
+    run(fairgraph, "apply", "found/run.fairgraph", "new.csv", "--out", "grown", cwd=tmp_path)
+    assert fg.load(tmp_path / "grown").node_count == 1001
 
 
 def test_the_installed_app_serves_every_page(scripts, debiased, start_server, visit):

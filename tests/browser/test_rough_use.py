@@ -147,7 +147,7 @@ def test_a_visitor_through_a_proxy_leaves_nothing_on_disk_and_sees_no_kept_run(s
     assert set(server.home.rglob("*.fairgraph")) == kept
 
 
-def test_a_job_can_be_cancelled_and_run_again_and_ends_with_its_graph(visitor):
+def test_a_job_can_be_cancelled_and_run_again_and_outlives_a_change_of_graph(visitor):
     visitor.open("debias")
     visitor.click("Use the lending demo")
     visitor.click("Advanced")
@@ -158,9 +158,9 @@ def test_a_job_can_be_cancelled_and_run_again_and_ends_with_its_graph(visitor):
     visitor.page.keyboard.press("Escape")
 
     visitor.click("Run EDITS")
-    expect(visitor.main.locator(".st-key-live_curves .js-line").first).to_be_attached()
+    expect(visitor.main.locator("[class*=st-key-live_curves] .js-line").first).to_be_attached()
     visitor.click("Cancel")
-    expect(visitor.main).to_contain_text("Debiasing was cancelled")
+    expect(visitor.main).to_contain_text("was cancelled. Nothing has changed.")
     visitor.click("Run EDITS")
     expect(visitor.main).to_contain_text("of 2000")
 
@@ -170,5 +170,11 @@ def test_a_job_can_be_cancelled_and_run_again_and_ends_with_its_graph(visitor):
     expect(sidebar).to_contain_text("Debiasing")
     visitor.main.locator(".st-key-biased-structure").get_by_role("button").click()
     expect(visitor.finding).to_contain_text("Fair attributes, biased structure")
-    visitor.go_to("Debias")
+    sidebar.get_by_role("link", name="Debias").click()
     expect(visitor.finding).to_have_text("This graph has not been debiased yet.")
+    expect(sidebar).to_contain_text("Debiasing")
+    sidebar.get_by_role("combobox", name="Graph").click()
+    visitor.page.get_by_role("option", name="Lending network").click()
+    sidebar.get_by_role("link", name="Debias").click()
+    visitor.click("Cancel")
+    expect(visitor.main).to_contain_text("was cancelled")

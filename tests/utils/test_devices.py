@@ -3,6 +3,7 @@ import torch
 
 from fairgraph_core._utils import devices
 from fairgraph_core._utils.devices import memory_errors
+from fairgraph_core.errors import FairGraphError
 
 
 def test_only_a_failed_allocation_becomes_a_memory_error():
