@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from fairgraph_core.selection.search.found import Search
     from fairgraph_core.selection.tuning import Frontier, tune
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "AttributedGraph",

@@ -126,7 +126,7 @@ def _ridge_scores(inputs: np.ndarray, codes: np.ndarray) -> np.ndarray:
     features = (features / np.maximum(features.std(axis=0), 1e-6)).clip(-5, 5)
     strength = 100 + features.shape[1]
     if features.shape[1] > len(features):  # The same regression, within the span of the rows.
-        features = np.linalg.qr(features.T, mode="r").T
+        features = np.linalg.qr(features.T)[1].T
     targets = np.eye(codes.max() + 1, dtype=np.float32)[codes]
     targets -= targets.mean(axis=0)
     # Rows are ordered by group, so every fifth one is stratified.

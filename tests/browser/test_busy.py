@@ -113,7 +113,7 @@ def proxy_for():
         return front
 
     yield start
-    loop.call_soon_threadsafe(loop.stop)
+    loop.call_soon_threadsafe(lambda: [task.cancel() for task in asyncio.all_tasks(loop)])
 
 
 def test_behind_a_proxy_each_visitor_has_their_own_work(start_server, visit, proxy_for):

@@ -22,6 +22,8 @@ def of_kinds(raw: RawGraph, tables: Mapping[str, pd.DataFrame], column: str) -> 
 
     Where two kinds use the same id, every id is led by its kind, as in "shop:7".
     """
+    if not tables:
+        raise FairGraphError("There are no nodes. Give a table for each of the several kinds.")
     keys = {kind: _id_column(kind, table) for kind, table in tables.items()}
     ids = {kind: as_text(table[keys[kind]]) for kind, table in tables.items()}
     shared = pd.concat([each.dropna().drop_duplicates() for each in ids.values()]).duplicated()

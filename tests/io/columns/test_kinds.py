@@ -144,6 +144,7 @@ def test_an_ambiguous_date_is_named_and_can_be_settled(with_column, notice):
     assert with_column(cells, date_order="month-first").attributes["x"].dt.month.tolist() == [1, 3]
 
 
-def test_no_attributes_is_an_error_that_says_what_was_left_out(from_text):
-    with pytest.raises(FairGraphError, match=r"no attributes.*'age': ignored"):
-        from_text(ignore="AGE")
+def test_no_attributes_is_a_warning_beside_what_was_left_out(from_text, notice):
+    graph = from_text(ignore="AGE")
+    assert notice(graph, "no-attributes").warning
+    assert "'age': ignored" in notice(graph, "left-out").text

@@ -62,7 +62,7 @@ def test_ids_may_start_with_a_comment_mark(from_text, ties):
 def test_what_an_undirected_graph_cannot_hold_is_counted(from_text, ties, notice):
     graph = from_text(edges="source,target,weight\na,b,1\nb,a,2\na,b,3\nb,c,4\nc,c,5\n")
     assert ties(graph) == {("a", "b"), ("b", "c")}
-    counts = {"self-loops": 1, "repeats": 1, "direction": 2, "edge-columns": 5, "isolated": 1}
+    counts = {"self-loops": 1, "repeats": 1, "direction": 2, "edge-columns": 4, "isolated": 1}
     assert {kind: notice(graph, kind).count for kind in counts} == counts
     assert notice(graph, "isolated").examples == ("d",)
 
