@@ -61,7 +61,9 @@ def test_every_link_leads_to_a_file_and_a_heading():
         assert anchor in ["", *anchors], f"{page.name} links to {name}#{anchor}"
 
 
-@pytest.mark.parametrize("kind", [fg.AuditSettings, fg.Edits, fg.Transport, fg.Weights, fg.TrainingProtocol])
+@pytest.mark.parametrize(
+    "kind", [fg.AuditSettings, fg.Edits, fg.Transport, fg.Weights, fg.TrainingProtocol]
+)
 def test_the_manual_gives_each_setting_with_its_default_and_help(kind):
     rows = "\n".join(PAGES.values()).splitlines()
     for setting in kind.describe():

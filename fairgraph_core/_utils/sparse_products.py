@@ -33,6 +33,19 @@ def multiply(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:
     return product
 
 
+@kernel
+def sum_neighbours(starts: np.ndarray, columns: np.ndarray, channels: np.ndarray) -> np.ndarray:
+    """The product with a 0/1 matrix, for channels × nodes. It is quickest for one or two."""
+    sums = np.empty_like(channels)
+    for channel, values in enumerate(channels):
+        for row in range(len(starts) - 1):
+            total = np.float32(0)
+            for entry in range(np.uintp(starts[row]), np.uintp(starts[row + 1])):
+                total += values[np.uintp(columns[entry])]
+            sums[channel, row] = total
+    return sums
+
+
 def pair_products(
     pattern: sparse.csr_array, halves: np.ndarray, weights: np.ndarray | None = None
 ) -> np.ndarray:

@@ -8,7 +8,10 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
+from fairgraph_core._utils.sparse_products import sum_neighbours
 from fairgraph_core.graph.propagation import Operator, transposed
+
+_FEW_CHANNELS = 2
 
 Bags = tuple[Tensor, Tensor, Tensor | None]
 """A CSR matrix's columns, the starts of its rows, and its values unless each is 1."""
@@ -47,9 +50,13 @@ class Aggregation:
         )
 
     def _product(self, values: Tensor, bags: Bags, before: Tensor, after: Tensor) -> Tensor:
+        neighbours, starts, weights = bags
+        if weights is None and len(values) <= _FEW_CHANNELS and not values.is_cuda:
+            sent = (values * before).detach().contiguous().numpy()
+            sums = torch.from_numpy(sum_neighbours(starts.numpy(), neighbours.numpy(), sent))
+            return sums.mul_(after).addcmul_(values, self._own)
         # A CSR product is a sum of bags. This kernel is quicker than torch.sparse.mm and SciPy on
         # a few channels, and adds in a fixed order on CUDA too.
-        neighbours, starts, weights = bags
         sums = embedding_bag(
             neighbours,
             # `contiguous` would leave one channel's strides as they are, off the fast path.

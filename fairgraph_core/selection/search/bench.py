@@ -88,7 +88,9 @@ class Bench:
             whole, graph, task, policy, model, protocol, folds, np.array(measured), ranked, tested
         )
 
-    def try_family(self, family: list[Method], progress: Progress | None) -> list[Trial]:
+    def try_family(
+        self, family: list[Method], progress: Progress | None, least_auc: float = 0.0
+    ) -> list[Trial]:
         """Each member that comes out as a graph of its own, with the tilts that were tried."""
         trials, seen = [], set()
         fits = self._fits(family, portion(progress, 0.0, 0.2))
@@ -98,7 +100,7 @@ class Bench:
                 start, end = (0.2 + 0.8 * each / len(family) for each in (done, done + 1))
                 further = len(self.task.groups.names) - 1
                 measure = self._measurer(method, parts)
-                trials += close_in(measure, further, portion(progress, start, end))
+                trials += close_in(measure, further, portion(progress, start, end), least_auc)
         return trials
 
     def try_plain(self, method: Method, progress: Progress | None) -> Trial:

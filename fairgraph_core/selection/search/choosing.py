@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from concurrent.futures import Executor
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -100,15 +101,22 @@ def search(
     from fairgraph_core.selection.search.bench import Bench
 
     bench = Bench.of(whole, seen, task, policy, model, protocol, int(split.test.sum()))
+    tie = max(_LEAST_TIE, _TIE_BY_NODES / np.sqrt(bench.ranked.sum()))
     trials = [bench.try_plain(families.nothing(), portion(progress, 0.03, 0.06))]
     if not (grounds := _grounds_to_stop(trials[0], policy)):
-        tried = families.families(task, policy)
-        found = run_all(bench.try_family, tried, executor, portion(progress, 0.06, 0.7))
+        tried = families.repairs(policy)
+        middle = 0.5 if tried else 0.06
+        found = run_all(bench.try_family, tried, executor, portion(progress, 0.06, middle))
+        to_beat = max(
+            (each.auc for family in found for each in family if each.has_margin), default=0
+        )
+        masking = partial(bench.try_family, least_auc=to_beat - tie)
+        found[:0] = run_all(masking, families.masks(task), executor, portion(progress, middle, 0.7))
         if not any(trial.meets for family in found for trial in family):
             tried = families.last_resort(policy)
             found += run_all(bench.try_family, tried, executor, portion(progress, 0.7, 0.75))
         trials = _distinct([trial for family in found for trial in family])
-    chosen = _choose(trials, tie=max(_LEAST_TIE, _TIE_BY_NODES / np.sqrt(bench.ranked.sum())))
+    chosen = _choose(trials, tie)
 
     settings = task.audit.settings
     groups = measured_groups(graph, settings.min_group_size).names

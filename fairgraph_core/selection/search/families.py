@@ -12,20 +12,21 @@ def nothing() -> Method:
     return Weights(tilt=0)
 
 
-def families(task: Task, policy: Policy) -> list[list[Method]]:
-    """Each is tried as it is, and then with sample weights.
-
-    People who are served raw keep their values and edges, so only masks and weights reach them.
-    """
+def masks(task: Task) -> list[list[Method]]:
+    """Each is tried as it is, and then with sample weights, as those of `repairs` are."""
     decided, flagged = len(task.mask), task.bias["attribute_flagged"].drop(list(task.keep)).sum()
     most = min(decided + flagged, task.most_masked, task.graph.attributes.shape[1] // 2)
     counts = sorted({min(decided + more, int(most)) for more in _MASK_COUNTS})
-    masks = [Weights(tilt=0, masked=count) for count in counts if count > decided]
-    found: list[list[Method]] = [[each] for each in (nothing(), *masks)]
+    masking = [Weights(tilt=0, masked=count) for count in counts if count > decided]
+    return [[each] for each in (nothing(), *masking)]
+
+
+def repairs(policy: Policy) -> list[list[Method]]:
+    """None for people who are served raw, who keep their values and edges."""
     if policy.serve == RAW:
-        return found
+        return []
     unaimed: list[list[Method]] = [[Edits()], [Transport(), Transport(edge_budget=0)]]
-    return [*found, *unaimed, *_aimed(policy, budgets=(0.1, 0.05))]
+    return [*unaimed, *_aimed(policy, budgets=(0.1, 0.05))]
 
 
 def last_resort(policy: Policy) -> list[list[Method]]:

@@ -66,8 +66,12 @@ def close_in(
     measure: Callable[[np.ndarray, Progress | None], list[Trial]],
     further_groups: int,
     progress: Progress | None,
+    least_auc: float = 0.0,
 ) -> list[Trial]:
-    """The trial with no tilt, and those of the tilts that followed from it."""
+    """The trial with no tilt, and those of the tilts that followed from it.
+
+    It gives up when it is below `least_auc` and still short of the limit: more tilt costs more.
+    """
     trials: list[Trial] = []
     tilts = np.zeros((1, further_groups))
     for done in range(_ROUNDS + 1):
@@ -77,7 +81,9 @@ def close_in(
         if any(each.has_margin for each in trials):
             tilts = _eased(trials)
             return trials + (measure(tilts, portion(progress, 1, 1)) if len(tilts) else [])
-        if not len(tilts := _next_tilts(trials)):
+        short = [each for each in trials if each.is_candidate and each.lead @ trials[0].lead > 0]
+        nearest = min(short, key=lambda each: each.excess, default=trials[0])
+        if (nearest.auc < least_auc and not nearest.meets) or not len(tilts := _next_tilts(trials)):
             break
     return trials
 
