@@ -311,8 +311,9 @@ def _fairness(run: Record, comparison: Comparison | None, models: list[Outcome])
         )
         for model in models:
             yield f"With the {model.model} model the gap {movement(model.parity)}."
-            if carried := comparison.carry_over(model.parity.variant, model.parity.backbone):
-                yield carried
+        first = models[0].parity
+        if carried := comparison.carry_over(first.variant, first.backbone):
+            yield f"{models[0].model}: {carried}"
         yield from comparison.warnings
     before, after = run.debiased.before, run.debiased.after
     figures = ("attribute_bias", "structural_bias")

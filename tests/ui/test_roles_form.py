@@ -133,3 +133,16 @@ def test_a_benchmarks_outcome_does_not_become_an_attribute(app):
     app.click("Change the roles").set("role-label", "owns home").click("Load the graph")
     assert app.study.graph.labels.name == "owns home"
     assert outcome not in app.study.graph.attributes
+
+
+@pytest.mark.parametrize("task", ["classes", "score"])
+def test_another_task_on_weighted_edges_goes_all_the_way(app, people, ring, task):
+    people = people.assign(score=np.arange(len(people)) % 3 + 2)
+    upload(app, nodes=people, edges=ring.assign(hours=np.arange(len(ring)) % 4 + 1))
+    assert "'hours' looks like a weight" in app.text
+    app.set("role-label", "score").set("role-task", task).set("role-edge_weight", "hours")
+    assert "with the weight 'hours'" in app.click("Load the graph").finding
+    app.open("audit").open("debias").click("Run EDITS")
+    app.open("compare").click("Train and compare")
+    assert ("W₁" if task == "score" else "ΔSP") in app.text
+    assert "What the models do" in app.open("review").text

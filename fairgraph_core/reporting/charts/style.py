@@ -28,7 +28,7 @@ TOP = 15
 """How many rows of a long table a figure shows."""
 
 _NAME_LENGTH = 28
-_NOTE_LENGTH = 76
+_NOTE_LENGTH = 58
 _SWATCH_LENGTH = 8
 _LINE_HEIGHT = 17
 _TITLE_HEIGHT = 26

@@ -34,7 +34,8 @@ def test_users_text_is_escaped_everywhere(awkward_figures):
 def test_long_names_that_differ_at_the_end_stay_apart(awkward_figures):
     labels = rows(awkward_figures["attribute_ranking"])
     assert len(set(labels)) == 6
-    assert {label[-4:] for label in labels if "…" in label} >= {"in 1", "in 2"}
+    assert {label[-4:] for label in labels if "…" in label} >= {"in 1", "nks)"}
+    assert any(label.endswith("2 (blanks)") for label in labels)
 
 
 def test_what_is_left_out_is_stated(awkward_figures, repaired):
