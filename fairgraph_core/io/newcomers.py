@@ -89,6 +89,12 @@ def read_newcomers(
     reader = ColumnReader(raw.nodes, given, raw.decimal)
     sensitive = [sensitive_column(rule, graph.targets) for rule in sensitive_rules(graph)]
     required = [*(graph.attributes if needed is None else needed), *(sensitive * needs_group)]
+    kind = None if graph.kinds is None else names.match_column(str(graph.kinds.name), raw.nodes)
+    if kind and graph.kinds is not None:  # A kind need not bring what none of its own have.
+        alike = graph.kinds.isin(as_text(raw.nodes[kind]))
+        held = graph.targets[alike].notna().any().to_dict()
+        held |= graph.attributes[alike].notna().any().to_dict()
+        required = [name for name in required if held[name]]
     found = _find_columns(graph, raw.nodes, required, sensitive)
 
     attributes, notices = _read_columns(graph, graph.attributes, reader, found)
@@ -96,7 +102,6 @@ def read_newcomers(
     groups = _groups(graph, targets, reader, found)
     edges = raw.edges if edges is None else edges
     pairs, cells, edge_notices = _new_edges(graph, ids, edges, given)
-    kind = None if graph.kinds is None else names.match_column(str(graph.kinds.name), raw.nodes)
     unknown = groups.isna() & all(name in found for name in sensitive)
     unused = [name for name in raw.nodes if name not in (id_column, kind, *found.values())]
     no_group = (

@@ -168,7 +168,7 @@ def test_newcomers_bring_their_weights_and_kinds():
     brought = edges[["payer", "payee"]].isin(nodes["id"][new].tolist()).any(axis=1)
     graph = fg.from_pandas(nodes[~new].reset_index(drop=True), edges[~brought], **ROLES, **RICH)
     result = fg.debias(graph, "transport")
-    grown = result.apply(nodes[new], edges[brought])
+    grown = result.apply(nodes[new].drop(columns="price level"), edges[brought])
     assert (grown.weights[:550, :550] != result.graph.weights).nnz == 0
     assert len(grown.made_up_edges) and (np.diff(grown.kind_codes[grown.edges]) != 0).all()
     assert grown.edge_rows()[1]["amount"].notna().all()
@@ -227,7 +227,7 @@ def saved(save, *arrays):
 
 def test_features_come_as_lists_or_arrays_and_never_as_pickles():
     edges, has = Upload("edges.csv", b"from,to\n1,2\n"), np.array([[1, 0], [1, 1], [0, 0]])
-    lists = Upload("features.json", json.dumps({"2": [1, 0, 1], "1": [0], "3": []}).encode())
+    lists = Upload("features.json", json.dumps({"2": [1, 0, 1.0], "1": [0], "3": []}).encode())
     files = (
         lists,
         Upload("x.npy", saved(np.save, has)),

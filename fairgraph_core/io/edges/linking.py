@@ -84,6 +84,11 @@ def link_nodes(
     assert raw.edges is not None
     limits.check_limit(len(raw.edges), limits.MOST_EDGES, "edges", "Use a sample of the graph.")
     edges, notices = _one_row_each(raw.edges, keys.ends)
+    if options.edge_weight and edges.shape[1] == 2:
+        raise FairGraphError(
+            f"The edges have only their two ends, and no column '{options.edge_weight}'. Add it, "
+            "or load without edge_weight (--edge-weight)."
+        )
     weight = options.edge_weight and names.find_column(
         options.edge_weight, edges.iloc[:, 2:], "further column of the edges"
     )

@@ -74,6 +74,7 @@ def _only_array(stream: io.BytesIO, name: str) -> Any:
 def _from_lists(lists: dict[Any, Any], name: str) -> Features:
     fit = all(isinstance(each, list) for each in lists.values())
     listed = list(chain.from_iterable(lists.values())) if fit else []
+    listed = [int(at) if isinstance(at, float) and at.is_integer() else at for at in listed]
     if not listed or set(map(type, listed)) not in ({int}, {str}):
         raise FairGraphError(
             f"'{name}' must map each id to the whole numbers, or the names, of the features that "
