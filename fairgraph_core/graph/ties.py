@@ -73,7 +73,7 @@ class Ties:
         ends = np.vstack([self.ends[kept], made_up[used]])
         cells = self.columns[kept].reset_index(drop=True).reindex(pd.RangeIndex(len(ends)))
         if self.weight is not None:
-            cells.loc[kept.sum() :, self.weight] = weights[used].astype(np.float64)
+            cells.loc[kept.sum() :, self.weight] = weights[used].astype(str).astype(float)
         return ends, cells
 
     def among(self, chosen: np.ndarray) -> Ties:

@@ -15,7 +15,6 @@ from fairgraph_core.graph import BINARY, AttributedGraph, Notice, Split, adjacen
 from fairgraph_core.graph.encoding import count_channels
 from fairgraph_core.graph.interop import node_table
 from fairgraph_core.io import limits
-from fairgraph_core.io.columns.features import feature_columns
 from fairgraph_core.io.columns.guessing import likely_sensitive
 from fairgraph_core.io.columns.kinds import ColumnReader
 from fairgraph_core.io.columns.targets import Target, read_groups, read_kinds, read_label
@@ -27,6 +26,7 @@ from fairgraph_core.io.names import find_column, match_column, unique_names
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions, how_to_set
 from fairgraph_core.io.raw import RawGraph
+from fairgraph_core.io.shaping.features import feature_columns
 
 _CONSTANT = "constant"
 

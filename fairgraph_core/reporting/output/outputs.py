@@ -29,7 +29,7 @@ from fairgraph_core.review.saving.container import RUN_FILE
 
 _CONTENTS = {
     "nodes": "The id, then the attributes that were not masked, in your names, units and order.",
-    "edges": "Each undirected edge once, by id. 'added' is 1 for an edge that is made up.",
+    "edges": "The edges by id, with your own columns. 'added' is 1 for an edge that is made up.",
     "targets": "The id, the sensitive column and the label, unchanged, and any split and sample "
     "weights. They are kept apart so that nobody trains on them by accident.",
     ROLES_FILE: "Each column's role and type, with which FairGraph loads this folder as it is.",
