@@ -49,13 +49,19 @@ def pytest_addoption(parser):
 
 
 @pytest.hookimpl(tryfirst=True)
+SWEEPS = {
+    "bias-test_faults", "evaluation-test_serving", "io-test_layouts", "lesson-test_sweep",
+    "selection-test_search", "ui-test_production", "ui-test_random_use",
+}  # fmt: skip
+
+
 def pytest_collection_modifyitems(items):
     """One worker takes a whole file, or all the browser tests, so that fixtures are made once."""
     for item in items:
         folder = item.path.parent.name
         group = folder if folder == "browser" else f"{folder}-{item.path.stem}"
         item.add_marker(pytest.mark.xdist_group(group))
-        if folder == "browser" or "data_folder" in item.fixturenames:
+        if folder == "browser" or "data_folder" in item.fixturenames or group in SWEEPS:
             item.add_marker(pytest.mark.slow)
 
 
