@@ -13,9 +13,8 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph.data import GraphData
 from fairgraph_core.graph.encoding import Encoder
 from fairgraph_core.graph.own_data import shaped_like
-from fairgraph_core.graph.propagation import arcs
 from fairgraph_core.graph.split import Split
-from fairgraph_core.graph.ties import entries
+from fairgraph_core.graph.ties import arcs, entries
 
 if TYPE_CHECKING:
     import networkx as nx

@@ -10,7 +10,7 @@ import pandas as pd
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph.data import UNKNOWN, GraphData
-from fairgraph_core.graph.propagation import arcs
+from fairgraph_core.graph.ties import arcs
 
 if TYPE_CHECKING:
     from torch import Tensor

@@ -85,17 +85,5 @@ def blend(hops: list[np.ndarray], weights: list[float]) -> np.ndarray:
     return np.asarray(sum(weight * hop for weight, hop in zip(weights, hops[1:], strict=True)))
 
 
-def transposed(matrix: sparse.csr_array) -> sparse.csr_array:
-    """The transpose in rows. A symmetric matrix, known by a random probe, is returned itself."""
-    probe = np.random.default_rng(0).random(matrix.shape[0], dtype=np.float32) + 1
-    return matrix if np.array_equal(matrix @ probe, matrix.T @ probe) else matrix.T.tocsr()
-
-
-def arcs(weights: sparse.csr_array) -> tuple[np.ndarray, np.ndarray | None]:
-    """The rows of sources and of targets, and the weights unless each is 1."""
-    sent = transposed(weights).tocoo()
-    return np.array(sent.coords, dtype=np.int64), None if (sent.data == 1).all() else sent.data
-
-
 def strengths_of(weights: sparse.sparray) -> np.ndarray:
     return weights.astype(np.float32, copy=False) @ np.ones(weights.shape[1], dtype=np.float32)

@@ -150,3 +150,15 @@ class Ties:
 def entries(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
     """The values at these places. SciPy gives a sparse array when there are none."""
     return matrix[rows, columns] if len(rows) else np.empty(0, dtype=matrix.dtype)
+
+
+def transposed(matrix: sparse.csr_array) -> sparse.csr_array:
+    """The transpose in rows. A symmetric matrix, known by a random probe, is returned itself."""
+    probe = np.random.default_rng(0).random(matrix.shape[0], dtype=np.float32) + 1
+    return matrix if np.array_equal(matrix @ probe, matrix.T @ probe) else matrix.T.tocsr()
+
+
+def arcs(weights: sparse.csr_array) -> tuple[np.ndarray, np.ndarray | None]:
+    """The rows of sources and of targets, and the weights unless each is 1."""
+    sent = transposed(weights).tocoo()
+    return np.array(sent.coords, dtype=np.int64), None if (sent.data == 1).all() else sent.data

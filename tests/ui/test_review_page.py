@@ -80,7 +80,7 @@ def test_a_deleted_run_stays_deleted(reviewing):
 
 def test_a_damaged_file_is_not_shown_under_another_runs_approval(reviewing, run):
     assert approve(reviewing).success
-    reviewing.file_uploader[0].upload("run.fairgraph", run.to_bytes()[:900])
+    reviewing.get_by_key("run-file").upload("run.fairgraph", run.to_bytes()[:900])
     assert reviewing.run().finding == "That run could not be opened."
     assert reviewing.error and not reviewing.success
     assert reviewing.click("Back to run").success

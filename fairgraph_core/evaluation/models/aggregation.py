@@ -9,7 +9,8 @@ from torch import Tensor
 from torch.nn.functional import embedding_bag
 
 from fairgraph_core._utils.sparse_products import sum_neighbours
-from fairgraph_core.graph.propagation import Operator, transposed
+from fairgraph_core.graph.propagation import Operator
+from fairgraph_core.graph.ties import transposed
 
 _FEW_CHANNELS = 2
 

@@ -20,7 +20,7 @@ from fairgraph_core.evaluation.models.training import (
     improvements,
 )
 from fairgraph_core.evaluation.variants import Factory
-from fairgraph_core.graph.propagation import arcs
+from fairgraph_core.graph.ties import arcs
 
 # Two columns suit a model that ends in log_softmax as well as one that returns logits.
 _OUT_CHANNELS = 2
