@@ -48,13 +48,13 @@ def pytest_addoption(parser):
     parser.addoption("--forbid-skips", action="store_true", help="count a skipped test as failed")
 
 
-@pytest.hookimpl(tryfirst=True)
 SWEEPS = {
     "bias-test_faults", "evaluation-test_serving", "io-test_layouts", "lesson-test_sweep",
     "selection-test_search", "ui-test_production", "ui-test_random_use",
 }  # fmt: skip
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     """One worker takes a whole file, or all the browser tests, so that fixtures are made once."""
     for item in items:
