@@ -157,9 +157,11 @@ if workspace.study is not None and workspace.study.graph.labels is None:
     navigation.next_step("review", "Review the changes")
     st.stop()
 
+audit = workspace.study.audit if workspace.study else None
 steps.wait_for(
-    "compare", workspace.study, tasks.RUNNING_DEMO, "Debiasing a made-up lending network."
-)
+    "compare", workspace.study, tasks.RUNNING_DEMO, "Debiasing a made-up lending network.",
+    f"The audit's verdict: {audit.headline}" if audit else "",
+)  # fmt: skip
 study, held = steps.need_run("compare")
 if held.run.result is None:
     layout.header("Compare", "This run holds a model's scores, so there is no before and after.")

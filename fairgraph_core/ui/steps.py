@@ -42,10 +42,10 @@ def need_run(page: str) -> tuple[Study, HeldRun]:
     return study, held
 
 
-def wait_for(page: str, owner: JobOwner | None, slot: str, finding: str) -> None:
+def wait_for(page: str, owner: JobOwner | None, slot: str, finding: str, detail: str = "") -> None:
     """While this job is making what the page will show, show its progress alone, and stop."""
     if owner is not None and owner.busy(slot):
-        layout.header(page.title(), finding)
+        layout.header(page.title(), finding, detail)
         if not activity.show_job(slot, of=owner):
             st.rerun()
         st.stop()

@@ -73,6 +73,7 @@ def run_demo(workspace: Workspace) -> Job:
     study = workspace.add_graph(load(DEMO))
     study.turn_to("edits")
     method, conditions = study.method, study.conditions
+    audit(study)  # Its verdict is there to read while the rest runs.
 
     def work(progress: Progress) -> tuple[Result, Comparison]:
         graph, rest = study.graph, portion(progress, 0.4, 1.0)
