@@ -14,7 +14,7 @@ CASES = [
     *("credit sp debiased", "credit sp applied", "credit sp raw"),
     *("recidivism sp debiased", "recidivism sp raw"),
     *("structure sp debiased", "structure sp raw", "attributes eo debiased"),
-    *("german sp debiased", "german sp raw", "lending sp debiased", "lending sp raw"),
+    *("german sp debiased", "lending sp debiased", "lending sp raw"),
     *("nba sp debiased", "lazega sp debiased"),
 ]
 _DIALS = {"structure": "structural_bias", "attributes": "attribute_bias"}

@@ -19,7 +19,8 @@ MEASURE_NAMES = {"sp": "ΔSP", "eo": "ΔEO", "odds": "the odds gap", "ratio": "t
 
 NOT_INDEPENDENT = (
     "The policy's bounds are one-sided 95% bounds that treat people as independent. Linked people "
-    "are not, so the true uncertainty can be larger."
+    "are not, so the true uncertainty can be larger. For a wholly new network with close "
+    "communities, it can be far larger."
 )
 
 
