@@ -17,15 +17,6 @@ from fairgraph_core.metrics.people import People
 from fairgraph_core.metrics.tables import Models, Scored, rates_table
 from fairgraph_core.metrics.verdicts import is_collapsed
 
-SCORE_METRICS = {
-    "score_distance": "W₁ between predictions",
-    "error_gap": "Gap in mean error",
-    "mae": "Mean error",
-    "rmse": "Root mean squared error",
-    "r2": "R²",
-}
-"""All but R² are in the label's own units."""
-
 _LEAST_SPREAD = 0.05  # Of the predictions, as a share of the labels'.
 
 

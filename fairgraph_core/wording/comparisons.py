@@ -14,7 +14,7 @@ from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
 from fairgraph_core.metrics.verdicts import BETTER, WITHIN_NOISE, WORSE, overall
 from fairgraph_core.wording import other_tasks
-from fairgraph_core.wording.figures import amount, points, share_in_words
+from fairgraph_core.wording.figures import amount, moves, points, share_in_words
 from fairgraph_core.wording.names import BACKBONES, BASELINES, model_name
 from fairgraph_core.wording.policies import MEASURE_NAMES, NOT_INDEPENDENT, SERVINGS, standing
 
@@ -69,8 +69,8 @@ def carry_over(comparison: Scoreboard, variant: str, backbone: str) -> str:
         f"from {shown(each.before)} to {shown(each.after)} for {SERVINGS[serve]}"
         for serve, each in changes.items()
     ]
-    moves = f"{name} goes {join_words(figures)}."
-    return f"{shortfall(comparison, variant, backbone)} {moves}".lstrip()
+    said = f"{name} goes {join_words(figures)}."
+    return f"{shortfall(comparison, variant, backbone)} {said}".lstrip()
 
 
 def shortfall(comparison: Scoreboard, variant: str, backbone: str) -> str:
@@ -196,21 +196,10 @@ def _finding(row: Any, changes: dict[Any, Any], comparison: Scoreboard) -> tuple
         changes[row.variant, row.backbone, each] for each in ("delta_sp", "delta_eo", "auc")
     )
     return overall(parity.outcome, opportunity.outcome, accuracy.outcome), (
-        f"the gap between the groups' chances of a yes (ΔSP) {_moved(parity)} points. Among those "
+        f"the gap between the groups' chances of a yes (ΔSP) {moves(parity)} points. Among those "
         f"who truly are {'negative' if comparison.yes_is_adverse else 'positive'} (ΔEO), it "
-        f"{_moved(opportunity)}. AUC {_moved(accuracy)}."
+        f"{moves(opportunity)}. AUC {moves(accuracy)}."
     )
-
-
-def _moved(change: Any) -> str:
-    before, after = points(change.before), points(change.after)
-    if np.isnan(change.change):
-        return "is not defined"
-    if before == after:
-        return f"stays at {after}"
-    if change.outcome not in (BETTER, WORSE):
-        return f"goes from {before} to {after}"
-    return f"{'falls' if change.change < 0 else 'rises'} from {before} to {after}"
 
 
 def _warning(name: str, row: Any, changes: dict[Any, Any], base_rate_gap: float) -> str:
@@ -242,7 +231,7 @@ def _warning(name: str, row: Any, changes: dict[Any, Any], base_rate_gap: float)
             "overall rates came closer while the mistakes fell more unevenly on those people."
         )
     return (
-        f"{name.removesuffix(',')}: ΔSP {_moved(parity)}, but ΔEO {_moved(opportunity)}. {why} "
+        f"{name.removesuffix(',')}: ΔSP {moves(parity)}, but ΔEO {moves(opportunity)}. {why} "
         "Choose by which kind of fairness the decision calls for."
     )
 

@@ -1,11 +1,12 @@
 """Figures as readers see them: points, shares, amounts, and how one moved."""
 
 import math
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 
-from fairgraph_core.metrics.verdicts import NOT_DEFINED, WITHIN_NOISE, WORSE
+from fairgraph_core.metrics.verdicts import BETTER, NOT_DEFINED, WITHIN_NOISE, WORSE
 
 
 def points(fraction: float | None) -> str:
@@ -46,6 +47,18 @@ def moved(old: str, new: str, change: float) -> str:
     if old == new:
         return f"stayed at {new}"
     return f"{'fell' if change < 0 else 'rose'} from {old} to {new}"
+
+
+def moves(change: Any, shown: Callable[[float], str] = points) -> str:
+    """A row of `Comparison.changes` in the present. It falls or rises only beyond noise."""
+    before, after = shown(change.before), shown(change.after)
+    if np.isnan(change.change):
+        return "is not defined"
+    if before == after:
+        return f"stays at {after}"
+    if change.outcome not in (BETTER, WORSE):
+        return f"goes from {before} to {after}"
+    return f"{'falls' if change.change < 0 else 'rises'} from {before} to {after}"
 
 
 def movement(change: Any, unit: str = "") -> str:

@@ -1,5 +1,6 @@
 """A comparison in plain words, where the label has several classes or is a score."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,8 +9,8 @@ from fairgraph_core._utils.words import join_words
 from fairgraph_core.graph import CLASSES, SCORE
 from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
-from fairgraph_core.metrics.verdicts import BETTER, NOT_DEFINED, WORSE, overall
-from fairgraph_core.wording.figures import amount, points
+from fairgraph_core.metrics.verdicts import overall
+from fairgraph_core.wording.figures import amount, moves, points
 
 LEADING = {
     CLASSES: {"delta_sp": "ΔSP", "delta_eo": "ΔEO", "auc": "AUC"},
@@ -54,7 +55,8 @@ def finding(comparison: Scoreboard, row: Any) -> tuple[str, str]:
         for each in comparison.changes.itertuples()
         if (each.variant, each.backbone) == (row.variant, row.backbone)
     }
-    said = [f"{name} {_moved(comparison, changes[metric])}" for metric, name in names.items()]
+    shown = partial(figure, comparison)
+    said = [f"{name} {moves(changes[metric], shown)}" for metric, name in names.items()]
     return overall(*(changes[metric].outcome for metric in names)), f"{join_words(said)}."
 
 
@@ -63,14 +65,3 @@ def warning(name: str, row: Any) -> str:
         return f"{name} has collapsed: it gives nearly everyone the same answer."
     useless = getattr(row, "auc_low", 1) <= 0.5 or getattr(row, "r2_low", 1) <= 0
     return f"{name} predicts no better than chance, so its gaps say little." * useless
-
-
-def _moved(comparison: Scoreboard, change: Any) -> str:
-    if change.outcome == NOT_DEFINED:
-        return "is not defined"
-    before, after = figure(comparison, change.before), figure(comparison, change.after)
-    if before == after:
-        return f"stays at {after}"
-    if change.outcome not in (BETTER, WORSE):
-        return f"goes from {before} to {after}"
-    return f"{'falls' if change.change < 0 else 'rises'} from {before} to {after}"
