@@ -6,15 +6,18 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect, sync_playwright
 
 from fairgraph_core._utils.resources import APP_FOLDER
 
 PATIENCE_SECONDS = 120
+TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
 
 
@@ -97,10 +100,17 @@ class Visitor:
     def choose(self, label, option):
         """Pick an option of a select box."""
         box = self.main.get_by_role("combobox", name=label).first
-        box.scroll_into_view_if_needed()
-        self.settle()  # A scroll that ends after the click would close the list again.
-        box.click()
-        self.page.get_by_role("option", name=option, exact=True).click()
+        self.settle()
+        # A scroll closes the list, also one that the click itself needed and that ends after it.
+        box.hover()
+        wanted = self.page.get_by_role("option", name=option, exact=True)
+        for _ in range(3):
+            box.evaluate(TWO_FRAMES)
+            box.click()
+            with suppress(BrowserTimeout):
+                wanted.click(timeout=10_000)
+                return
+        pytest.fail(f"'{label}' does not offer '{option}'.")
 
     def download(self, name):
         """Click a download button, and return the path of the file."""
