@@ -50,7 +50,11 @@ def one_graph(seed: int, protocol: fg.TrainingProtocol) -> dict[str, object]:
     fresh = fg.social_graph(_FRESH_NODES, seed=10**6 + seed, **dials)
     gap = fg.evaluate(fresh, predict(exercise(fresh))[0]).table.loc[0, "delta_sp"]
     wrong = found.verdict == "met" and gap > policy.limit
-    return {"verdict": found.verdict, "limit": policy.limit, "true_gap": gap, "wrong": wrong}
+    judged = found.comparison.judgement(found.variant, "gcn")
+    return {
+        "verdict": found.verdict, "limit": policy.limit, "true_gap": gap, "wrong": wrong,
+        "figure": judged.figure, "bound": judged.high, "inflation": judged.inflation, **dials,
+    }  # fmt: skip
 
 
 def run(graphs: int, protocol: fg.TrainingProtocol) -> pd.DataFrame:

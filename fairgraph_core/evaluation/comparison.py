@@ -175,7 +175,11 @@ def serve_every_way(
     served = {of: each.as_served(of).scores for each in (kept, more) for of in each.serves}
     first, *others = ({model: served[of][model] for model in kept.scores} for of in SERVES)
     return replace(
-        kept, serve=DEBIASED, scores=first, also_served=dict(zip(SERVES[1:], others, strict=True))
+        kept,
+        inflations={**kept.inflations, **more.inflations},
+        serve=DEBIASED,
+        scores=first,
+        also_served=dict(zip(SERVES[1:], others, strict=True)),
     )
 
 

@@ -49,6 +49,8 @@ class Comparison(Scoreboard):
         remarks: What training added or skipped.
         threshold: The score from which a node is predicted positive, unless `share` is set.
         share: The share of nodes that each model predicts positive, by a threshold of its own.
+        inflations: For each (serve, variant, backbone) that was trained under a policy for new
+            people, how far the luck that neighbours share widens its bounds, at 5% to 95% of yes.
         policy: The rule that `judgements` and the headlines hold each model against.
     """
 
@@ -173,6 +175,7 @@ class Comparison(Scoreboard):
             scores=kept(self.scores),
             also_served={serve: kept(scores) for serve, scores in self.also_served.items()},
             validation_scores=kept(self.validation_scores),
+            inflations={key: each for key, each in self.inflations.items() if is_kept(*key[1:])},
             fingerprints={name: each for name, each in self.fingerprints.items() if name in left},
         )
 
@@ -184,6 +187,7 @@ class Comparison(Scoreboard):
             "task": self.task,
             "serves": list(self.serves),
             "policy": self.policy and asdict(self.policy),
+            "inflations": [[*key, each.tolist()] for key, each in self.inflations.items()],
             "split": self.split and self.split.to_text(),
             **{name: list(getattr(self, name)) for name in _SAVED_LISTS},
             **{name: getattr(self, name) for name in _SAVED_VALUES},
@@ -230,6 +234,10 @@ class Comparison(Scoreboard):
             groups=table["group"].to_numpy(),
             protocol=TrainingProtocol().updated(**description["protocol"]),
             policy=policy and Policy(**policy),
+            inflations={
+                (serve, variant, backbone): np.array(curve)
+                for serve, variant, backbone, curve in description.get("inflations", ())
+            },
             split=split and Split.from_text(split),
             **saved,
         )

@@ -1,6 +1,5 @@
 """Training the models that a comparison still lacks."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
@@ -26,13 +25,20 @@ from fairgraph_core.evaluation.models.training import Exercise, Teach, plain_epo
 from fairgraph_core.evaluation.protocol import BASELINES, ORIGINAL, model_name
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.evaluation.serving import Scene, count_stages, stages
+from fairgraph_core.evaluation.thinning import thinned
 from fairgraph_core.evaluation.variants import Model, Variant
 from fairgraph_core.graph import CLASSES, MIN_GROUP_SIZE, AttributedGraph
+from fairgraph_core.metrics import shared_luck
 from fairgraph_core.metrics.policy import DEBIASED
 from fairgraph_core.wording.results import NOTES
 
-Served = dict[str, np.ndarray]
-"""For each way of serving, a model's scores as runs × nodes."""
+
+@dataclass(frozen=True)
+class Trained:
+    """One model's scores: runs × nodes for each way of serving, and rounds × nodes when thinned."""
+
+    served: dict[str, np.ndarray]
+    thinned: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -71,7 +77,7 @@ def train_missing(
     _check_baselines(recipes, models, len(original.group_names) - len(_too_small(original)))
     folds = _folds(comparison, original)
     scores = {serve: dict(comparison.as_served(serve).scores) for serve in serves}
-    validation = dict(comparison.validation_scores)
+    validation, inflations = dict(comparison.validation_scores), dict(comparison.inflations)
 
     firsts: dict[tuple[object, str], tuple[str, str]] = {}
     for name, backbone in comparison.scores:
@@ -86,20 +92,27 @@ def train_missing(
         lacking = {of: models[of] for of, twin in twins.items() if twin not in scores[serves[0]]}
         part = portion(progress, done / len(recipes), (done + 1) / len(recipes))
         trained = _train(name, recipe, lacking, comparison, original, folds, device, part)
-        for backbone, served in trained.items():
-            for serve, values in served.items():
+        for backbone, model in trained.items():
+            for serve, values in model.served.items():
                 scores[serve][name, backbone] = folds.out_of_sample(values)
                 scores[serve][name, backbone].flags.writeable = False
+            if beyond := _newcomers_serve(comparison):
+                inflations[beyond, name, backbone] = shared_luck.inflations(
+                    scores[beyond][name, backbone], model.thinned[:, folds.tested.any(axis=0)],
+                    comparison.places,
+                )  # fmt: skip
             validated = (folds.validation > 0).reshape(
                 *folds.tested.shape, *[1] * bool(folds.classes)
             )
             validation[name, backbone] = np.where(
-                validated.any(axis=0), (served[serves[0]] * validated).sum(axis=0), np.nan
+                validated.any(axis=0), (model.served[serves[0]] * validated).sum(axis=0), np.nan
             )
         for backbone, twin in twins.items():
             for kept in (*scores.values(), validation):
                 if twin in kept:
                     kept.setdefault((name, backbone), kept[twin])
+            for serve in (each for each in serves if (each, *twin) in inflations):
+                inflations[serve, name, backbone] = inflations[serve, *twin]
     report(progress, 1.0, "Trained every model")
     remarks = [*_remarks(recipes, models, original), *[NOTES["no card"]] * fell_back(device)]
 
@@ -111,8 +124,15 @@ def train_missing(
         scores=scores.pop(serves[0]),
         also_served=scores,
         validation_scores=validation,
+        inflations=inflations,
         remarks=tuple(dict.fromkeys([*comparison.remarks, *remarks])),
     )
+
+
+def _newcomers_serve(comparison: Comparison) -> str | None:
+    """The way of serving under which the policy speaks of people beyond this graph, if any."""
+    serve = comparison.policy and comparison.policy.serve
+    return serve if serve != DEBIASED and serve in comparison.serves else None
 
 
 def _folds(comparison: Comparison, graph: AttributedGraph) -> Folds:
@@ -158,11 +178,18 @@ def _train(
     folds: Folds,
     device: str,
     progress: Progress | None,
-) -> dict[str, Served]:
+) -> dict[str, Trained]:
     """Every model of one recipe, so that they share whatever has to be fitted again."""
     if not models:
         return {}
-    found: dict[str, Served] = defaultdict(lambda: defaultdict(lambda: np.zeros(folds.shape)))
+    beyond = _newcomers_serve(comparison)
+    found = {
+        backbone: Trained(
+            {serve: np.zeros(folds.shape) for serve in comparison.serves},
+            np.full((shared_luck.ROUNDS * bool(beyond), original.node_count), np.nan),
+        )
+        for backbone in models
+    }
     left_out = _too_small(original) if recipe.teach is not plain_epochs else []
     names = [group for group in original.group_names if group not in left_out]
     steps = len(models) * count_stages(recipe.variant, len(folds.starts), comparison.serves)
@@ -187,15 +214,24 @@ def _train(
             else exercise(scene, encode, folds.part(stage.runs, scene.nodes))
             for serve, scene in stage.scored.items()
         }
+        predicts = {}
         for backbone, model in models.items():
             part = portion(progress, done / steps, (done + 1) / steps)
             part = _titled(part, f"Training {model_name(name, backbone)}")
-            predict = train(lesson, model, part, recipe.teach)
+            predicts[backbone] = train(lesson, model, part, recipe.teach)
             for serve, scene in stage.scored.items():
-                found[backbone][serve][np.ix_(np.array(stage.runs), scene.nodes)] = predict(
-                    exams[serve]
-                )
+                places = np.ix_(np.array(stage.runs), scene.nodes)
+                found[backbone].served[serve][places] = predicts[backbone](exams[serve])
             done += 1
+        if beyond and beyond in exams:
+            nodes, (run,) = stage.scored[beyond].nodes, stage.runs
+            for row, (exam, stays) in enumerate(thinned(exams[beyond], nodes)):
+                report(
+                    progress, done / steps, f"Measuring the luck that neighbours share in {name}"
+                )
+                tested = stays & folds.tested[run, nodes]
+                for backbone, predict in predicts.items():
+                    found[backbone].thinned[row, nodes[tested]] = predict(exam)[0, tested]
     return found
 
 

@@ -163,6 +163,10 @@ class Tally(NamedTuple):
     favoured: np.ndarray
     people: np.ndarray
 
+    def times(self, factor: float) -> Tally:
+        """The same rates, among more or fewer people."""
+        return Tally(self.favoured * factor, self.people * factor)
+
 
 class Judgement(NamedTuple):
     """`times_more` is how many times as many people would settle an unclear verdict."""

@@ -15,6 +15,7 @@ from fairgraph_core.metrics.bootstrap import Bootstrap
 from fairgraph_core.metrics.measures import chance_gap, cut_off, gap, measure
 from fairgraph_core.metrics.people import People
 from fairgraph_core.metrics.policy import DEBIASED, GIVEN, Policy
+from fairgraph_core.metrics.shared_luck import inflation_at
 from fairgraph_core.metrics.verdicts import is_collapsed
 
 Scores: TypeAlias = Mapping[tuple[str, str], np.ndarray]
@@ -38,6 +39,7 @@ class Scoreboard:
     serve: str = DEBIASED
     also_served: Mapping[str, Scores] = field(default_factory=dict)
     policy: Policy | None = None
+    inflations: Mapping[tuple[str, str, str], np.ndarray] = field(default_factory=dict)
 
     @property
     def variants(self) -> list[str]:
@@ -102,9 +104,15 @@ class Scoreboard:
     def judgements(self) -> pd.DataFrame:
         """Each model against the policy: `figure`, its bounds `low` and `high`, and `verdict`.
 
-        Where that is "unclear", about `nodes_needed` people would settle it.
+        Where that is "unclear", about `nodes_needed` people would settle it. `inflation` is how
+        many linked people count as one independent person, and is missing if it was not measured.
         """
         return self._stacked(lambda models: tables.judgements_table(models, self.policy))
+
+    @property
+    def places(self) -> np.ndarray:
+        """Each tested node's place among the groups that are measured, or −1."""
+        return self._people.places
 
     @property
     def small_groups(self) -> list[str]:
@@ -114,7 +122,7 @@ class Scoreboard:
     @property
     def coverage(self) -> float:
         """The share of the scored people who are in a measured group, and so count in the gaps."""
-        return float((self._people.places != UNKNOWN).mean())
+        return float((self.places != UNKNOWN).mean())
 
     @property
     def base_rates(self) -> dict[str, float]:
@@ -174,7 +182,11 @@ class Scoreboard:
     @cached_property
     def _models(self) -> tables.Models:
         bootstrap = Bootstrap(len(self.labels), self.seed)
-        return {key: self._scored(scores, bootstrap) for key, scores in self.scores.items()}
+        models = {key: self._scored(scores, bootstrap) for key, scores in self.scores.items()}
+        for key, model in models.items():
+            if (curve := self.inflations.get((self.serve, *key))) is not None:
+                models[key] = replace(model, inflation=inflation_at(curve, model.yes.mean()))
+        return models
 
     def _scored(self, scores: np.ndarray, bootstrap: Bootstrap) -> tables.Scored:
         people, given = self._people, ~np.isnan(scores).reshape(len(scores), -1).any(axis=1)

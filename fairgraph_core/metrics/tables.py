@@ -25,6 +25,7 @@ class Scored:
     yes: np.ndarray
     measures: Measures
     collapsed: bool
+    inflation: float = np.nan
 
 
 Models = Mapping[tuple[str, str], Scored]
@@ -107,18 +108,21 @@ def flips_table(models: Models) -> pd.DataFrame:
 
 
 def judgements_table(models: Models, policy: Policy | None) -> pd.DataFrame:
-    columns = "variant backbone figure low high verdict nodes nodes_needed collapsed"
+    columns = "variant backbone figure low high verdict nodes nodes_needed collapsed inflation"
     rows = []
     for key, model in models.items() if policy else ():
         assert policy is not None
         people = model.people
         tally = policy.tally(model.yes, people.labels, people.places, model.measures.adverse)
-        *found, times_more = policy.judge(tally, model.collapsed)
+        worth = 1 / np.fmax(model.inflation, 1)
+        *found, times_more = policy.judge(tally.times(worth), model.collapsed)
         counted = (people.places != UNKNOWN) & (
             people.labels != UNKNOWN if policy.needs_labels else True
         )
         nodes = int(counted.sum())
-        rows.append((*key, *found, nodes, np.ceil(nodes * times_more), model.collapsed))
+        rows.append(
+            (*key, *found, nodes, np.ceil(nodes * times_more), model.collapsed, model.inflation)
+        )
     return pd.DataFrame(rows, columns=columns.split())
 
 

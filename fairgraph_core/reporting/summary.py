@@ -24,7 +24,7 @@ from fairgraph_core.review.record import Record
 from fairgraph_core.wording.comparisons import caveats
 from fairgraph_core.wording.figures import movement, points, share_in_words
 from fairgraph_core.wording.other_tasks import explained
-from fairgraph_core.wording.policies import MEASURE_NAMES, NOT_INDEPENDENT, SERVINGS
+from fairgraph_core.wording.policies import MEASURE_NAMES, SERVINGS, about_the_bounds
 
 NO_CERTIFICATE = (
     "None of this shows that the data, or a model trained on it, is fair. It covers one sensitive "
@@ -101,6 +101,7 @@ def _of_policy(run: Record, brief: Brief) -> Summary:
     result, lead = run.debiased, brief.backbones[0]
     models = [m for m in outcomes(brief.check, brief.variant) if m.auc.backbone in brief.backbones]
     seconds = (second_column_effect(run, each).headline for each in run.second_columns)
+    bounds = about_the_bounds(brief.check.leading.judgements)
     searched = [] if brief.search is None else brief.search.notes
     parts = {
         "The verdict": brief.findings(),
@@ -109,7 +110,7 @@ def _of_policy(run: Record, brief: Brief) -> Summary:
         "What it cost": [*_cost(result, models), *brief.losers()],
         "The other measure and models": [*brief.side_effects(), *seconds],
         "What must be true at decision time": brief.conditions(),
-        "What remains uncertain": [*_uncertain(result, brief.check), NOT_INDEPENDENT, *searched],
+        "What remains uncertain": [*_uncertain(result, brief.check), bounds, *searched],
     }
     aucs = {model.model: model.auc for model in models}
     figures = [

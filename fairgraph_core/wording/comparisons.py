@@ -16,7 +16,7 @@ from fairgraph_core.metrics.verdicts import BETTER, WITHIN_NOISE, WORSE, overall
 from fairgraph_core.wording import other_tasks
 from fairgraph_core.wording.figures import amount, moves, points, share_in_words
 from fairgraph_core.wording.names import BACKBONES, BASELINES, model_name
-from fairgraph_core.wording.policies import MEASURE_NAMES, NOT_INDEPENDENT, SERVINGS, standing
+from fairgraph_core.wording.policies import MEASURE_NAMES, SERVINGS, about_the_bounds, standing
 
 _HOW_SERVED = {
     DEBIASED: "Debiasing saw the people that the models are tested on, and their groups where "
@@ -163,7 +163,7 @@ def notes(comparison: Scoreboard) -> list[str]:
         )
     if set(comparison.variants) - {ORIGINAL, BASELINES["sensitive"]}:
         found += [_HOW_SERVED[serve] for serve in comparison.serves]
-    return found + [NOT_INDEPENDENT] * (comparison.policy is not None)
+    return found + ([about_the_bounds(comparison.leading.judgements)] if comparison.policy else [])
 
 
 def _name(row: Any) -> str:

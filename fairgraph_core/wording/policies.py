@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from fairgraph_core.metrics.policy import APPLIED, DEBIASED, GIVEN, MET, MISSED, RAW, Policy
 from fairgraph_core.wording.figures import points
@@ -17,11 +18,23 @@ SERVINGS = {
 
 MEASURE_NAMES = {"sp": "ΔSP", "eo": "ΔEO", "odds": "the odds gap", "ratio": "the impact ratio"}
 
-NOT_INDEPENDENT = (
-    "The policy's bounds are one-sided 95% bounds that treat people as independent. Linked people "
-    "are not, so the true uncertainty can be larger. For a wholly new network with close "
-    "communities, it can be far larger."
-)
+
+def about_the_bounds(judgements: pd.DataFrame) -> str:
+    """What the bounds in `Comparison.judgements` allow for, under one way of serving."""
+    opening = "The policy's bounds are one-sided 95% bounds"
+    if judgements["inflation"].isna().all():
+        return (
+            f"{opening} that treat people as independent. Linked people are not, so the true "
+            "uncertainty can be larger. For a wholly new network with close communities, it can be "
+            "far larger."
+        )
+    inflations = judgements["inflation"]
+    return (
+        f"{opening}. Linked people are not independent, since a model gives them their neighbours' "
+        f"luck. For {SERVINGS[judgements['serve'].iloc[0]]} that was measured"
+        f"{' for some models' * bool(inflations.isna().any())}, and the bounds count up to "
+        f"{inflations.max():.1f} people as one. Nothing allows for a change in who comes."
+    )
 
 
 def rule(policy: Policy) -> str:

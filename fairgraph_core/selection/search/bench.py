@@ -18,7 +18,7 @@ from fairgraph_core.evaluation.variants import Model
 from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
 from fairgraph_core.graph.encoding import Encoder
 from fairgraph_core.metrics.measures import auc, cut_off
-from fairgraph_core.metrics.policy import DEBIASED, RAW, Policy, Tally
+from fairgraph_core.metrics.policy import DEBIASED, RAW, Policy
 from fairgraph_core.metrics.verdicts import is_collapsed
 from fairgraph_core.mitigation.contract import Method
 from fairgraph_core.mitigation.debias import fitted_by
@@ -216,7 +216,7 @@ class Bench:
         judged, expected = policy.judge(tally), policy.share or labels[labels != UNKNOWN].mean()
 
         # The final check needs room for its own doubt, which follows from its size.
-        checked = policy.judge(Tally(*(each * self.tested / counted.sum() for each in tally)))
+        checked = policy.judge(tally.times(self.tested / counted.sum()))
         room = -policy.excess(policy.perfect)
         doubt = (checked.high - checked.low) / 2
         most = _MOST_MARGIN * room
