@@ -1,4 +1,4 @@
-"""Two things that Numba's loops cannot say, in LLVM. They halve a large product's time."""
+"""What Numba's loops cannot say, in LLVM. It makes a sparse product several times quicker."""
 
 from typing import Any
 
@@ -6,10 +6,9 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-LANES = 8
-"""How many float32 values `sum_rows` takes from each row."""
+LINE, LANES = 64, 16
+"""The bytes in a cache line, and the float32 values."""
 
-_CACHE_LINE = 64
 # Callers leave out the typing context, which Numba's annotations do not know.
 intrinsic: Any = extending.intrinsic
 
@@ -24,7 +23,7 @@ def prefetch(typing_context: Any, address: Any, size: Any) -> Any:
         function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for_reading, keep_close, is_data = flag(0), flag(3), flag(1)
         address, size = arguments
-        line = size.type(_CACHE_LINE)
+        line = size.type(LINE)
         first, end = builder.and_(address, builder.neg(line)), builder.add(address, size)
         with cgutils.for_range_slice(builder, first, end, line) as (place, _):
             builder.call(
@@ -34,40 +33,63 @@ def prefetch(typing_context: Any, address: Any, size: Any) -> Any:
     return types.void(types.intp, types.intp), emit
 
 
+def _sum_of_rows(lanes: int) -> Any:
+    @intrinsic
+    def sum_rows(
+        typing_context: Any, rows: Any, weights: Any, start: Any, end: Any, source: Any,
+        stride: Any, target: Any,
+    ) -> Any:  # fmt: skip
+        """Store at `target` the sum, from start to end, of weights[i] × row rows[i] of `source`.
+
+        The sum stays in registers. Numba's own vectoriser gives up on rows this short.
+        """
+
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+            start, end, source, stride, target = arguments[2:]
+            row_data, weight_data = (
+                context.make_array(kind)(context, builder, array).data
+                for kind, array in zip(signature.args[:2], arguments[:2], strict=True)
+            )
+            vector = ir.VectorType(ir.FloatType(), lanes)
+            zeros, first_lane = vector(None), ir.VectorType(ir.IntType(32), lanes)(None)
+            total = cgutils.alloca_once_value(builder, zeros)
+            with cgutils.for_range_slice(builder, start, end, start.type(1)) as (entry, _):
+                row = builder.load(builder.gep(row_data, [entry]))
+                offset = builder.mul(context.cast(builder, row, rows.dtype, types.intp), stride)
+                weight = builder.load(builder.gep(weight_data, [entry]))
+                weight = builder.insert_element(zeros, weight, ir.IntType(32)(0))
+                weight = builder.shuffle_vector(weight, zeros, first_lane)
+                term = builder.fmul(weight, _load(builder, builder.add(source, offset), vector))
+                builder.store(builder.fadd(builder.load(total), term), total)
+            place = builder.inttoptr(target, vector.as_pointer())
+            builder.store(builder.load(total), place, align=4)
+
+        return types.void(rows, weights, *[types.intp] * 5), emit
+
+    return sum_rows
+
+
+sum_one_line, sum_two_lines = _sum_of_rows(LANES), _sum_of_rows(2 * LANES)
+
+
 @intrinsic
-def sum_rows(
-    typing_context: Any,
-    rows: Any,
-    weights: Any,
-    start: Any,
-    end: Any,
-    source: Any,
-    stride: Any,
-    target: Any,
-) -> Any:
-    """Store at `target` the sum, for i from start to end, of weights[i] × row rows[i] of `source`.
+def dot(typing_context: Any, first: Any, second: Any, size: Any) -> Any:
+    """The dot product of the float32 values in `size` bytes, whole lines, at two addresses."""
 
-    The sum stays in one register. Numba's own vectoriser gives up on rows this short.
-    """
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        start, end, source, stride, target = arguments[2:]
-        row_data, weight_data = (
-            context.make_array(kind)(context, builder, array).data
-            for kind, array in zip(signature.args[:2], arguments[:2], strict=True)
-        )
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        *addresses, size = arguments
         vector = ir.VectorType(ir.FloatType(), LANES)
-        zeros, first_lane = vector(None), ir.VectorType(ir.IntType(32), LANES)(None)
-        total = cgutils.alloca_once_value(builder, zeros)
-        with cgutils.for_range_slice(builder, start, end, start.type(1)) as (entry, _):
-            row = builder.load(builder.gep(row_data, [entry]))
-            offset = builder.mul(context.cast(builder, row, rows.dtype, types.intp), stride)
-            address = builder.inttoptr(builder.add(source, offset), vector.as_pointer())
-            weight = builder.load(builder.gep(weight_data, [entry]))
-            weight = builder.insert_element(zeros, weight, ir.IntType(32)(0))
-            weight = builder.shuffle_vector(weight, zeros, first_lane)
-            term = builder.fmul(weight, builder.load(address, align=4))
-            builder.store(builder.fadd(builder.load(total), term), total)
-        builder.store(builder.load(total), builder.inttoptr(target, vector.as_pointer()), align=4)
+        total = cgutils.alloca_once_value(builder, vector(None))
+        with cgutils.for_range_slice(builder, size.type(0), size, size.type(LINE)) as (offset, _):
+            factors = (_load(builder, builder.add(each, offset), vector) for each in addresses)
+            builder.store(builder.fadd(builder.load(total), builder.fmul(*factors)), total)
+        kind = ir.FunctionType(vector.element, [vector.element, vector])
+        name = f"llvm.vector.reduce.fadd.v{LANES}f32"
+        add_up = cgutils.get_or_insert_function(builder.module, kind, name)
+        return builder.call(add_up, [vector.element(0), builder.load(total)], fastmath=("fast",))
 
-    return types.void(rows, weights, *[types.intp] * 5), emit
+    return types.float32(*[types.intp] * 3), emit
+
+
+def _load(builder: Any, address: Any, vector: Any) -> Any:
+    return builder.load(builder.inttoptr(address, vector.as_pointer()), align=4)

@@ -1,4 +1,4 @@
-"""Sparse products that ask for each neighbour's row well before they need it.
+"""Sparse products that read each neighbour's row as whole cache lines, asked for in good time.
 
 On a large graph nearly every such row is a cache miss, and waiting for them one at a time is most
 of what SciPy's product costs.
@@ -7,30 +7,57 @@ of what SciPy's product costs.
 import numpy as np
 from scipy import sparse
 
-from fairgraph_core._utils.intrinsics import LANES, prefetch, sum_rows
+from fairgraph_core._utils.intrinsics import LANES, LINE, dot, prefetch, sum_one_line, sum_two_lines
 from fairgraph_core._utils.threads import kernel, split_range
 
 _AHEAD = 24
-_CACHED_BYTES = 4_000_000
-_BLOCK_ROWS = 1024
+_CACHED_BYTES, _CACHED_ROWS = 3_000_000, 2048
 
 
-def multiply(matrix: sparse.csr_array, values: np.ndarray) -> np.ndarray:
-    """`matrix @ values` in float32, for one channel or a nodes × channels matrix."""
+def multiply(
+    matrix: sparse.csr_array,
+    values: np.ndarray,
+    before: np.ndarray | None = None,
+    after: np.ndarray | None = None,
+    own: np.ndarray | None = None,
+) -> np.ndarray:
+    """(diag(after) · matrix · diag(before) + diag(own)) · values, in float32.
+
+    `values` is one channel, or nodes × channels. A matrix with `own` must be square.
+    """
+    if values.ndim == 1:
+        return multiply(matrix, values[:, None], before, after, own)[:, 0]
     values = np.ascontiguousarray(values, dtype=np.float32)
-    matrix = matrix.astype(np.float32, copy=False)
-    if values.ndim == 1 or values.shape[1] < LANES:
-        return matrix @ values
+    weights, sent = matrix.data.astype(np.float32, copy=False), in_lines([values], before)
     product = np.empty((matrix.shape[0], values.shape[1]), dtype=np.float32)
-    starts, ends = matrix.indptr[:-1], matrix.indptr[1:]
+    after, own = _factors(after), _factors(own)
     split_range(
         lambda rows: _multiply(
-            starts[rows], ends[rows], matrix.indices, matrix.data, values, product[rows]
+            rows.start, rows.stop, matrix.indptr, matrix.indices, weights, sent, after, own,
+            values, product,
         ),
         len(product),
-        values.shape[1] * matrix.nnz // len(product),
-    )
+        sent.shape[1] // LANES * (1 + matrix.nnz // max(len(product), 1)),
+    )  # fmt: skip
     return product
+
+
+@kernel
+def row_sums(starts: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    sums = np.empty(len(starts) - 1, dtype=np.float32)
+    for row in range(len(sums)):
+        total = np.float32(0)
+        for entry in range(np.uintp(starts[row]), np.uintp(starts[row + 1])):
+            total += weights[entry]
+        sums[row] = total
+    return sums
+
+
+def gathered(values: np.ndarray, places: np.ndarray) -> np.ndarray:
+    """`values[places]` in float32, without NumPy's copy of the places in 64 bits."""
+    found = np.empty(len(places), dtype=np.float32)
+    split_range(lambda part: _gather(values, places[part], found[part]), len(places), 1)
+    return found
 
 
 @kernel
@@ -47,88 +74,134 @@ def sum_neighbours(starts: np.ndarray, columns: np.ndarray, channels: np.ndarray
 
 
 def pair_products(
-    pattern: sparse.csr_array, halves: np.ndarray, weights: np.ndarray | None = None
+    pattern: sparse.csr_array,
+    left: list[np.ndarray],
+    right: list[np.ndarray],
+    weights: np.ndarray | None = None,
+    scale: np.ndarray | None = None,
 ) -> np.ndarray:
-    """left[i] · right[j] + right[i] · left[j] for each entry (i, j), given [left, right].
+    """left[i] · right[j] + right[i] · left[j] for each entry (i, j), from blocks of their columns.
 
-    `weights` has a row for each entry, with a factor for each of the two terms.
+    `weights` has a row for each entry, with a factor for each of the two terms, and `scale` has a
+    factor for each node.
     """
-    products = np.empty(pattern.nnz, dtype=np.float32)
-    starts, ends = pattern.indptr[:-1], pattern.indptr[1:]
+    products, halves = np.empty(pattern.nnz, dtype=np.float32), in_lines(left + right, scale)
+    half = sum(block.shape[1] for block in left)
 
     def work(entries: slice) -> None:
         # Rows of a triangular pattern differ in length, so the work is split by entries.
-        rows = slice(*np.searchsorted(starts, [entries.start, entries.stop]))
-        _pair_products(
-            starts[rows], ends[rows], pattern.indices, halves[rows], halves, weights, products
-        )
+        ends = np.array([entries.start, entries.stop], dtype=pattern.indptr.dtype)
+        first, last = np.searchsorted(pattern.indptr[:-1], ends)
+        _pair_products(first, last, pattern.indptr, pattern.indices, halves, half, weights, products)
 
-    split_range(work, pattern.nnz, halves.shape[1])
+    split_range(work, pattern.nnz, halves.shape[1] // LANES)
     return products
 
 
-def side_by_side(parts: list[np.ndarray]) -> np.ndarray:
-    """`np.hstack`, a block of rows at a time, so that the result is written in one pass."""
-    joined = np.empty((len(parts[0]), sum(part.shape[1] for part in parts)), dtype=np.float32)
+def in_lines(blocks: list[np.ndarray], scale: np.ndarray | None = None) -> np.ndarray:
+    """The blocks side by side, with each row scaled, and padded with 0 to whole cache lines."""
+    count, width = len(blocks[0]), -(-sum(block.shape[1] for block in blocks) // LANES) * LANES
+    memory = np.empty(count * width + LANES, dtype=np.float32)
+    lines = memory[-memory.ctypes.data % LINE // memory.itemsize :][: count * width]
+    return _joined(blocks, scale, lines.reshape(count, width))
 
-    def work(rows: slice) -> None:
-        for start in range(rows.start, rows.stop, _BLOCK_ROWS):
-            block = slice(start, min(start + _BLOCK_ROWS, rows.stop))
-            np.concatenate([part[block] for part in parts], axis=1, out=joined[block])
+
+def side_by_side(blocks: list[np.ndarray]) -> np.ndarray:
+    """`np.hstack`, written in one pass."""
+    shape = len(blocks[0]), sum(block.shape[1] for block in blocks)
+    return _joined(blocks, None, np.empty(shape, dtype=np.float32))
+
+
+def _joined(blocks: list[np.ndarray], scale: np.ndarray | None, joined: np.ndarray) -> np.ndarray:
+    blocks, factors = [np.require(each, np.float32, ["C", "W"]) for each in blocks], _factors(scale)
+
+    def work(part: slice) -> None:
+        for start in range(part.start, part.stop, _CACHED_ROWS):
+            rows, filled = slice(start, min(start + _CACHED_ROWS, part.stop)), 0
+            joined[rows] = 0
+            for block in blocks:
+                _place(block[rows], factors[rows], joined[rows], filled)
+                filled += block.shape[1]
 
     split_range(work, *joined.shape)
     return joined
 
 
+def _factors(given: np.ndarray | None) -> np.ndarray:
+    """No factors are an empty array, so that one compiled kernel serves both cases."""
+    return np.ascontiguousarray([] if given is None else given, dtype=np.float32).ravel()
+
+
+@kernel
+def _gather(values: np.ndarray, places: np.ndarray, found: np.ndarray) -> None:
+    for entry in range(len(places)):
+        found[entry] = values[np.uintp(places[entry])]
+
+
+@kernel
+def _place(block: np.ndarray, scale: np.ndarray, joined: np.ndarray, first_column: int) -> None:
+    for row in range(len(block)):
+        factor = scale[row] if len(scale) else np.float32(1)
+        for channel in range(block.shape[1]):
+            joined[row, np.uintp(first_column + channel)] = factor * block[row, channel]
+
+
 @kernel
 def _multiply(
+    first: int,
+    last: int,
     starts: np.ndarray,
-    ends: np.ndarray,
     columns: np.ndarray,
     weights: np.ndarray,
+    sent: np.ndarray,
+    after: np.ndarray,
+    own: np.ndarray,
     values: np.ndarray,
     product: np.ndarray,
 ) -> None:
-    base, stride = np.intp(values.ctypes.data), values.strides[0]
-    last_block = stride - LANES * values.itemsize
-    for row in range(len(starts)):
-        start, end = starts[row], ends[row]
-        if values.nbytes > _CACHED_BYTES:
+    sums = np.empty(sent.shape[1], dtype=np.float32)
+    base, stride, target = np.intp(sent.ctypes.data), sent.strides[0], np.intp(sums.ctypes.data)
+    for row in range(first, last):
+        start, end = starts[row], starts[row + 1]
+        if sent.nbytes > _CACHED_BYTES:
             for coming in range(start + _AHEAD, min(end + _AHEAD, len(columns))):
                 prefetch(base + columns[np.uintp(coming)] * stride, stride)
-        target = np.intp(product.ctypes.data) + row * stride
-        for block in range(0, stride, LANES * values.itemsize):
-            offset = min(block, last_block)  # The last block overlaps the one before it.
-            sum_rows(columns, weights, start, end, base + offset, stride, target + offset)
+        for done in range(0, stride, 2 * LINE):
+            if stride - done > LINE:
+                sum_two_lines(columns, weights, start, end, base + done, stride, target + done)
+            else:
+                sum_one_line(columns, weights, start, end, base + done, stride, target + done)
+        factor = after[row] if len(after) else np.float32(1)
+        for channel in range(product.shape[1]):
+            kept = own[row] * values[row, channel] if len(own) else np.float32(0)
+            product[row, channel] = factor * sums[channel] + kept
 
 
 @kernel
 def _pair_products(
+    first: int,
+    last: int,
     starts: np.ndarray,
-    ends: np.ndarray,
     columns: np.ndarray,
-    own_halves: np.ndarray,
     halves: np.ndarray,
+    half: int,
     weights: np.ndarray | None,
     products: np.ndarray,
 ) -> None:
     base, stride = np.intp(halves.ctypes.data), halves.strides[0]
-    half, swapped = halves.shape[1] // 2, np.empty(halves.shape[1], dtype=np.float32)
-    for row in range(len(starts)):
+    # A node's left half where a neighbour has its right one, and the other way about.
+    swapped = np.zeros((2, halves.shape[1]), dtype=np.float32)
+    forth, back = swapped[0], swapped[0 if weights is None else 1]
+    for row in range(first, last):
         for channel in range(half):
-            swapped[channel] = own_halves[row, half + channel]
-            swapped[half + channel] = own_halves[row, channel]
-        for entry in range(starts[row], ends[row]):
-            coming = min(entry + _AHEAD, len(columns) - 1)
+            forth[np.uintp(half + channel)] = halves[row, channel]
+            back[channel] = halves[row, np.uintp(half + channel)]
+        for entry in range(np.uintp(starts[row]), np.uintp(starts[row + 1])):
+            coming = min(np.intp(entry) + _AHEAD // 2, len(columns) - 1)
             prefetch(base + columns[np.uintp(coming)] * stride, stride)
-            neighbour, total = halves[np.uintp(columns[np.uintp(entry)])], np.float32(0)
-            if weights is None:
-                for channel in range(len(swapped)):
-                    total += swapped[channel] * neighbour[channel]
-            else:
-                back = np.float32(0)
-                for channel in range(half):
-                    total += swapped[np.uintp(half + channel)] * neighbour[np.uintp(half + channel)]
-                    back += swapped[channel] * neighbour[channel]
-                total = weights[np.uintp(entry), 0] * total + weights[np.uintp(entry), 1] * back
-            products[np.uintp(entry)] = total
+            neighbour = base + columns[entry] * stride
+            total = dot(np.intp(forth.ctypes.data), neighbour, stride)
+            if weights is not None:
+                other = dot(np.intp(back.ctypes.data), neighbour, stride)
+                total = weights[entry, 0] * total + weights[entry, 1] * other
+            products[entry] = total

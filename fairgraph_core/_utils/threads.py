@@ -1,10 +1,11 @@
 """Spreading work that releases the GIL over the processor's cores."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ContextDecorator, suppress
-from itertools import pairwise
+from itertools import pairwise, starmap
 from threading import Lock
 from typing import Any, TypeVar, cast
 
@@ -17,25 +18,48 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 _USABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 CORES = min(_USABLE or 1, 8)
-_LEAST_WORK = 200_000  # Below this many operations, starting threads costs more than it saves.
+_HELPERS = ThreadPoolExecutor(max(CORES - 1, 1), "fairgraph")
+_LEAST_WORK = 200_000  # Below this many operations, handing work over costs more than it saves.
+_MOST_PARTS = 8  # The same on any machine, so that sums over the parts are too.
 
 
 def map_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
-    """`[work(item) for item in items]`, side by side."""
-    with ThreadPoolExecutor(CORES) as pool:
-        return list(pool.map(work, items))
+    """`[work(item) for item in items]`, side by side.
+
+    The caller works too, and waits only for helpers that have begun. So calls may be nested, and
+    many callers share the cores without starting more threads.
+    """
+    waiting, results = deque(enumerate(items)), dict[int, Result]()
+
+    def drain() -> None:
+        try:
+            while (task := _next_of(waiting)) is not None:
+                results[task[0]] = work(task[1])
+        finally:
+            waiting.clear()
+
+    helpers = [_HELPERS.submit(drain) for _ in range(min(CORES, len(waiting)) - 1)]
+    try:
+        drain()
+    finally:
+        begun = [helper for helper in helpers if not helper.cancel()]
+        wait(begun)
+    for helper in begun:
+        helper.result()
+    return [results.pop(place) for place in range(len(results))]
 
 
 def split_range(work: Callable[[slice], Result], count: int, cost: int) -> list[Result]:
     """Call `work` on slices that cover `range(count)`, where each item takes `cost` operations."""
-    if count * cost < _LEAST_WORK:
-        return [work(slice(0, count))]
-    bounds = np.linspace(0, count, CORES + 1).astype(int).tolist()
-    own, *others = (slice(start, stop) for start, stop in pairwise(bounds))
-    with ThreadPoolExecutor(CORES) as pool:
-        # This thread takes a share, since on short work a second new one starts too late to help.
-        shares = pool.map(work, others)
-        return [work(own), *shares]
+    parts = min(max(count * cost // _LEAST_WORK, 1), _MOST_PARTS)
+    bounds = np.linspace(0, count, parts + 1).astype(int).tolist()
+    return map_threads(work, starmap(slice, pairwise(bounds)))
+
+
+def _next_of(waiting: deque[Item]) -> Item | None:
+    with suppress(IndexError):
+        return waiting.popleft()
+    return None
 
 
 class _SerialBlas(ContextDecorator):

@@ -9,7 +9,7 @@ from fairgraph_core.bias.distance import wasserstein
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import as_numbers, has_indicators, is_category, scale
-from fairgraph_core.graph.propagation import propagate, propagation_operator
+from fairgraph_core.graph.propagation import Operator, propagate
 
 MOST_LEVELS = 12
 _FEWEST_BINS, _MOST_BINS = 8, 32
@@ -59,7 +59,7 @@ def spread(
         values = (column == level).to_numpy(dtype=np.float64)
     else:
         values = scale(as_numbers(column), settings.scaling)
-    operator = propagation_operator(graph.weights, settings.alpha, settings.self_loops)
+    operator = Operator.normalised(graph.weights, settings.alpha, settings.self_loops)
     return propagate(operator, values, settings.hops), level
 
 

@@ -19,7 +19,7 @@ from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.bias.shuffles import Distances, Shuffles
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import Channels, count_channels, encode_in_blocks
-from fairgraph_core.graph.propagation import blend, propagate, propagation_operator
+from fairgraph_core.graph.propagation import Operator, blend, propagate
 
 _BLOCK_WIDTH = 32
 _BLOCK_FIGURES = 8_000_000  # With very many pairs of groups, blocks are narrower.
@@ -77,7 +77,7 @@ class Meter:
         self.graph = graph
         self.settings = settings
         self.groups = measured_groups(graph, settings.min_group_size)
-        self.operator = propagation_operator(graph.weights, settings.alpha, settings.self_loops)
+        self.operator = Operator.normalised(graph.weights, settings.alpha, settings.self_loops)
         self.rng = np.random.default_rng(seed)
         self.order = random_order(graph, self.rng)
         self.members = self._members(self.groups.codes, self.order)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import reduce
+from operator import iadd
 
 import numpy as np
 from scipy import sparse
 
-from fairgraph_core._utils.sparse_products import multiply
+from fairgraph_core._utils.sparse_products import multiply, row_sums
 
 
 @dataclass(frozen=True)
@@ -53,6 +55,15 @@ class Operator:
         left = np.full_like(strengths, np.square(strengths + 1).mean() ** -0.5)
         return cls(weights, left, np.ones_like(left), left)
 
+    def __matmul__(self, values: np.ndarray) -> np.ndarray:
+        """One channel, or nodes × channels, after the hop.
+
+        >>> path = sparse.csr_array([[0, 1, 0], [1, 0, 0], [0, 0, 0]], dtype=np.float32)
+        >>> Operator.normalised(path, 0.5, self_loops=False) @ np.array([4, 0, 6])
+        array([2., 2., 6.], dtype=float32)
+        """
+        return multiply(self.weights, values, self.right, self.left, self.own)
+
     def matrix(self) -> sparse.csr_array:
         edges = self.weights
         entries = np.repeat(self.left, np.diff(edges.indptr)) * self.right[edges.indices]
@@ -60,30 +71,21 @@ class Operator:
         return spread + sparse.diags_array(self.own, format="csr")
 
 
-def propagation_operator(
-    weights: sparse.csr_array, alpha: float, self_loops: bool = False
-) -> sparse.csr_array:
-    """The matrix P of `Operator.normalised`.
-
-    >>> path = sparse.csr_array([[0, 1, 0], [1, 0, 0], [0, 0, 0]], dtype=np.float32)
-    >>> propagation_operator(path, alpha=0.5) @ np.array([4, 0, 6], dtype=np.float32)
-    array([2., 2., 6.], dtype=float32)
-    """
-    return Operator.normalised(weights, alpha, self_loops).matrix()
-
-
-def propagate(operator: sparse.csr_array, values: np.ndarray, hops: int) -> list[np.ndarray]:
+def propagate(operator: Operator, values: np.ndarray, hops: int) -> list[np.ndarray]:
     """[X, P X, …, P^H X] for a nodes × channels matrix X."""
     spread = [values]
     for _ in range(hops):
-        spread.append(multiply(operator, spread[-1]))
+        spread.append(operator @ spread[-1])
     return spread
 
 
 def blend(hops: list[np.ndarray], weights: list[float]) -> np.ndarray:
     """R = β₁ P X + … + β_H P^H X, from the list that `propagate` returns."""
-    return np.asarray(sum(weight * hop for weight, hop in zip(weights, hops[1:], strict=True)))
+    return reduce(iadd, (weight * hop for weight, hop in zip(weights, hops[1:], strict=True)))
 
 
 def strengths_of(weights: sparse.sparray) -> np.ndarray:
-    return weights.astype(np.float32, copy=False) @ np.ones(weights.shape[1], dtype=np.float32)
+    weights = weights.astype(np.float32, copy=False)
+    if weights.format == "csr":
+        return row_sums(weights.indptr, weights.data)
+    return weights @ np.ones(weights.shape[1], dtype=np.float32)

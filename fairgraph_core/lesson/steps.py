@@ -18,7 +18,7 @@ from fairgraph_core.bias.shuffles import Shuffles
 from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import encode
-from fairgraph_core.graph.propagation import propagate, propagation_operator
+from fairgraph_core.graph.propagation import Operator, propagate
 from fairgraph_core.lesson.dials import Case, Dials
 from fairgraph_core.metrics.bootstrap import Bootstrap
 from fairgraph_core.metrics.measures import Measures, measure
@@ -226,7 +226,7 @@ def held_out_scores(inputs: np.ndarray, target: np.ndarray) -> np.ndarray:
 
 def _after_hops(graph: AttributedGraph, hops: int, names: list[str] | None = None) -> np.ndarray:
     values = encode(graph.attributes[names or graph.attributes.columns]).values
-    operator = propagation_operator(graph.adjacency, AuditSettings().alpha)
+    operator = Operator.normalised(graph.adjacency, AuditSettings().alpha, self_loops=False)
     return propagate(operator, values, hops)[-1].astype(np.float64)
 
 

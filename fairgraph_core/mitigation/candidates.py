@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from fairgraph_core._utils.sparse_products import gathered
 from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph import AttributedGraph, adjacency_from_edges
@@ -52,6 +53,7 @@ class Pairs:
     def second(self) -> np.ndarray:
         return self.pattern.indices
 
+    @cached_property
     def mirrored(self) -> sparse.csr_array:
         """The symmetric pattern, in which each entry holds the number of its pair."""
         numbers = np.arange(1, len(self.linked) + 1, dtype=np.int32)
@@ -60,21 +62,40 @@ class Pairs:
         both.data -= 1
         return both
 
-    def flipping(self, flips: np.ndarray) -> sparse.csr_array:
-        """What flipping these pairs adds to the graph's weights."""
-        first, second = self.first[flips], self.second[flips]
-        sizes = (
-            np.ones((len(flips), 2), np.float32) if self.weights is None else self.weights[flips]
-        )
-        signed = np.where(self.linked[flips], -sizes.T, sizes.T).ravel()
-        places = np.concatenate([first, second]), np.concatenate([second, first])
-        return sparse.csr_array((signed, places), self.pattern.shape)
+    @cached_property
+    def sizes(self) -> list[np.ndarray]:
+        """Any weights for the entries of `mirrored`, and then for its transpose if that differs."""
+        if self.weights is None:
+            return []
+        is_lower = (self.mirrored.tocoo(copy=False).row > self.mirrored.indices).astype(np.int8)
+        sides = [is_lower, 1 - is_lower][: 1 + (self.weights[:, 0] != self.weights[:, 1]).any()]
+        return [self.weights[self.mirrored.data, side] for side in sides]
+
+    def graphs(self, strengths: np.ndarray) -> list[sparse.csr_array]:
+        """The weights with each pair linked this strongly, and their transpose if that differs."""
+        both, entries = self.mirrored, gathered(strengths, self.mirrored.data)
+        return [
+            sparse.csr_array((weights, both.indices, both.indptr), both.shape)
+            for weights in [entries * sizes for sizes in self.sizes] or [entries]
+        ]
+
+    def linked_after(self, flips: np.ndarray) -> np.ndarray:
+        linked = self.linked.copy()
+        linked[flips] ^= True
+        return linked
 
     def edges_after(self, flips: np.ndarray) -> np.ndarray:
         """The edges once these pairs have been flipped."""
-        linked = self.linked.copy()
-        linked[flips] ^= True
+        linked = self.linked_after(flips)
         return np.column_stack([self.first[linked], self.second[linked]])
+
+
+def descending(values: np.ndarray) -> np.ndarray:
+    """A stable argsort of positive values, as one sort of integers, which is ten times quicker."""
+    keys = (~values.astype(np.float32).view(np.uint32)).astype(np.uint64) << 32
+    keys |= np.arange(len(values), dtype=np.uint64)
+    keys.sort()
+    return keys.astype(np.uint32)
 
 
 def between_joined_kinds(

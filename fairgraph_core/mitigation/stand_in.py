@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import sparse
 
-from fairgraph_core.graph.propagation import propagate, propagation_operator
+from fairgraph_core.graph.propagation import Operator, propagate
 from fairgraph_core.mitigation.linear_algebra import principal_axes
 
 MOST_CHANNELS = 32
@@ -52,7 +52,7 @@ def condensed(
     contrasts = np.zeros((len(fitted), len(sides)), dtype=np.float32)
     for contrast, (first, second) in zip(contrasts.T, sides, strict=True):
         contrast[first], contrast[second] = -1 / len(first), 1 / len(second)
-    operators = [propagation_operator(each, alpha=1.0, self_loops=True) for each in adjacencies]
+    operators = [Operator.normalised(each) for each in adjacencies]
     gaps = fitted.T @ np.hstack(
         [hop for at in operators for hop in propagate(at, contrasts, 2)[1:]]
     )

@@ -6,7 +6,7 @@ from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import from_scipy_sparse_matrix, to_dense_adj
 
 from fairgraph_core.evaluation.models.aggregation import Aggregation
-from fairgraph_core.graph.propagation import Operator, propagate, propagation_operator
+from fairgraph_core.graph.propagation import Operator, propagate
 from tests.graphs import awkward_graph
 
 
@@ -16,7 +16,7 @@ def test_hops_match_dense_powers_and_isolated_nodes_keep_their_values():
     scale = np.where(isolated, 1, graph.degrees) ** -0.5
     dense = 0.3 * scale[:, None] * adjacency * scale + np.diag(np.where(isolated, 1, 0.7))
     values = np.random.default_rng(0).normal(size=(graph.node_count, 3))
-    hops = propagate(propagation_operator(graph.adjacency, 0.3), values, 3)
+    hops = propagate(Operator.normalised(graph.adjacency, 0.3, self_loops=False), values, 3)
     np.testing.assert_allclose(hops[3], np.linalg.matrix_power(dense, 3) @ values, atol=1e-6)
     assert isolated.any()
     assert hops[3][isolated] == pytest.approx(values[isolated])
@@ -25,7 +25,7 @@ def test_hops_match_dense_powers_and_isolated_nodes_keep_their_values():
 def test_self_loops_with_alpha_one_give_the_gcn_operator():
     graph = awkward_graph(1)
     index, weights = gcn_norm(graph.to_pyg().edge_index, num_nodes=graph.node_count)
-    ours = propagation_operator(graph.adjacency, 1.0, self_loops=True).toarray()
+    ours = Operator.normalised(graph.adjacency).matrix().toarray()
     torch.testing.assert_close(torch.tensor(ours), to_dense_adj(index, edge_attr=weights)[0])
 
 

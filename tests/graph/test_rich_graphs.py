@@ -15,7 +15,7 @@ from torch_geometric.nn import GCNConv
 import fairgraph_core as fg
 from fairgraph_core.datasets.payments import payment_tables
 from fairgraph_core.evaluation.models.aggregation import Aggregation
-from fairgraph_core.graph.propagation import Operator, propagate, propagation_operator
+from fairgraph_core.graph.propagation import Operator, propagate
 from fairgraph_core.io import Upload, export
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.edits.soft_graph import SoftGraph
@@ -97,11 +97,12 @@ def test_both_methods_gradients_are_those_of_dense_autograd(directed):
     gcn = scale * (dense + torch.eye(40)) * scale.T
     wanted = torch.autograd.grad((gcn @ gcn @ x * aim).sum(), on, retain_graph=True)[0]
     by_feature = np.hstack([np.zeros((40, 4)), aim, np.zeros((40, 1))]).astype(np.float32)
-    found = GcnView(graph.weights, x.numpy(), directed).pair_gradient(pairs, by_feature)
+    weights, *flipped = pairs.graphs(pairs.linked)
+    found = GcnView(weights, x.numpy(), *flipped).pair_gradient(pairs, by_feature)
     np.testing.assert_allclose(found, wanted, atol=1e-4)
 
     soft = SoftGraph(pairs, 0.5, 2, torch.device("cpu"))
-    plain = propagate(propagation_operator(graph.weights, 0.5), x.numpy(), 2)[2]
+    plain = propagate(Operator.normalised(graph.weights, 0.5, self_loops=False), x.numpy(), 2)[2]
     np.testing.assert_allclose(soft.propagate(on, x)[1].detach(), plain, atol=1e-5)
     on = (0.1 + 0.8 * on.detach()).requires_grad_()
     found = torch.autograd.grad((soft.propagate(on, x)[1] * aim).sum(), on)[0]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
@@ -8,9 +10,10 @@ from fairgraph_core.bias.groups import measured_groups
 from fairgraph_core.graph.encoding import encode
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.debias import is_instant, revise
-from fairgraph_core.mitigation.edits import soft_graph, training
+from fairgraph_core.mitigation.edits import training
 from fairgraph_core.mitigation.edits.binarise import Ranking
 from fairgraph_core.mitigation.edits.objective import Objective
+from fairgraph_core.mitigation.edits.products import OnCard, OnProcessor
 from tests.graphs import shifted_graph, with_columns
 from tests.mitigation.dense_oracle import dense_loss
 
@@ -52,14 +55,18 @@ def test_loss_and_gradients_match_the_dense_oracle_with_all_pairs_as_candidates(
         torch.testing.assert_close(ours, theirs, rtol=1e-3, atol=1e-4 * theirs.abs().max().item())
 
 
-def test_the_pair_products_for_cuda_are_those_for_the_processor():
-    graph, cpu = shifted_graph(0, inside=0.8, nodes=40), torch.device("cpu")
-    pairs = Pairs.of(graph, np.empty((0, 2)))
-    soft = soft_graph.SoftGraph(pairs, 0.5, 2, cpu)
-    a, b, c, d = torch.rand(4, 40, 3, generator=torch.Generator().manual_seed(0))
-    expected = soft.pair_products([a, b], [c, d])
-    soft._upper = soft_graph._csr_tensor(pairs.pattern, cpu)
-    torch.testing.assert_close(soft.pair_products([a, b], [c, d]), expected)
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_products_for_cuda_are_those_for_the_processor(weighted):
+    pairs = Pairs.of(shifted_graph(0, inside=0.8, nodes=40), np.array([[0, 39]]))
+    generator = torch.Generator().manual_seed(0)
+    strengths, *sizes = torch.rand(3, len(pairs.linked), generator=generator)
+    pairs = replace(pairs, weights=np.column_stack(sizes) if weighted else None)
+    a, b, c, d = torch.rand(4, 40, 3, generator=generator)
+    ours, torchs = OnProcessor(pairs), OnCard(pairs, torch.device("cpu"))
+    torch.testing.assert_close(torchs.by_pair([a, b], [c, d]), ours.by_pair([a, b], [c, d]))
+    for one, other in zip(ours.matrices(strengths), torchs.matrices(strengths), strict=True):
+        torch.testing.assert_close(one.degrees, other.degrees)
+        torch.testing.assert_close(*(each.times(a, b[:, :1], c[:, :1]) for each in (one, other)))
 
 
 @pytest.mark.parametrize(("start", "gradient"), [(1.0, 0.8), (0.0, -2.0), (0.0, 0.1), (1.0, -9.0)])

@@ -12,11 +12,20 @@ def random_matrix(nodes, rng):
     return sparse.csr_array(matrix)
 
 
-@pytest.mark.parametrize("shape", [(30,), (30, 1), (30, 7), (30, 8), (30, 9), (5000, 33)])
+@pytest.mark.parametrize(
+    "shape", [(30,), (30, 1), (30, 7), (30, 16), (30, 17), (5000, 33), (20_000, 64)]
+)
 def test_the_product_is_scipys(shape):
     rng = np.random.default_rng(0)
     matrix, values = random_matrix(shape[0], rng), rng.normal(size=shape)
     np.testing.assert_allclose(multiply(matrix, values), matrix @ values, atol=1e-5)
+    before, after, own = rng.random((3, shape[0]))
+    scaled = sparse.diags_array(after) @ matrix @ sparse.diags_array(before) + sparse.diags_array(
+        own
+    )
+    np.testing.assert_allclose(
+        multiply(matrix, values, before, after, own), scaled @ values, atol=1e-5
+    )
 
 
 @pytest.mark.parametrize("nodes", [30, 5000])
@@ -26,5 +35,5 @@ def test_pair_products_are_the_entries_of_the_symmetric_product(nodes):
     left, right = rng.normal(size=(2, nodes, 15)).astype(np.float32)
     first, second = pattern.tocoo().coords
     expected = (left[first] * right[second] + right[first] * left[second]).sum(axis=1)
-    found = pair_products(pattern, np.hstack([left, right]))
+    found = pair_products(pattern, [left[:, :4], left[:, 4:]], [right])
     np.testing.assert_allclose(found, expected, atol=1e-4)

@@ -6,8 +6,8 @@ import numpy as np
 
 from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.distance import pairwise_wasserstein
-from fairgraph_core.graph.propagation import blend, propagate, propagation_operator
-from fairgraph_core.mitigation.candidates import Pairs
+from fairgraph_core.graph.propagation import Operator, blend, propagate
+from fairgraph_core.mitigation.candidates import Pairs, descending
 from fairgraph_core.mitigation.task import Task
 
 _SHARES_OF_BUDGET = (0.0, 0.125, 0.25, 0.5, 1.0)
@@ -29,7 +29,7 @@ class Ranking:
         moved = np.flatnonzero(np.abs(delta) > 1e-6)
         moves = delta[moved]
         moves /= np.where(moves > 0, delta.max(initial=0), delta.min(initial=0))
-        order = _descending(moves)
+        order = descending(moves)
         return cls(moved[order], moves[order])
 
     def count_above(self, threshold: float) -> int:
@@ -43,14 +43,6 @@ class Ranking:
         return next(step / 100 for step in range(99, -1, -1) if last > step / 100)
 
 
-def _descending(values: np.ndarray) -> np.ndarray:
-    """A stable argsort of positive values, as one sort of integers, which is ten times quicker."""
-    keys = (~values.astype(np.float32).view(np.uint32)).astype(np.uint64) << 32
-    keys |= np.arange(len(values), dtype=np.uint64)
-    keys.sort()
-    return keys.astype(np.uint32)
-
-
 def best_threshold(
     task: Task, values: np.ndarray, pairs: Pairs, ranking: Ranking, most: int
 ) -> float:
@@ -58,8 +50,8 @@ def best_threshold(
     settings, groups = task.audit.settings, task.groups
 
     def structural_bias(count: int) -> float:
-        weights = task.graph.weights + pairs.flipping(ranking.pairs[:count])
-        operator = propagation_operator(weights, settings.alpha, settings.self_loops)
+        weights = pairs.graphs(pairs.linked_after(ranking.pairs[:count]))[0]
+        operator = Operator.normalised(weights, settings.alpha, settings.self_loops)
         spread = blend(propagate(operator, values, settings.hops), settings.hop_weights)
         distances = pairwise_wasserstein(
             np.ascontiguousarray(spread.T), groups.members, groups.pairs

@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core._utils.threads import kernel
-from fairgraph_core.mitigation.candidates import Pairs
+from fairgraph_core.mitigation.candidates import Pairs, descending
 from fairgraph_core.mitigation.stand_in import as_seen
 from fairgraph_core.mitigation.task import Remarks, Task
 from fairgraph_core.mitigation.transport.aiming import Aim, chance_of_yes
@@ -25,6 +24,7 @@ _ROUND_SHARE_OF_LOSS = 0.5  # The gradient is trusted for no more than this.
 _PATIENCE = 10
 _MOST_ROUNDS = 150
 _VIEW_SAMPLE = 10_000
+_SAMPLED_SHORTLIST = 500
 
 
 @dataclass(frozen=True)
@@ -53,14 +53,15 @@ def rewire(
     sample, shares = groups.sample(_VIEW_SAMPLE, rng), groups.sizes / groups.sizes.sum()
     aim = None if settings.guide == "none" else Aim(task, rng)
     masses = chance_of_yes(task, rng) if settings.guide == "eo" else None
-    weights = graph.weights
+    linked, degrees = pairs.linked.copy(), graph.degrees.copy()
     removes = np.where(pairs.linked, np.float32(1), np.float32(-1))  # 0 once a pair is flipped.
     flips = np.empty(0, dtype=np.int64)
     history: dict[int, dict[str, float]] = {}
     stopped: Remarks = {}
 
     while len(flips) < budget:
-        view = GcnView(weights, values, bool(graph.ties and graph.ties.directed))
+        weights, *flipped = pairs.graphs(linked)
+        view = GcnView(weights, values, *flipped)
         samples = [view.features.take(nodes, axis=0) for nodes in sample]
         views = choose_views(samples, shares, settings.directions, rng)
         if aim is not None:
@@ -76,13 +77,16 @@ def rewire(
             stopped = {"out of rounds": (_MOST_ROUNDS,)}
             break
 
-        gains = view.pair_gradient(pairs, loss.gradient) * removes
+        gains = view.pair_gradient(pairs, loss.gradient)
+        gains *= removes
         quota = max(_ROUND_SHARE_OF_EDGES * graph.edge_count, _ROUND_SHARE_OF_FLIPS * len(flips), 1)
-        chosen = _choose(pairs, gains, weights, int(quota), _ROUND_SHARE_OF_LOSS * loss.value)
+        chosen = _choose(pairs, gains, degrees, int(quota), _ROUND_SHARE_OF_LOSS * loss.value)
         if not len(chosen) or _has_stalled([each["distance"] for each in history.values()]):
             stopped = {"stalled": ()}
             break
-        weights = weights + pairs.flipping(chosen)
+        linked[chosen] ^= True
+        for ends in (pairs.first, pairs.second):
+            np.subtract.at(degrees, ends[chosen], removes[chosen].astype(degrees.dtype))
         removes[chosen] = 0
         flips = np.concatenate([flips, chosen])
     return Flips(flips, pd.DataFrame.from_dict(history, orient="index"), stopped)
@@ -93,13 +97,15 @@ def _has_stalled(distances: list[float]) -> bool:
 
 
 def _choose(
-    pairs: Pairs, gains: np.ndarray, weights: sparse.csr_array, quota: int, most_gain: float
+    pairs: Pairs, gains: np.ndarray, degrees: np.ndarray, quota: int, most_gain: float
 ) -> np.ndarray:
     """The best pairs for one round, with no node changed so much that its gradient goes stale."""
-    shortlist = min(4 * quota, len(gains))
-    best = np.flatnonzero(gains >= max(np.partition(gains, -shortlist)[-shortlist], 1e-30))
-    best = best[np.argsort(-gains[best], kind="stable")]
-    allowance = np.maximum(np.diff(weights.indptr) * _ROUND_SHARE_OF_DEGREE, 1).astype(np.int32)
+    stride = 1 + quota // _SAMPLED_SHORTLIST
+    sample = gains[::stride]
+    shortlist = min(4 * quota // stride, len(sample))
+    best = np.flatnonzero(gains >= max(np.partition(sample, -shortlist)[-shortlist], 1e-30))
+    best = best[descending(gains[best])]
+    allowance = np.maximum(degrees * _ROUND_SHARE_OF_DEGREE, 1).astype(np.int32)
     chosen = best[_within_allowance(pairs.first[best], pairs.second[best], allowance)][:quota]
     return chosen[: np.searchsorted(gains[chosen].cumsum(), most_gain) + 1]
 

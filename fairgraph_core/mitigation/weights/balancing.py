@@ -8,7 +8,7 @@ from fairgraph_core._utils.settings import AUTO, Auto
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
 from fairgraph_core.graph.encoding import encode_for_training
-from fairgraph_core.graph.propagation import propagate, propagation_operator
+from fairgraph_core.graph.propagation import Operator, propagate
 from fairgraph_core.mitigation.contract import Tilt
 from fairgraph_core.mitigation.labels import (
     labelled_sample,
@@ -54,7 +54,7 @@ def balancing_tilt(
     values = encode_for_training(graph.attributes).values
     if values.shape[1] > MOST_CHANNELS:
         values = condensed(values, [graph.weights], groups.members, labels)
-    features = propagate(propagation_operator(graph.weights, 1.0, True), values, 2)[-1]
+    features = propagate(Operator.normalised(graph.weights), values, 2)[-1]
     rng = np.random.default_rng(seed)
     samples = [features[nodes] for nodes in groups.sample(_SAMPLE, rng)]
     nodes = labelled_sample(labels, _SAMPLE, rng)
