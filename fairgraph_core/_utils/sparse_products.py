@@ -7,11 +7,19 @@ of what SciPy's product costs.
 import numpy as np
 from scipy import sparse
 
-from fairgraph_core._utils.intrinsics import LANES, LINE, dot, prefetch, sum_one_line, sum_two_lines
+from fairgraph_core._utils.intrinsics import (
+    LANES,
+    LINE,
+    dot,
+    prefetch,
+    sum_one_line,
+    sum_one_line_exactly,
+    sum_two_lines,
+)
 from fairgraph_core._utils.threads import kernel, split_range
 
-_AHEAD = 24
-_CACHED_BYTES, _CACHED_ROWS = 3_000_000, 2048
+_AHEAD = 32
+_CACHED_BYTES, _CACHED_ROWS = 8_000_000, 2048
 
 
 def multiply(
@@ -20,13 +28,15 @@ def multiply(
     before: np.ndarray | None = None,
     after: np.ndarray | None = None,
     own: np.ndarray | None = None,
+    exactly: bool = False,
 ) -> np.ndarray:
     """(diag(after) · matrix · diag(before) + diag(own)) · values, in float32.
 
-    `values` is one channel, or nodes × channels. A matrix with `own` must be square.
+    `values` is one channel, or nodes × channels. A matrix with `own` must be square. Taken
+    `exactly`, sums are in float64, so that the order of the nodes does not show in them.
     """
     if values.ndim == 1:
-        return multiply(matrix, values[:, None], before, after, own)[:, 0]
+        return multiply(matrix, values[:, None], before, after, own, exactly)[:, 0]
     values = np.ascontiguousarray(values, dtype=np.float32)
     weights, sent = matrix.data.astype(np.float32, copy=False), in_lines([values], before)
     product = np.empty((matrix.shape[0], values.shape[1]), dtype=np.float32)
@@ -34,7 +44,7 @@ def multiply(
     split_range(
         lambda rows: _multiply(
             rows.start, rows.stop, matrix.indptr, matrix.indices, weights, sent, after, own,
-            values, product,
+            values, product, exactly,
         ),
         len(product),
         sent.shape[1] // LANES * (1 + matrix.nnz // max(len(product), 1)),
@@ -46,7 +56,7 @@ def multiply(
 def row_sums(starts: np.ndarray, weights: np.ndarray) -> np.ndarray:
     sums = np.empty(len(starts) - 1, dtype=np.float32)
     for row in range(len(sums)):
-        total = np.float32(0)
+        total = 0.0
         for entry in range(np.uintp(starts[row]), np.uintp(starts[row + 1])):
             total += weights[entry]
         sums[row] = total
@@ -92,7 +102,9 @@ def pair_products(
         # Rows of a triangular pattern differ in length, so the work is split by entries.
         ends = np.array([entries.start, entries.stop], dtype=pattern.indptr.dtype)
         first, last = np.searchsorted(pattern.indptr[:-1], ends)
-        _pair_products(first, last, pattern.indptr, pattern.indices, halves, half, weights, products)
+        _pair_products(
+            first, last, pattern.indptr, pattern.indices, halves, half, weights, products
+        )
 
     split_range(work, pattern.nnz, halves.shape[1] // LANES)
     return products
@@ -158,6 +170,7 @@ def _multiply(
     own: np.ndarray,
     values: np.ndarray,
     product: np.ndarray,
+    exactly: bool,
 ) -> None:
     sums = np.empty(sent.shape[1], dtype=np.float32)
     base, stride, target = np.intp(sent.ctypes.data), sent.strides[0], np.intp(sums.ctypes.data)
@@ -166,8 +179,12 @@ def _multiply(
         if sent.nbytes > _CACHED_BYTES:
             for coming in range(start + _AHEAD, min(end + _AHEAD, len(columns))):
                 prefetch(base + columns[np.uintp(coming)] * stride, stride)
-        for done in range(0, stride, 2 * LINE):
-            if stride - done > LINE:
+        for done in range(0, stride, LINE if exactly else 2 * LINE):
+            if exactly:
+                sum_one_line_exactly(
+                    columns, weights, start, end, base + done, stride, target + done
+                )
+            elif stride - done > LINE:
                 sum_two_lines(columns, weights, start, end, base + done, stride, target + done)
             else:
                 sum_one_line(columns, weights, start, end, base + done, stride, target + done)
@@ -197,7 +214,7 @@ def _pair_products(
             forth[np.uintp(half + channel)] = halves[row, channel]
             back[channel] = halves[row, np.uintp(half + channel)]
         for entry in range(np.uintp(starts[row]), np.uintp(starts[row + 1])):
-            coming = min(np.intp(entry) + _AHEAD // 2, len(columns) - 1)
+            coming = min(int(np.intp(entry)) + _AHEAD // 2, len(columns) - 1)
             prefetch(base + columns[np.uintp(coming)] * stride, stride)
             neighbour = base + columns[entry] * stride
             total = dot(np.intp(forth.ctypes.data), neighbour, stride)

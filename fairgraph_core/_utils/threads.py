@@ -51,7 +51,7 @@ def map_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
 
 def split_range(work: Callable[[slice], Result], count: int, cost: int) -> list[Result]:
     """Call `work` on slices that cover `range(count)`, where each item takes `cost` operations."""
-    parts = min(max(count * cost // _LEAST_WORK, 1), _MOST_PARTS)
+    parts = max(min(count * cost // _LEAST_WORK, count, _MOST_PARTS), 1)
     bounds = np.linspace(0, count, parts + 1).astype(int).tolist()
     return map_threads(work, starmap(slice, pairwise(bounds)))
 

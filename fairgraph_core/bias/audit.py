@@ -271,9 +271,7 @@ def _guess(meter: Meter, measured: Measurements) -> Guesses:
     inputs += [blank.astype(np.float32) for _, blank in blanks.loc[:, blanks.any()].items()]
     hops = settings.hops if graph.edge_count and settings.alpha else 0
     table = pd.DataFrame(dict(enumerate(inputs)), copy=False)
-    return guess_groups(
-        table, meter.operator.matrix(), hops, meter.members, settings.rate, meter.rng
-    )
+    return guess_groups(table, meter.operator, hops, meter.members, settings.rate, meter.rng)
 
 
 def _network_findings(meter: Meter, groups: pd.DataFrame, edges: pd.DataFrame) -> Iterator[Finding]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fairgraph_core._utils.arrays import stable_order
 from fairgraph_core.bias.equalise import equalise, matching_quantiles
 from fairgraph_core.bias.noise import Readings
 from fairgraph_core.bias.shuffles import Distances, Shuffles
@@ -58,7 +59,7 @@ class ColumnMeter:
             )
         if blank.any():
             values = np.where(blank, 0 if blank.all() else np.median(values[~blank]), values)
-        order = self._order.take(np.argsort(values.take(self._order)))
+        order = self._order.take(stable_order(values.take(self._order)))
         ascending = values.take(order)
         bounds = np.flatnonzero(np.concatenate([[True], ascending[1:] != ascending[:-1], [True]]))
         ranks = np.repeat((bounds[:-1] + bounds[1:]) / 2, np.diff(bounds))

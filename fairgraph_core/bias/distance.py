@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fairgraph_core._utils.threads import kernel
+from fairgraph_core._utils.threads import kernel, split_range
 
 
 def wasserstein(first: np.ndarray, second: np.ndarray) -> np.ndarray:
@@ -35,11 +35,15 @@ def pairwise_wasserstein(
     channels: np.ndarray, members: list[np.ndarray], pairs: list[tuple[int, int]] | np.ndarray
 ) -> np.ndarray:
     """W₁ for each pair of groups (rows) and each channel, from a channels × nodes matrix."""
-    samples = channels.take(np.concatenate(members), axis=1)
-    starts = np.cumsum([0, *map(len, members)])
-    for start, end in pairwise(starts):
-        samples[:, start:end].sort()
-    return _between_sorted(samples, starts, np.asarray(pairs))
+    nodes, starts = np.concatenate(members), np.cumsum([0, *map(len, members)])
+
+    def work(rows: slice) -> np.ndarray:
+        samples = channels[rows].take(nodes, axis=1)
+        for start, end in pairwise(starts):
+            samples[:, start:end].sort()
+        return _between_sorted(samples, starts, np.asarray(pairs))
+
+    return np.hstack(split_range(work, len(channels), 4 * len(nodes)))
 
 
 @kernel

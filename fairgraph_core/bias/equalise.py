@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from fairgraph_core._utils.arrays import stable_order
 from fairgraph_core.graph.encoding import as_numbers, is_category
 
 
@@ -56,10 +57,10 @@ def _donors(
 ) -> np.ndarray:
     """For each node, a node whose value it takes."""
     pooled = np.concatenate(members)
-    pooled = pooled[np.argsort(values[pooled])]
+    pooled = pooled[stable_order(values[pooled])]
     donors = np.arange(len(values))
     for nodes in members:
-        ranked = nodes[np.argsort(ranking[nodes], kind="stable")]
+        ranked = nodes[stable_order(ranking[nodes])]
         donors[ranked] = pooled[matching_quantiles(len(nodes), len(pooled))]
     if strength < 1:
         wanted = values[pooled] + strength * (values[donors[pooled]] - values[pooled])

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import reduce
 from itertools import groupby
 from operator import add, itemgetter
 
 import numpy as np
 import pandas as pd
 
+from fairgraph_core._utils.arrays import turned
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.columns import Column, ColumnMeter
@@ -24,6 +25,7 @@ from fairgraph_core.graph.propagation import Operator, blend, propagate
 _BLOCK_WIDTH = 32
 _BLOCK_FIGURES = 8_000_000  # With very many pairs of groups, blocks are narrower.
 _RESEATINGS = 5
+_SETTLED = 8  # Standard deviations from the limit, beyond which no further reseating is needed.
 _KEPT_ALIVE_MARGIN = 0.1
 
 
@@ -114,18 +116,18 @@ class Meter:
         """Whether structural bias is clearly higher than with people seated at random."""
         if not structural.grades.any():
             return Grade.NO
-        seatings = np.empty((_RESEATINGS, len(self.order)), dtype=np.int32)
-        for kind in np.unique(kinds := self.graph.kind_codes[self.order]):
-            for seating in seatings:
-                seating[self.order[kinds == kind]] = self.rng.permutation(self.order[kinds == kind])
-        total = sum(
-            np.mean(map_threads(partial(self._reseated, block.values), seatings), axis=0)
-            for block in self._blocks(self.graph.attributes, progress)
-        )
-        by_chance = total / self.graph.attributes.shape[1]
         # Where bias is slight, a tenth of it is less than its own noise.
-        noise = structural.floor - structural.mean
-        excess = structural.value - by_chance - np.maximum(_KEPT_ALIVE_MARGIN * by_chance, noise)
+        noise, found = structural.floor - structural.mean, []
+        for done in range(_RESEATINGS):
+            found.append(
+                self._reseated(portion(progress, done / _RESEATINGS, (done + 1) / _RESEATINGS))
+            )
+            by_chance = np.mean(found, axis=0)
+            excess = (
+                structural.value - by_chance - np.maximum(_KEPT_ALIVE_MARGIN * by_chance, noise)
+            )
+            if (np.abs(excess) > _SETTLED * structural.spread)[structural.grades > 0].all():
+                break
         higher = grades(excess > 0, np.abs(excess) < structural.spread)
         return Grade(np.minimum(structural.grades, higher).max())
 
@@ -150,9 +152,9 @@ class Meter:
             for block in self._blocks(attributes, progress):
                 hops = propagate(self.operator, block.values, self.settings.hops)
                 if by_hop is not None:
-                    found = map_threads(partial(self._observed, members=self.members), hops[1:])
+                    found = [self._observed(hop, self.members) for hop in hops[1:]]
                     np.add.at(by_hop.T, block.owners, np.transpose(found))
-                blended = np.ascontiguousarray(blend(hops, self.settings.hop_weights).T)
+                blended = turned(blend(hops, self.settings.hop_weights))
                 distances = map_threads(self.shuffles.distances, blended)
                 yield from zip(block.owners, distances, strict=True)
 
@@ -166,14 +168,19 @@ class Meter:
             report(progress, index * self._width / channels, "Measuring bias")
             yield block
 
-    def _reseated(self, values: np.ndarray, seating: np.ndarray) -> np.ndarray:
-        """Each pair's W₁ summed over the channels, with person `seating[i]` at node i."""
-        hops = propagate(self.operator, values.take(seating, axis=0), self.settings.hops)
-        members = self._members(self.groups.codes[seating], np.arange(len(seating)))
-        return self._observed(blend(hops, self.settings.hop_weights), members).sum(axis=1)
+    def _reseated(self, progress: Progress | None) -> np.ndarray:
+        """Each pair's structural bias, with the nodes of each kind reseated at random."""
+        seating = np.empty_like(self.order)
+        for kind in np.unique(kinds := self.graph.kind_codes[self.order]):
+            seating[self.order[kinds == kind]] = self.rng.permutation(self.order[kinds == kind])
+        members, total = self._members(self.groups.codes[seating], np.arange(len(seating))), 0
+        for block in self._blocks(self.graph.attributes, progress):
+            hops = propagate(self.operator, block.values.take(seating, axis=0), self.settings.hops)
+            total += self._observed(blend(hops, self.settings.hop_weights), members).sum(axis=1)
+        return np.asarray(total) / self.graph.attributes.shape[1]
 
     def _observed(self, values: np.ndarray, members: list[np.ndarray]) -> np.ndarray:
-        return pairwise_wasserstein(np.ascontiguousarray(values.T), members, self.shuffles.pairs)
+        return pairwise_wasserstein(turned(values), members, self.shuffles.pairs)
 
     def _members(self, codes: np.ndarray, order: np.ndarray) -> list[np.ndarray]:
         ordered = codes[order]

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from fairgraph_core._utils.threads import kernel
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph import AttributedGraph
 
@@ -11,17 +12,10 @@ _FAR = 3.0  # In standard deviations.
 _UNEVEN_FROM = 1.25
 
 
-def count_by_pair(edges: np.ndarray, codes: np.ndarray, groups: int) -> np.ndarray:
-    """A symmetric groups × groups count of edges. Ends of unknown group (−1) are left out."""
-    ends = codes[edges]
-    first, second = ends[(ends >= 0).all(axis=1)].T
-    counts = np.bincount(first * groups + second, minlength=groups**2).reshape(groups, groups)
-    return counts + counts.T - np.diag(counts.diagonal())
-
-
 def mixing_table(graph: AttributedGraph, groups: MeasuredGroups) -> pd.DataFrame:
     """The number of edges within and between the groups."""
-    counts = count_by_pair(graph.edges, groups.codes, len(groups.names))
+    counts = _count_ends(graph.adjacency.indptr, graph.adjacency.indices, groups.codes)
+    counts[np.diag_indices_from(counts)] //= 2
     return pd.DataFrame(counts, index=groups.names, columns=groups.names)
 
 
@@ -59,7 +53,7 @@ def _stands_out(graph: AttributedGraph, groups: MeasuredGroups, edges: pd.DataFr
     Its mean and variance under shuffling are known exactly (Cliff and Ord's join counts).
     """
     known = (groups.codes >= 0).astype(np.float32)
-    degrees = (graph.adjacency.astype(bool) @ known)[groups.known].astype(np.float64)
+    degrees = (graph.adjacency @ known)[groups.known].astype(np.float64)
     count, touching = degrees.sum() / 2, (degrees * (degrees - 1)).sum()
     sizes = groups.sizes.astype(np.float64)
     # The chance that two, three and four people drawn in turn are all of each group.
@@ -94,3 +88,14 @@ def group_table(
 def _edge_ends(mixing: pd.DataFrame) -> np.ndarray:
     counts = mixing.to_numpy()
     return counts + np.diag(counts.diagonal())
+
+
+@kernel
+def _count_ends(starts: np.ndarray, neighbours: np.ndarray, codes: np.ndarray) -> np.ndarray:
+    """How many entries of the adjacency join each pair of groups. Code −1 goes in a spare last."""
+    counts = np.zeros((codes.max() + 2, codes.max() + 2), dtype=np.int64)
+    for node in range(len(codes)):
+        own = counts[codes[node]]
+        for entry in range(np.uintp(starts[node]), np.uintp(starts[node + 1])):
+            own[codes[np.uintp(neighbours[entry])]] += 1
+    return counts[:-1, :-1].copy()

@@ -1,15 +1,17 @@
 """How well the group can be told from all attributes together, which no one distance shows."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 from scipy.special import ndtri
 
+from fairgraph_core._utils.linear_algebra import principal_axes
+from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias import forest
 from fairgraph_core.bias.noise import Grade, grades
 from fairgraph_core.graph.encoding import encode_for_training, has_indicators, rare_levels
+from fairgraph_core.graph.propagation import Operator, propagate
 
 SAMPLE_SIZE = 20_000
 GUESSABLE_FROM = 0.6
@@ -56,7 +58,7 @@ class Guesses:
 
 def guess_groups(
     attributes: pd.DataFrame,
-    operator: sparse.csr_array,
+    operator: Operator,
     hops: int,
     members: list[np.ndarray],
     rate: float,
@@ -91,21 +93,12 @@ def guess_groups(
     return Guesses(own, spread, error, 0.5 - ndtri(rate / tries) * error)
 
 
-def _hops(
-    values: np.ndarray, operator: sparse.csr_array, hops: int, nodes: np.ndarray
-) -> list[np.ndarray]:
-    """The sample's values after each hop. In float64, the order of a sum cannot move a tree."""
+def _hops(values: np.ndarray, operator: Operator, hops: int, nodes: np.ndarray) -> list[np.ndarray]:
+    """The sample's values after each hop. The order of a sum must not move a tree."""
     if values.shape[1] > _MOST_SPREAD_CHANNELS:
-        own = values[nodes]
-        own = own if len(own) >= own.shape[1] else own.T
-        axes = np.linalg.eigh(own.T @ own)[1][:, -_MOST_SPREAD_CHANNELS:].astype(np.float64)
-        axes = axes if len(axes) == values.shape[1] else np.linalg.qr(own @ axes[:, ::-1])[0]
-        values = np.vstack([block @ axes for block in np.array_split(values, 64)])
-    values, found = values.astype(np.float64), []
-    for _ in range(hops - 1):
-        values = operator @ values
-        found.append(values[nodes])
-    return [each.astype(np.float32) for each in (*found, operator[nodes] @ values)]
+        axes = principal_axes(values[nodes], _MOST_SPREAD_CHANNELS).astype(np.float64)
+        values = np.vstack(map_threads(lambda rows: rows @ axes, np.array_split(values, 64)))
+    return [hop[nodes] for hop in propagate(replace(operator, exact=True), values, hops)[1:]]
 
 
 def _shares_of_others(

@@ -4,11 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairgraph_core._utils.arrays import stable_order
+from fairgraph_core._utils.intrinsics import count_bits
 from fairgraph_core._utils.threads import kernel
 
 _WORD = 32
-# Sums stay in float32, which is twice as fast, only for as long as they stay accurate.
-_RUN = 1024
+_LEAST_STOPS = 2048
+_WIDE_GAPS = 512  # A gap is wide if fewer than this many would span the middle half of the values.
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Shuffles:
 
     def distances(self, channel: np.ndarray, levels: bool = False) -> Distances:
         """A channel's W₁. With `levels` it holds codes, and W₁ is summed over their indicators."""
-        order = np.argsort(channel)
+        order = stable_order(channel)
         return self.of_sorted(order, channel.take(order)[None], levels)[0]
 
     def of_sorted(
@@ -145,28 +147,34 @@ def _merged(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarr
 def _add_areas(
     values: np.ndarray, is_first: np.ndarray, splits: np.ndarray, share: float, areas: np.ndarray
 ) -> None:
-    """The area between the first part's running count and its fair share, for every split."""
-    gaps, count, observed = np.empty(len(values) - 1, dtype=np.float32), 0, 0.0
-    for at in range(len(gaps)):
-        count += is_first[at]
-        gap = values[at + 1] - values[at]
-        gaps[at] = gap
-        observed += abs(count - (at + 1) * share) * gap
+    """The area between the first part's running count and its fair share, for every split.
+
+    The observed area is exact. Where thousands of values lie close, the shuffles' counts are read
+    only every few people, which moves their areas by about a part in a thousand.
+    """
+    size, count, observed = len(values), 0, 0.0
+    stride, wide = (
+        max(size // _LEAST_STOPS, 1),
+        (values[3 * size // 4] - values[size // 4]) / _WIDE_GAPS,
+    )
+    stops, widths, found = np.empty(size, dtype=np.intp), np.empty(size), 0
+    last_stop, covered = 0, values[0]
+    for seen in range(1, size):
+        count += is_first[seen - 1]
+        gap = values[seen] - values[seen - 1]
+        observed += abs(count - seen * share) * gap
+        if gap > 0 and (seen - last_stop >= stride or gap > wide or size - seen <= stride):
+            stops[found], widths[found] = seen, values[seen] - covered
+            last_stop, covered, found = seen, values[seen], found + 1
     areas[0] = observed
-    masks = np.empty(_WORD, dtype=np.uint32)
-    for bit in range(_WORD):
-        masks[bit] = 1 << bit
+    counts = np.empty(_WORD, dtype=np.int32)
     for word, split in enumerate(splits):
-        seen = np.zeros(_WORD, dtype=np.float32)
-        for start in range(0, len(gaps), _RUN):
-            area = np.zeros(_WORD, dtype=np.float32)
-            for at in range(start, min(start + _RUN, len(gaps))):
-                packed, step, expected = split[at], gaps[at], np.float32((at + 1) * share)
-                for bit in range(len(masks)):
-                    seen[bit] += np.float32(np.uint32(packed & masks[bit]) != 0)
-                    area[bit] += abs(seen[bit] - expected) * step
-            for bit in range(_WORD):
-                areas[1 + word * _WORD + bit] += area[bit]
+        own, counts[:], start = areas[1 + word * _WORD : 1 + (word + 1) * _WORD], 0, 0
+        for stop in range(found):
+            count_bits(split, start, stops[stop], counts)
+            start, width = stops[stop], widths[stop]
+            for bit in range(len(counts)):
+                own[bit] += abs(counts[bit] - start * share) * width
 
 
 @kernel
@@ -175,13 +183,11 @@ def _add_level_gaps(
 ) -> None:
     """How far the first part's count of each level is from its fair share, for every split."""
     seen, start = np.zeros(len(areas), dtype=np.int32), int(np.searchsorted(codes, 0))
-    for at in range(start, len(codes)):
-        seen[0] += is_first[at]
-        for word in range(len(splits)):
-            packed, counts = splits[word, at], seen[1 + word * _WORD : 1 + (word + 1) * _WORD]
-            for bit in range(len(counts)):
-                counts[bit] += (packed >> bit) & 1
-        if at + 1 == len(codes) or codes[at + 1] != codes[at]:
+    for end in range(start + 1, len(codes) + 1):
+        seen[0] += is_first[end - 1]
+        if end == len(codes) or codes[end] != codes[start]:
+            for word, words in enumerate(splits):
+                count_bits(words, start, end, seen[1 + word * _WORD :])
             for split in range(len(areas)):
-                areas[split] += abs(seen[split] - (at + 1 - start) * share)
-            seen[:], start = 0, at + 1
+                areas[split] += abs(seen[split] - (end - start) * share)
+            seen[:], start = 0, end

@@ -10,6 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from fairgraph_core._utils.arrays import turned
+from fairgraph_core._utils.threads import split_range
+
 SCALINGS = ("standard", "minmax", "l2")
 MOST_LEVELS = 50
 """For training, a category keeps this many levels and the rest are pooled."""
@@ -47,7 +50,7 @@ def as_numbers(column: pd.Series) -> np.ndarray:
         return np.where(codes < 0, np.nan, codes)
     if column.dtype.kind == "M":
         column = (column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)
-    return column.to_numpy(dtype=np.float64, na_value=np.nan)
+    return column.to_numpy(dtype=np.float64)
 
 
 class Scale(NamedTuple):
@@ -59,12 +62,17 @@ class Scale(NamedTuple):
     spread: float = 1.0
 
     @classmethod
-    def fit(cls, values: np.ndarray, scaling: str = "standard") -> Scale:
-        """The median for missing values, and the scaling. A constant channel becomes 0."""
+    def fit(cls, values: np.ndarray, scaling: str = "standard", for_later: bool = True) -> Scale:
+        """The median for missing values, here or `for_later`, and the scaling. A constant is 0."""
         missing, fill = np.isnan(values), 0.0
-        if not missing.all():
-            fill = float(np.median(values[~missing]))
-        values = np.where(missing, fill, values)
+        if missing.any() or for_later:
+            known = np.sort(values[~missing])  # Quicker than np.median among many ties.
+            fill = (
+                float(known[(len(known) - 1) // 2 : len(known) // 2 + 1].mean())
+                if len(known)
+                else 0.0
+            )
+            values = np.where(missing, fill, values)
         low, high = float(values.min()), float(values.max())
         if low == high:
             return cls(fill, spread=np.inf)
@@ -77,8 +85,11 @@ class Scale(NamedTuple):
         return cls(fill, unit, values.mean(), values.std())
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        filled = np.where(np.isnan(values), self.fill, values)
-        return (filled / self.unit - self.centre) / self.spread
+        scaled = np.where(np.isnan(values), self.fill, values)
+        scaled /= self.unit
+        scaled -= self.centre
+        scaled /= self.spread
+        return scaled
 
 
 class Channel(NamedTuple):
@@ -122,7 +133,7 @@ class Encoder:
 
         Unless it is `for_training`, it has the channels of `encode`.
         """
-        return cls(tuple(_fit_channels(attributes, "standard", for_training)))
+        return cls(tuple(_fit_channels(attributes, "standard", for_training, for_later=True)))
 
     @property
     def attributes(self) -> list[str]:
@@ -152,7 +163,7 @@ class Encoder:
 
 def scale(values: np.ndarray, scaling: str = "standard") -> np.ndarray:
     """One channel, scaled by its own statistics."""
-    return Scale.fit(values, scaling)(values)
+    return Scale.fit(values, scaling, for_later=False)(values)
 
 
 def encode(attributes: pd.DataFrame, scaling: str = "standard") -> Channels:
@@ -162,13 +173,13 @@ def encode(attributes: pd.DataFrame, scaling: str = "standard") -> Channels:
 
 def encode_in_blocks(attributes: pd.DataFrame, scaling: str, width: int) -> Iterator[Channels]:
     """The channels of `encode`, `width` at a time, so that thousands of levels fit in memory."""
-    channels = _fit_channels(attributes, scaling)
+    channels = iter(_fit_channels(attributes, scaling))
     while block := list(islice(channels, width)):
         yield _gather(block, attributes)
 
 
 def encode_for_training(attributes: pd.DataFrame) -> Channels:
-    return Encoder.fit(attributes).encode(attributes)
+    return _gather(_fit_channels(attributes, "standard", for_training=True), attributes)
 
 
 def count_channels(attributes: pd.DataFrame) -> int:
@@ -211,9 +222,10 @@ def pool_rare_levels(attributes: pd.DataFrame, groups: np.ndarray | None = None)
 
 
 def _fit_channels(
-    attributes: pd.DataFrame, scaling: str, for_training: bool = False
-) -> Iterator[Channel]:
-    for name, column in attributes.items():
+    attributes: pd.DataFrame, scaling: str, for_training: bool = False, for_later: bool = False
+) -> list[Channel]:
+    def fit(task: tuple[Any, pd.Series]) -> Iterator[Channel]:
+        name, column = task
         levels = tuple(column.cat.categories) if is_category(column) else ()
         pools = {level: (level,) for level in levels}
         if for_training and has_indicators(column):
@@ -228,8 +240,16 @@ def _fit_channels(
             channels = [Channel(str(name), name, Scale(0), second, first)]
         for channel in channels:
             if for_training or len(pools) <= 2:
-                channel = channel._replace(scale=Scale.fit(channel.read(column), scaling))
+                channel = channel._replace(
+                    scale=Scale.fit(channel.read(column), scaling, for_later)
+                )
             yield channel
+
+    tasks = list(attributes.items())
+    parts = split_range(
+        lambda part: [each for task in tasks[part] for each in fit(task)], *attributes.shape[::-1]
+    )
+    return [channel for part in parts for channel in part]
 
 
 def _gather(channels: Iterable[Channel], attributes: pd.DataFrame) -> Channels:
@@ -237,7 +257,11 @@ def _gather(channels: Iterable[Channel], attributes: pd.DataFrame) -> Channels:
     names = [channel.attribute for channel in channels]
     columns = {name: attributes[name] for name in dict.fromkeys(names)}
     values = np.empty((len(channels), len(attributes)), dtype=np.float32)
-    for row, channel in zip(values, channels, strict=True):
-        row[:] = channel.scale(channel.read(columns[channel.attribute]))
+
+    def fill(part: slice) -> None:
+        for row, channel in zip(values[part], channels[part], strict=True):
+            row[:] = channel.scale(channel.read(columns[channel.attribute]))
+
+    split_range(fill, *values.shape)
     owners = attributes.columns.get_indexer(names)
-    return Channels(np.ascontiguousarray(values.T), [each.name for each in channels], owners)
+    return Channels(turned(values), [each.name for each in channels], owners)

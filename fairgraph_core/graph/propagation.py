@@ -14,12 +14,16 @@ from fairgraph_core._utils.sparse_products import multiply, row_sums
 
 @dataclass(frozen=True)
 class Operator:
-    """One hop, diag(left) · W · diag(right) + diag(own), over edges with the weights W."""
+    """One hop, diag(left) · W · diag(right) + diag(own), over edges with the weights W.
+
+    An `exact` one is slower, and gives the same bits however the nodes are ordered.
+    """
 
     weights: sparse.csr_array
     left: np.ndarray
     right: np.ndarray
     own: np.ndarray
+    exact: bool = False
 
     @classmethod
     def normalised(
@@ -62,13 +66,7 @@ class Operator:
         >>> Operator.normalised(path, 0.5, self_loops=False) @ np.array([4, 0, 6])
         array([2., 2., 6.], dtype=float32)
         """
-        return multiply(self.weights, values, self.right, self.left, self.own)
-
-    def matrix(self) -> sparse.csr_array:
-        edges = self.weights
-        entries = np.repeat(self.left, np.diff(edges.indptr)) * self.right[edges.indices]
-        spread = sparse.csr_array((entries * edges.data, edges.indices, edges.indptr), edges.shape)
-        return spread + sparse.diags_array(self.own, format="csr")
+        return multiply(self.weights, values, self.right, self.left, self.own, self.exact)
 
 
 def propagate(operator: Operator, values: np.ndarray, hops: int) -> list[np.ndarray]:

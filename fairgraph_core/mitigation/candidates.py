@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from fairgraph_core._utils.linear_algebra import principal_axes
 from fairgraph_core._utils.sparse_products import gathered
 from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph import AttributedGraph, adjacency_from_edges
 from fairgraph_core.graph.ties import entries
-from fairgraph_core.mitigation.linear_algebra import principal_axes
 
 _COMPONENTS = 12
 _CELL_SIZE = 256
@@ -88,14 +88,6 @@ class Pairs:
         """The edges once these pairs have been flipped."""
         linked = self.linked_after(flips)
         return np.column_stack([self.first[linked], self.second[linked]])
-
-
-def descending(values: np.ndarray) -> np.ndarray:
-    """A stable argsort of positive values, as one sort of integers, which is ten times quicker."""
-    keys = (~values.astype(np.float32).view(np.uint32)).astype(np.uint64) << 32
-    keys |= np.arange(len(values), dtype=np.uint64)
-    keys.sort()
-    return keys.astype(np.uint32)
 
 
 def between_joined_kinds(

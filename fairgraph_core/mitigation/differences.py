@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.bias.mixing import count_by_pair
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import as_numbers, is_category
 
@@ -68,7 +67,9 @@ def edges_by_pair(graph: AttributedGraph, added: np.ndarray, removed: np.ndarray
     first, second = np.triu_indices(len(names))
     table = pd.DataFrame({"first": names[first], "second": names[second]})
     for column, edges in {"before": graph.edges, "added": added, "removed": removed}.items():
-        table[column] = count_by_pair(edges, codes, len(names))[first, second]
+        lower, higher = np.sort(codes[edges], axis=1).T
+        counts = np.bincount(lower * len(names) + higher, minlength=len(names) ** 2)
+        table[column] = counts[first * len(names) + second]
     return table
 
 

@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from fairgraph_core._utils.linear_algebra import principal_axes
 from fairgraph_core.graph.propagation import Operator, propagate
-from fairgraph_core.mitigation.linear_algebra import principal_axes
 
 MOST_CHANNELS = 32
 _LARGEST_VALUE = 5.0  # In standard deviations, so that a few outliers do not attract every flip.

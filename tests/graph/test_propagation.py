@@ -25,7 +25,7 @@ def test_hops_match_dense_powers_and_isolated_nodes_keep_their_values():
 def test_self_loops_with_alpha_one_give_the_gcn_operator():
     graph = awkward_graph(1)
     index, weights = gcn_norm(graph.to_pyg().edge_index, num_nodes=graph.node_count)
-    ours = Operator.normalised(graph.adjacency).matrix().toarray()
+    ours = Operator.normalised(graph.adjacency) @ np.eye(graph.node_count)
     torch.testing.assert_close(torch.tensor(ours), to_dense_adj(index, edge_attr=weights)[0])
 
 

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from fairgraph_core._utils.arrays import stable_order, turned
 from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.distance import pairwise_wasserstein
 from fairgraph_core.graph.propagation import Operator, blend, propagate
-from fairgraph_core.mitigation.candidates import Pairs, descending
+from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.task import Task
 
 _SHARES_OF_BUDGET = (0.0, 0.125, 0.25, 0.5, 1.0)
@@ -29,7 +30,7 @@ class Ranking:
         moved = np.flatnonzero(np.abs(delta) > 1e-6)
         moves = delta[moved]
         moves /= np.where(moves > 0, delta.max(initial=0), delta.min(initial=0))
-        order = descending(moves)
+        order = stable_order(-moves)
         return cls(moved[order], moves[order])
 
     def count_above(self, threshold: float) -> int:
@@ -53,9 +54,7 @@ def best_threshold(
         weights = pairs.graphs(pairs.linked_after(ranking.pairs[:count]))[0]
         operator = Operator.normalised(weights, settings.alpha, settings.self_loops)
         spread = blend(propagate(operator, values, settings.hops), settings.hop_weights)
-        distances = pairwise_wasserstein(
-            np.ascontiguousarray(spread.T), groups.members, groups.pairs
-        )
+        distances = pairwise_wasserstein(turned(spread), groups.members, groups.pairs)
         return distances.mean(axis=1).max()
 
     wanted = (int(share * min(most, len(ranking.pairs))) for share in _SHARES_OF_BUDGET)

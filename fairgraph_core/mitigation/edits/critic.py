@@ -1,8 +1,12 @@
 """One small critic per channel, all evaluated in one batched product."""
 
+from collections.abc import Sequence
+
 import torch
 from torch import Tensor
 from torch.optim.rmsprop import rmsprop
+
+_CACHED_UNITS = 500_000
 
 
 class Critics:
@@ -39,13 +43,20 @@ class Critics:
     def parameters(self) -> list[Tensor]:
         return [self.hidden, self.offsets, self.output]
 
-    def gaps(self, hop_vectors: Tensor, contrasts: Tensor) -> Tensor:
-        """Each channel's distance, from channels × hops × nodes and nodes × contrasts."""
-        inputs = self.hidden.shape[2]
-        units = torch.baddbmm(
-            self.offsets / self.clip, self.hidden / (self.clip * inputs), hop_vectors
-        )
-        return (units.tanh_() @ contrasts * self.output).mean(dim=(1, 2)) / self.clip
+    def gaps(self, hop_vectors: Sequence[Tensor], scale: Tensor, contrasts: Tensor) -> Tensor:
+        """Each channel's distance, given its `scale` and nodes × contrasts.
+
+        The channels come in blocks of channels × hops × nodes. A few at a time stay in the cache.
+        """
+        _, width, inputs = self.hidden.shape
+        few = len(scale) if contrasts.is_cuda else max(_CACHED_UNITS // (width * len(contrasts)), 1)
+        blocks = [part for block in hop_vectors if len(block) for part in block.split(few)]
+        hidden = self.hidden * scale[:, None, None] / (self.clip * inputs)
+        layers = (each.split(list(map(len, blocks))) for each in (self.offsets / self.clip, hidden))
+        pooled = [
+            torch.baddbmm(*each).tanh_() @ contrasts for each in zip(*layers, blocks, strict=True)
+        ]
+        return (torch.cat(pooled) * self.output).mean(dim=(1, 2)) / self.clip
 
     @torch.no_grad()
     def ascend(self, gradients: list[Tensor]) -> None:

@@ -1,6 +1,7 @@
 """L, the distance between the groups' hop vectors, as a function of θ and Ã."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,8 +17,13 @@ from fairgraph_core.mitigation.edits.soft_graph import SoftGraph
 
 _MOST_BATCHES = 8
 
-Batch = tuple[Tensor, Tensor]
-"""Nodes, and for each contrast their weights in it."""
+
+class Batch(NamedTuple):
+    """Nodes, their weights in each contrast, and their resting channels × hops × nodes."""
+
+    nodes: Tensor
+    contrasts: Tensor
+    resting: Tensor
 
 
 class Objective:
@@ -44,12 +50,10 @@ class Objective:
 
         probe = _probe(groups)
         self._probe_weights = self._tensor(np.full(probe.shape[1], 1 / probe.shape[1], np.float32))
-        self._steering = self._tensor(np.hstack([probe, channels.values[:, steering]]))
-        self._resting = [self._tensor(channels.values[:, ~steering])]
-        if steering.all():
-            self._resting *= settings.hops + 1
-        else:
-            self._resting += self._graph.propagate(self.original, self._resting[0])
+        self._steering = self._tensor(
+            np.hstack([probe, channels.values.compress(steering, axis=1)])
+        )
+        self._resting = channels.values.compress(~steering, axis=1)
         owners = np.concatenate([channels.owners[steering], channels.owners[~steering]])
         self._owners = self._tensor(owners)
         self.critics = Critics(
@@ -75,7 +79,10 @@ class Objective:
             np.array_split(nodes, count) if len(nodes) > count * max(least, 1) else [nodes] * count
             for nodes in members
         ]
-        return [self._batch(list(batch)) for batch in zip(*parts, strict=True)]
+        hops = [self._tensor(self._resting)]
+        if self._resting.size:
+            hops += self._graph.propagate(self.original, hops[0])
+        return [self._batch(list(batch), hops) for batch in zip(*parts, strict=True)]
 
     def spread(self, weights: Tensor) -> Sequence[Tensor]:
         """The probe and the steering channels after 1 … H hops over Ã."""
@@ -85,24 +92,24 @@ class Objective:
         self, theta: Tensor, spread: Sequence[Tensor], batch: Batch
     ) -> tuple[Tensor, Tensor]:
         """The sum of the attributes' distances, and the probe's."""
-        nodes, contrasts = batch
         hops = [
-            torch.cat([embedding(nodes, part, sparse=part.is_leaf) for part in parts], dim=1).T
-            for parts in zip([self._steering, *spread], self._resting, strict=True)
+            embedding(batch.nodes, hop, sparse=hop.is_leaf).T for hop in (self._steering, *spread)
         ]
         probes = len(self._probe_weights)
         # P̃ XΘ = (P̃ X) Θ, so θ can wait until after the sparse products.
         scale = torch.cat([theta.new_ones(probes), theta.index_select(0, self._owners)])
-        gaps = self.critics.gaps(torch.stack(hops, dim=1) * scale[:, None, None], contrasts)
+        gaps = self.critics.gaps([torch.stack(hops, dim=1), batch.resting], scale, batch.contrasts)
         return gaps[probes:].sum(), gaps[:probes] @ self._probe_weights
 
-    def _batch(self, members: list[np.ndarray]) -> Batch:
+    def _batch(self, members: list[np.ndarray], resting: list[Tensor]) -> Batch:
         """Each group against the mean of the others. Two groups need only one contrast."""
         nodes, count = np.sort(np.concatenate(members)), len(members)
         means = np.eye(count)[self._groups.codes[nodes]] / [len(each) for each in members]
         contrasts = means - (means.sum(axis=1, keepdims=True) - means) / (count - 1)
         contrasts = contrasts[:, : len(self._probe_weights)].astype(np.float32)
-        return self._tensor(nodes), self._tensor(contrasts)
+        rows = self._tensor(nodes)
+        own = torch.stack([hop.index_select(0, rows).T for hop in resting], dim=1)
+        return Batch(rows, self._tensor(contrasts), own)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(np.ascontiguousarray(array)).to(self._device)

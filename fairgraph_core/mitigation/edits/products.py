@@ -30,7 +30,8 @@ class OnProcessor:
         """Ã and, if that differs, its transpose."""
 
         def times(weights: sparse.csr_array, *tensors: Tensor) -> Tensor:
-            return torch.from_numpy(multiply(weights, *(each.detach().numpy() for each in tensors)))
+            values, before, after = (each.detach().numpy() for each in tensors)
+            return torch.from_numpy(multiply(weights, values, before, after))
 
         return [
             Matrix(torch.from_numpy(strengths_of(each))[:, None], partial(times, each))

@@ -88,4 +88,4 @@ class _Propagate(torch.autograd.Function):
 
 
 def _row_dots(first: Tensor, second: Tensor) -> Tensor:
-    return (first * second).sum(dim=1, keepdim=True)
+    return (first * second) @ first.new_ones(first.shape[1], 1)

@@ -6,10 +6,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from fairgraph_core._utils.linear_algebra import matrix_power
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.equalise import matching_quantiles
-from fairgraph_core.mitigation.linear_algebra import matrix_power
 
 DITHER = 0.01
 """The width of the noise that parts equal rows, in standard deviations.

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fairgraph_core._utils.arrays import stable_order
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core._utils.threads import kernel
-from fairgraph_core.mitigation.candidates import Pairs, descending
+from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.stand_in import as_seen
 from fairgraph_core.mitigation.task import Remarks, Task
 from fairgraph_core.mitigation.transport.aiming import Aim, chance_of_yes
@@ -104,7 +105,7 @@ def _choose(
     sample = gains[::stride]
     shortlist = min(4 * quota // stride, len(sample))
     best = np.flatnonzero(gains >= max(np.partition(sample, -shortlist)[-shortlist], 1e-30))
-    best = best[descending(gains[best])]
+    best = best[stable_order(-gains[best])]
     allowance = np.maximum(degrees * _ROUND_SHARE_OF_DEGREE, 1).astype(np.int32)
     chosen = best[_within_allowance(pairs.first[best], pairs.second[best], allowance)][:quota]
     return chosen[: np.searchsorted(gains[chosen].cumsum(), most_gain) + 1]

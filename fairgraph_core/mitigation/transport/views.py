@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fairgraph_core.mitigation.linear_algebra import matrix_power
+from fairgraph_core._utils.linear_algebra import matrix_power
 
 _RIDGE = 0.1  # Keeps whitening from magnifying directions with next to no variance.
 _COVARIANCE_VIEWS = 4

@@ -7,8 +7,8 @@ _SAMPLE = 20_000
 
 def principal_axes(values: np.ndarray, count: int) -> np.ndarray:
     """The leading principal axes (as columns), from evenly spaced rows of a large matrix."""
-    sample = values[:: -(-len(values) // _SAMPLE)].astype(np.float64)
-    sample -= sample.mean(axis=0)
+    sample = values[:: -(-len(values) // _SAMPLE)]
+    sample = sample - sample.mean(axis=0, dtype=np.float64).astype(sample.dtype)
     if count < len(sample) < sample.shape[1]:  # The rows span fewer directions than there are.
         axes = sample.T @ np.linalg.eigh(sample @ sample.T)[1][:, ::-1][:, :count]
         return np.linalg.qr(axes)[0].astype(np.float32)
