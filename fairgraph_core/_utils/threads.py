@@ -19,7 +19,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _USABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 CORES = min(_USABLE or 1, 8)
 _HELPERS = ThreadPoolExecutor(max(CORES - 1, 1), "fairgraph")
-_LEAST_WORK = 200_000  # Below this many operations, handing work over costs more than it saves.
+_LEAST_WORK = 500_000  # Below this many operations, handing work over costs more than it saves.
 _MOST_PARTS = 8  # The same on any machine, so that sums over the parts are too.
 
 

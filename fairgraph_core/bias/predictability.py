@@ -116,7 +116,8 @@ def _shares_of_others(
 
 def _ridge_scores(inputs: np.ndarray, codes: np.ndarray) -> np.ndarray:
     features = inputs - inputs.mean(axis=0)
-    features = (features / np.maximum(features.std(axis=0), 1e-6)).clip(-5, 5)
+    features /= np.maximum(np.sqrt(np.einsum("nc,nc->c", features, features) / len(codes)), 1e-6)
+    features.clip(-5, 5, out=features)
     strength = 100 + features.shape[1]
     if features.shape[1] > len(features):  # The same regression, within the span of the rows.
         features = np.linalg.qr(features.T)[1].T

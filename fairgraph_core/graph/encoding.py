@@ -82,7 +82,9 @@ class Scale(NamedTuple):
             return cls(fill, unit, low / unit, np.ptp(values))
         if scaling == "l2":
             return cls(fill, unit, 0.0, np.sqrt(np.square(values).sum()))
-        return cls(fill, unit, values.mean(), values.std())
+        centre = values.mean()
+        values -= centre
+        return cls(fill, unit, centre, np.sqrt(np.einsum("n,n", values, values) / len(values)))
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         scaled = np.where(np.isnan(values), self.fill, values)

@@ -35,7 +35,11 @@ class Pairs:
     def of(cls, graph: AttributedGraph, candidates: np.ndarray) -> "Pairs":
         candidates = between_joined_kinds(graph.adjacency, graph.kind_codes, candidates)
         both = 2 * graph.adjacency + adjacency_from_edges(candidates, graph.node_count)
-        both = sparse.triu(both, format="csr")
+        both.data *= (
+            np.repeat(np.arange(graph.node_count, dtype=np.int32), np.diff(both.indptr))
+            < both.indices
+        )
+        both.eliminate_zeros()
         pairs = cls(both, both.data >= 2)
         if graph.ties is None or graph.is_plain:
             return pairs

@@ -8,7 +8,7 @@ import numpy as np
 
 from fairgraph_core._utils.linear_algebra import matrix_power
 from fairgraph_core._utils.progress import Progress, report
-from fairgraph_core._utils.threads import map_threads
+from fairgraph_core._utils.threads import kernel, map_threads
 from fairgraph_core.bias.equalise import matching_quantiles
 
 DITHER = 0.01
@@ -19,7 +19,7 @@ A map sends equal rows to one place, so without it a 0/1 column could move only 
 
 _DIRECTIONS_PER_ROUND = 32
 _STEP = 0.5
-_KNOTS = 129
+_KNOTS = 2**7 + 1
 
 
 @dataclass(frozen=True)
@@ -91,8 +91,22 @@ def _way_to_pooled(line: np.ndarray, parts: list[slice]) -> tuple[list[np.ndarra
     pooled, moves = np.sort(line), np.empty_like(line)
     tables = [quantile_table(np.sort(line[part]), pooled) for part in parts]
     for part, table in zip(parts, tables, strict=True):
-        moves[part] = np.interp(line[part], *table)
+        _interpolate(line[part], table, moves[part])
     return tables, moves
+
+
+@kernel
+def _interpolate(line: np.ndarray, table: np.ndarray, moves: np.ndarray) -> None:
+    """`np.interp` within the table, without branches, which unsorted values mispredict."""
+    places = table[0]
+    for node in range(len(line)):
+        low, step = 0, (_KNOTS - 1) // 2
+        while step:
+            low += step * (places[np.uintp(low + step)] <= line[node])
+            step //= 2
+        width = places[low + 1] - places[low]
+        share = (line[node] - places[low]) / width if width > 0 else 1
+        moves[node] = table[1, low] + share * (table[1, low + 1] - table[1, low])
 
 
 def _gaussian_maps(points: np.ndarray, parts: list[slice]) -> tuple[np.ndarray, np.ndarray]:

@@ -139,9 +139,10 @@ def fit_marks(old: OldColumn, guide: np.ndarray, groups: int) -> np.ndarray:
         np.maximum.at(limits, (old.codes[movers], levels), _attachments(guide[movers], levels))
         return limits
     marks = np.zeros((groups, _MOST_RANKS), dtype=np.float32)
-    for group in np.unique(old.codes[present]):
-        own = guide[present & (old.codes == group), 0]
-        marks[group] = np.quantile(own, (np.arange(_MOST_RANKS) + 0.5) / _MOST_RANKS)
+    shares = (np.arange(_MOST_RANKS) + 0.5) / _MOST_RANKS
+    for group in np.flatnonzero(np.bincount(old.codes[present])):
+        own = np.sort(guide[present & (old.codes == group), 0])
+        marks[group] = np.interp(shares * (len(own) - 1), np.arange(len(own)), own)
     return marks
 
 

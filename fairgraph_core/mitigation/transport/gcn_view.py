@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from fairgraph_core._utils.sparse_products import pair_products, side_by_side
-from fairgraph_core.graph.propagation import Operator, strengths_of
+from fairgraph_core.graph.propagation import Operator
 from fairgraph_core.mitigation.candidates import Pairs
 
 
@@ -19,7 +19,7 @@ class GcnView:
         """`flipped` is the transpose of the weights. The gradient needs it if they are directed."""
         operator = Operator.normalised(weights)
         self._back = operator if flipped is None else replace(operator, weights=flipped)
-        self._degrees = strengths_of(weights)[:, None] + 1
+        self._degrees = 1 / operator.own[:, None]
         once = operator @ values
         self._hops = [values, once, operator @ once]
         self.features = side_by_side([*self._hops, np.log(self._degrees)])
