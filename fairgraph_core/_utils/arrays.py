@@ -1,6 +1,7 @@
-"""Ordering and turning large arrays, several times as quickly as NumPy's general ways do."""
+"""Ordering, turning and thinning large arrays, more quickly than the general ways do."""
 
 import numpy as np
+from scipy import sparse
 
 from fairgraph_core._utils.threads import kernel, split_range
 
@@ -33,6 +34,14 @@ def turned(values: np.ndarray) -> np.ndarray:
         min(values.shape),
     )
     return found
+
+
+def with_entries(matrix: sparse.csr_array, kept: np.ndarray) -> sparse.csr_array:
+    """A copy that has only the stored entries for which `kept` is true."""
+    fewer = matrix.copy()
+    fewer.data *= kept
+    fewer.eliminate_zeros()
+    return fewer
 
 
 @kernel

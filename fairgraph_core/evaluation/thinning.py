@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from scipy import sparse
 
+from fairgraph_core._utils.arrays import with_entries
 from fairgraph_core.evaluation.models.training import Exercise
 from fairgraph_core.metrics.shared_luck import KEPT_SHARE, ROUNDS
 
@@ -19,8 +19,4 @@ def thinned(exam: Exercise, nodes: np.ndarray) -> Iterator[tuple[Exercise, np.nd
     for _ in range(ROUNDS):
         stays = (rng.random(len(nodes)) < KEPT_SHARE)[nodes]
         kept = np.repeat(stays, np.diff(edges.indptr)) & stays[edges.indices]
-        weights = sparse.csr_array(
-            (edges.data * kept, edges.indices, edges.indptr), edges.shape, copy=True
-        )
-        weights.eliminate_zeros()
-        yield replace(exam, weights=weights), stays
+        yield replace(exam, weights=with_entries(edges, kept)), stays

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from fairgraph_core._utils.arrays import with_entries
 from fairgraph_core._utils.linear_algebra import principal_axes
 from fairgraph_core._utils.sparse_products import gathered
 from fairgraph_core._utils.threads import map_threads
@@ -35,11 +36,8 @@ class Pairs:
     def of(cls, graph: AttributedGraph, candidates: np.ndarray) -> "Pairs":
         candidates = between_joined_kinds(graph.adjacency, graph.kind_codes, candidates)
         both = 2 * graph.adjacency + adjacency_from_edges(candidates, graph.node_count)
-        both.data *= (
-            np.repeat(np.arange(graph.node_count, dtype=np.int32), np.diff(both.indptr))
-            < both.indices
-        )
-        both.eliminate_zeros()
+        rows = np.repeat(np.arange(graph.node_count, dtype=np.int32), np.diff(both.indptr))
+        both = with_entries(both, rows < both.indices)
         pairs = cls(both, both.data >= 2)
         if graph.ties is None or graph.is_plain:
             return pairs

@@ -8,7 +8,7 @@ projection to a single logit, so an epoch costs two sparse products of one colum
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from zlib import crc32
 
 import numpy as np
@@ -16,6 +16,7 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
+from fairgraph_core._utils.arrays import with_entries
 from fairgraph_core.evaluation.models.aggregation import Aggregation
 from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.graph.propagation import Operator
@@ -117,14 +118,25 @@ class Backbone(nn.Module):
             self.layers.append(Linears("inner", range(protocol.hidden), *shape))
         self.head = Head("head", self.root_weights, *shape, logits)
 
-    def view(self, values: Tensor, weights: sparse.csr_array) -> View:
-        """Prepare attributes, given as channels × nodes, and their graph."""
+    def view(
+        self, values: Tensor, weights: sparse.csr_array, read: np.ndarray | None = None
+    ) -> View:
+        """Prepare attributes, given as channels × nodes, and their graph.
+
+        If only some nodes' logits will be `read`, the others' are left wrong.
+        """
         if self.architecture.operator is None:
             return View(values, None)
-        aggregate = Aggregation(self.architecture.operator(weights), values.device)
+        operator = self.architecture.operator(weights)
+        aggregate = Aggregation(operator, values.device)
         inputs = aggregate(values)
         if self.architecture.root_weights:
             inputs = torch.cat([inputs, values])
+        if read is not None and not read.all():
+            last = replace(
+                operator, weights=with_entries(weights, np.repeat(read, np.diff(weights.indptr)))
+            )
+            aggregate = Aggregation(last, values.device)
         return View(inputs, aggregate if self.two_hops else None)
 
     def embed(self, inputs: Tensor) -> Tensor:

@@ -46,8 +46,8 @@ class Exercise:
         )  # fmt: skip
         return model.to(self.device)
 
-    def view(self, model: Backbone) -> View:
-        return model.view(self.tensor(self.channels.values.T), self.weights)
+    def view(self, model: Backbone, read: np.ndarray | None = None) -> View:
+        return model.view(self.tensor(self.channels.values.T), self.weights, read)
 
     def label_losses(self, runs: slice = slice(None)) -> Callable[[Tensor], tuple[Tensor, Tensor]]:
         """A function from logits to each run's loss, in training and in validation."""
@@ -110,7 +110,8 @@ class Adam(torch.optim.Adam):
 
 def plain_epochs(exercise: Exercise, model: Backbone) -> Epochs:
     """Train a fused backbone on the labels alone."""
-    view, label_losses = exercise.view(model), exercise.label_losses()
+    labelled = (exercise.folds.training + exercise.folds.validation).any(axis=0)
+    view, label_losses = exercise.view(model, labelled), exercise.label_losses()
     optimiser = Adam(model.parameters(), exercise.protocol)
     while True:
         training, validation = label_losses(model(view))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from fairgraph_core._utils.arrays import stable_order, turned
-from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.bias.distance import pairwise_wasserstein
 from fairgraph_core.graph.propagation import Operator, blend, propagate
 from fairgraph_core.mitigation.candidates import Pairs
@@ -60,6 +59,6 @@ def best_threshold(
     wanted = (int(share * min(most, len(ranking.pairs))) for share in _SHARES_OF_BUDGET)
     thresholds = sorted(set(map(ranking.threshold_for, wanted)), reverse=True)
     counts = [min(ranking.count_above(threshold), most) for threshold in thresholds]
-    biases = np.array(map_threads(structural_bias, counts))
+    biases = np.array([structural_bias(count) for count in counts])
     gains = biases[0] - biases
     return thresholds[int(np.argmax(gains >= _GOOD_ENOUGH * gains.max()))]
