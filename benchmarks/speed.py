@@ -16,6 +16,9 @@ import pandas as pd
 import fairgraph_core as fg
 from benchmarks.graphs import long_graph, table_graph, wide_graph
 from benchmarks.timing import fastest, hop_seconds, in_own_process, peak_gigabytes, print_table
+from fairgraph_core.mitigation.debias import prepare
+from fairgraph_core.selection.search import families
+from fairgraph_core.selection.search.choosing import set_aside
 
 WORK: dict[str, Callable[[fg.AttributedGraph], object]] = {
     "Audit": lambda graph: fg.audit(graph),
@@ -88,14 +91,7 @@ def production() -> None:
         rows.append(
             {"Work": f"{work}: with weights", "Cost": f"{heavier / whole:.2f}× the plain graph"}
         )
-    training = fastest(lambda: fg.compare(graph, backbones="gcn"), 1)
-    searching = fastest(lambda: fg.search(graph, fg.Policy("sp", 0.03, "debiased")), 1)
-    rows.append(
-        {
-            "Work": "A search, with its debiasing",
-            "Cost": f"{searching / training:.1f} five-fold GCNs",
-        }
-    )
+    rows.append({"Work": "A search, beyond its debiasing", "Cost": _search_cost(graph)})
     print_table("On Credit", rows)
 
 
@@ -125,6 +121,20 @@ def _cost(work: str, folder: Path, nodes: int) -> tuple[float, float]:
         run = load if work == "Load" else partial(WORK[work], load())
         seconds = timeit(run, number=repeats) / repeats
     return seconds, peak_gigabytes()
+
+
+def _search_cost(graph: fg.AttributedGraph) -> str:
+    policy, split = fg.Policy("sp", 0.03, "debiased"), set_aside(graph, 0)
+    train = partial(fg.compare, graph, backbones="gcn")
+    before, searching = fastest(train, 2), fastest(partial(fg.search, graph, policy), 1)
+    training = (before + fastest(train, 2)) / 2
+    task = prepare(graph, 0, (), (), None, "cpu", None, split)
+    fits = (partial(family[0].learn, task, None) for family in families.repairs(policy))
+    debiasing = sum(fastest(fit, 1) for fit in fits)
+    return (
+        f"{(searching - debiasing) / training:.1f} five-fold GCNs ({searching:.0f} s, less "
+        f"{debiasing:.0f} s, against {training:.1f} s)"
+    )
 
 
 def _tenfold(work: str, *shapes: tuple[int, int, int]) -> str:

@@ -21,9 +21,17 @@ def excess(bias: pd.DataFrame) -> pd.Series:
 
 
 def by_strength(task: Task) -> list[str]:
-    """The attributes that may be masked: the flagged ones first, and each kind by its excess."""
-    bias = task.bias.assign(excess=excess).drop(list(task.keep))
-    ranked = bias.sort_values(["attribute_flagged", "excess"], ascending=False, kind="stable")
+    """The attributes that may be masked, each kind by its excess.
+
+    The flagged ones lead, and then those in which the groups differ only once they have spread.
+    """
+    bias = task.bias.drop(list(task.keep))
+    spread = bias["structural_flagged"] & ~bias["attribute_flagged"]
+    once_spread = bias["structural_bias"] - bias["structural_floor"]
+    bias = bias.assign(spread=spread, excess=excess(bias).mask(spread, once_spread))
+    ranked = bias.sort_values(
+        ["attribute_flagged", "spread", "excess"], ascending=False, kind="stable"
+    )
     return ranked.index.tolist()
 
 
@@ -35,9 +43,12 @@ def first_in_line(task: Task, line: list[str], count: int) -> list[str]:
 
 def causes(task: Task, masked: list[str]) -> dict[str, str]:
     spared = "outranked" if masked else "none masked"
-    return {
-        name: ("proxy" if flagged else "next in line")
-        if name in masked
-        else (spared if flagged else "unflagged")
-        for name, flagged in task.bias["attribute_flagged"].items()
-    }
+    found = {}
+    for name, bias in task.bias.iterrows():
+        if name not in masked:
+            found[name] = spared if bias["attribute_flagged"] else "unflagged"
+        elif bias["attribute_flagged"]:
+            found[name] = "proxy"
+        else:
+            found[name] = "proxy once spread" if bias["structural_flagged"] else "next in line"
+    return found

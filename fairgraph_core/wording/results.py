@@ -8,6 +8,8 @@ REASONS = {
     "must keep": "A reviewer's decision: it must be kept unchanged.",
     "must mask": "A reviewer's decision: it must be masked.",
     "proxy": "The groups differ in it, and it ranked high enough as a proxy to be masked.",
+    "proxy once spread": "The audit does not flag its own values, but the groups differ "
+    "once it has spread along the edges.",
     "next in line": "The audit does not flag it, but it was next in line for the number of "
     "attributes that was set to be masked.",
     "unflagged": "The audit does not flag it, though the groups may still differ a little in it.",

@@ -89,25 +89,39 @@ class Bench:
         )
 
     def try_family(
-        self, family: list[Method], progress: Progress | None, least_auc: float = 0.0
+        self,
+        family: list[Method],
+        progress: Progress | None,
+        least_auc: float = 0.0,
+        known: Trial | None = None,
     ) -> list[Trial]:
-        """Each member that comes out as a graph of its own, with the tilts that were tried."""
+        """Each member that comes out as a graph of its own, with the tilts that were tried.
+
+        A `known` trial is not made again.
+        """
         trials, seen = [], set()
         fits = self._fits(family, portion(progress, 0.0, 0.2))
         for done, (method, parts) in enumerate(zip(family, fits, strict=True)):
             if (fingerprint := parts[0][1].graph.fingerprint) not in seen:
                 seen.add(fingerprint)
                 start, end = (0.2 + 0.8 * each / len(family) for each in (done, done + 1))
-                further = len(self.task.groups.names) - 1
-                measure = self._measurer(method, parts)
-                trials += close_in(measure, further, portion(progress, start, end), least_auc)
+                measure, part = self._measurer(method, parts), portion(progress, start, end)
+                first = (
+                    known
+                    if known and known.method == method
+                    else measure(self._untilted, portion(part, 0, 0.2))[0]
+                )
+                trials += close_in(measure, first, portion(part, 0.2, 1), least_auc)
         return trials
 
     def try_plain(self, method: Method, progress: Progress | None) -> Trial:
         """A method with no sample weights."""
         (parts,) = self._fits([method], None)
-        untilted = np.zeros((1, len(self.task.groups.names) - 1))
-        return self._measurer(method, parts)(untilted, progress)[0]
+        return self._measurer(method, parts)(self._untilted, progress)[0]
+
+    @property
+    def _untilted(self) -> np.ndarray:
+        return np.zeros((1, len(self.task.groups.names) - 1))
 
     def _fits(
         self, family: list[Method], progress: Progress | None

@@ -110,7 +110,7 @@ def search(
         to_beat = max(
             (each.auc for family in found for each in family if each.has_margin), default=0
         )
-        masking = partial(bench.try_family, least_auc=to_beat - tie)
+        masking = partial(bench.try_family, least_auc=to_beat - tie, known=trials[0])
         found[:0] = run_all(masking, families.masks(task), executor, portion(progress, middle, 0.7))
         if not any(trial.meets for family in found for trial in family):
             tried = families.last_resort(policy)
@@ -178,7 +178,7 @@ def _choose(trials: list[Trial], tie: float) -> Trial:
         )
     if not (meeting := [each for each in trials if each.has_margin]):
         nearest = min(candidates, key=lambda each: each.excess)
-        reach = nearest.excess + (nearest.judged.high - nearest.judged.low) / 8
+        reach = nearest.excess + (nearest.judged.high - nearest.judged.low) / 4  # Within noise.
         meeting = [
             each for each in candidates if each.excess <= reach and each.meets == nearest.meets
         ]

@@ -14,7 +14,8 @@ def nothing() -> Method:
 
 def masks(task: Task) -> list[list[Method]]:
     """Each is tried as it is, and then with sample weights, as those of `repairs` are."""
-    decided, flagged = len(task.mask), task.bias["attribute_flagged"].drop(list(task.keep)).sum()
+    flags = task.bias[["attribute_flagged", "structural_flagged"]].drop(list(task.keep))
+    decided, flagged = len(task.mask), flags.any(axis=1).sum()
     most = min(decided + flagged, task.most_masked, task.graph.attributes.shape[1] // 2)
     counts = sorted({min(decided + more, int(most)) for more in _MASK_COUNTS})
     masking = [Weights(tilt=0, masked=count) for count in counts if count > decided]

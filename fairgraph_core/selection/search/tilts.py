@@ -64,7 +64,7 @@ class Trial:
 
 def close_in(
     measure: Callable[[np.ndarray, Progress | None], list[Trial]],
-    further_groups: int,
+    untilted: Trial,
     progress: Progress | None,
     least_auc: float = 0.0,
 ) -> list[Trial]:
@@ -72,19 +72,17 @@ def close_in(
 
     It gives up when it is below `least_auc` and still short of the limit: more tilt costs more.
     """
-    trials: list[Trial] = []
-    tilts = np.zeros((1, further_groups))
-    for done in range(_ROUNDS + 1):
-        trials += measure(
-            tilts, portion(progress, done / (_ROUNDS + 1), (done + 1) / (_ROUNDS + 1))
-        )
+    trials = [untilted]
+    for done in range(_ROUNDS):
         if any(each.has_margin for each in trials):
-            tilts = _eased(trials)
-            return trials + (measure(tilts, portion(progress, 1, 1)) if len(tilts) else [])
-        short = [each for each in trials if each.is_candidate and each.lead @ trials[0].lead > 0]
-        nearest = min(short, key=lambda each: each.excess, default=trials[0])
+            break
+        short = [each for each in trials if each.is_candidate and each.lead @ untilted.lead > 0]
+        nearest = min(short, key=lambda each: each.excess, default=untilted)
         if (nearest.auc < least_auc and not nearest.meets) or not len(tilts := _next_tilts(trials)):
             break
+        trials += measure(tilts, portion(progress, done / _ROUNDS, (done + 1) / _ROUNDS))
+    if any(each.has_margin for each in trials) and len(tilts := _eased(trials)):
+        trials += measure(tilts, portion(progress, 1, 1))
     return trials
 
 
@@ -119,11 +117,15 @@ def _next_tilts(trials: list[Trial]) -> np.ndarray:
         return np.empty(0)  # Weights cannot reach a group that the model cannot tell apart.
     else:
         other = beyond or others[0]
-        slope = np.ptp(other.lead - best.lead) / np.abs(other.tilt - best.tilt).max()
+        apart = np.abs(other.tilt - best.tilt).max()
+        slope = np.ptp(other.lead - best.lead) / apart
         to_root = gap / max(slope, gap / LARGEST_TILT)
         # One step to the root, and one that stops just inside the margin and so costs less.
         left = _AIM * (best.room - best.margin) / best.gap
         steps = to_root * np.array([1 - max(left, 0.15), 1.0])
+        if beyond and len(trials) > 1 + len(_LADDER):
+            # A line has missed once. The gap can jump, where another epoch becomes the best.
+            steps = np.array([to_root, apart / 3, 2 * apart / 3])
     return _untried(best.tilt + steps[:, None] * way, trials)
 
 
