@@ -3,9 +3,9 @@
 import numpy as np
 from scipy import sparse
 
-from fairgraph_core._utils.threads import kernel, split_range
+from fairgraph_core._utils.threads import split_range
 
-_TILE = 256
+_TILE = 32_000
 
 
 def stable_order(values: np.ndarray) -> np.ndarray:
@@ -18,21 +18,28 @@ def stable_order(values: np.ndarray) -> np.ndarray:
         short = np.ascontiguousarray(values, dtype=np.float32) + np.float32(0)  # −0 becomes 0.
     if short.dtype != values.dtype and not np.array_equal(short, values):
         return np.argsort(values, kind="stable")
-    keys = _keys(short.view(np.int32))
+    bits = short.view(np.int32)
+    bits ^= (bits >> 31) & 0x7FFFFFFF  # Now they sort as the floats did.
+    keys = bits.astype(np.int64)
+    keys <<= 32
+    keys |= np.arange(len(keys), dtype=np.uint32)
     keys.sort()
     keys &= 0xFFFFFFFF
     return keys
 
 
 def turned(values: np.ndarray) -> np.ndarray:
-    """The transpose of a float32 matrix, in rows."""
-    values = np.require(values, np.float32, ["C", "W"])
-    found = np.empty(values.shape[::-1], dtype=np.float32)
-    split_range(
-        lambda part: _turn(values, found, part.start, part.stop),
-        max(values.shape),
-        min(values.shape),
-    )
+    """The transpose in rows, copied a tile at a time so that it stays in the cache."""
+    found = np.empty(values.shape[::-1], dtype=values.dtype)
+    source, target = (values, found.T) if len(values) > len(found) else (values.T, found)
+    tile = max(_TILE // max(source.shape[1], 1), 64)
+
+    def work(part: slice) -> None:
+        for start in range(part.start, part.stop, tile):
+            rows = slice(start, min(start + tile, part.stop))
+            target[rows] = source[rows]
+
+    split_range(work, *source.shape)
     return found
 
 
@@ -42,25 +49,3 @@ def with_entries(matrix: sparse.csr_array, kept: np.ndarray) -> sparse.csr_array
     fewer.data *= kept
     fewer.eliminate_zeros()
     return fewer
-
-
-@kernel
-def _keys(bits: np.ndarray) -> np.ndarray:
-    """Integers that sort as the floats with these bits do, each followed by its place."""
-    keys = np.empty(len(bits), dtype=np.int64)
-    for place in range(len(bits)):
-        keys[place] = np.int64(bits[place] ^ ((bits[place] >> 31) & 0x7FFFFFFF)) << 32 | place
-    return keys
-
-
-@kernel
-def _turn(values: np.ndarray, found: np.ndarray, first: int, last: int) -> None:
-    """A stretch of the longer axis, a tile at a time."""
-    is_tall = len(values) >= len(found)
-    for start in range(first, last, _TILE):
-        for short in range(min(values.shape)):
-            for long in range(np.uintp(start), np.uintp(start + min(_TILE, last - start))):
-                if is_tall:
-                    found[short, long] = values[long, short]
-                else:
-                    found[long, short] = values[short, long]

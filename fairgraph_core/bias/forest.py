@@ -54,11 +54,12 @@ def _grow(
             waiting.append((taught[low:], tried[low_tried:]))
             continue
         shares = _weighed(taught, codes, weights)
+        total = shares.sum()
         # One more person, of no group in particular, keeps a tiny leaf from being sure.
-        shares = (shares - shares.mean()) / (shares.sum() + weights.mean())
+        mean, unit = total / len(shares), total + weights.sum() / len(shares)
         for person in tried:
             for group in range(len(shares)):
-                scores[person, group] += shares[group]
+                scores[person, group] += (shares[group] - mean) / unit
 
 
 @kernel
@@ -72,7 +73,7 @@ def _best_cut(
     """The best of a few random cuts by Gini impurity, or column −1 if none parts the people."""
     everyone, low = _weighed(people, codes, weights), np.empty(len(weights))
     best, best_column, best_cut = 0.0, -1, 0.0
-    if everyone.max() == everyone.sum():
+    if everyone[codes[people[0]]] == everyone.sum():
         return best_column, best_cut
     for _ in range(_CANDIDATES):
         column = int(rng.random() * len(columns))

@@ -14,9 +14,10 @@ _UNEVEN_FROM = 1.25
 
 def mixing_table(graph: AttributedGraph, groups: MeasuredGroups) -> pd.DataFrame:
     """The number of edges within and between the groups."""
-    counts = _count_ends(graph.adjacency.indptr, graph.adjacency.indices, groups.codes)
+    counts = np.zeros((len(groups.names) + 1,) * 2, dtype=np.int64)  # The last is for code −1.
+    _count_ends(graph.adjacency.indptr, graph.adjacency.indices, groups.codes, counts)
     counts[np.diag_indices_from(counts)] //= 2
-    return pd.DataFrame(counts, index=groups.names, columns=groups.names)
+    return pd.DataFrame(counts[:-1, :-1], index=groups.names, columns=groups.names)
 
 
 def segregation(mixing: pd.DataFrame) -> float | None:
@@ -91,11 +92,10 @@ def _edge_ends(mixing: pd.DataFrame) -> np.ndarray:
 
 
 @kernel
-def _count_ends(starts: np.ndarray, neighbours: np.ndarray, codes: np.ndarray) -> np.ndarray:
-    """How many entries of the adjacency join each pair of groups. Code −1 goes in a spare last."""
-    counts = np.zeros((codes.max() + 2, codes.max() + 2), dtype=np.int64)
+def _count_ends(
+    starts: np.ndarray, neighbours: np.ndarray, codes: np.ndarray, counts: np.ndarray
+) -> None:
     for node in range(len(codes)):
         own = counts[codes[node]]
         for entry in range(np.uintp(starts[node]), np.uintp(starts[node + 1])):
             own[codes[np.uintp(neighbours[entry])]] += 1
-    return counts[:-1, :-1].copy()

@@ -112,8 +112,9 @@ def _standardise(
     means, spreads, highs = np.empty(len(figures)), np.empty(len(figures)), np.zeros(count)
     for row in range(len(figures)):
         shuffled = figures[row, 1:]
-        mean = shuffled.mean()
-        variance, least = shuffled.var(), least_spread[row] ** 2
+        mean, variance, least = shuffled.sum() / count, 0.0, least_spread[row] ** 2
+        for figure in shuffled:
+            variance += (figure - mean) ** 2 / count
         means[row], spreads[row] = mean, np.sqrt(max(variance, least))
         observed = figures[row, 0] - mean
         for shuffle in range(count):

@@ -116,14 +116,17 @@ def _measure(
             for word in range(len(splits)):
                 splits[word, at] = bits[seat, word]
         row += size
-        unit = 1 / len(first) + 1 / len(second)
+        unit, own = 1 / len(first) + 1 / len(second), np.empty(size)
         for channel, values in enumerate(ascending):
-            own, areas = values[pooled], figures[channel, pair]
+            areas = figures[channel, pair]
+            for at in range(size):
+                own[at] = values[np.uintp(pooled[at])]
             if levels:
                 _add_level_gaps(own, is_first, splits, share, areas)
             else:
                 _add_areas(own, is_first, splits, share, areas)
-            areas *= unit
+            for split in range(len(areas)):
+                areas[split] *= unit
             farthest = max(own[-1] - own[size // 2], own[size // 2] - own[0])
             reach[channel, pair] = unit * (1.0 if levels else farthest)
     return figures, reach
@@ -139,7 +142,9 @@ def _merged(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarr
         taken = first[i] < second[j]
         pooled[i + j], is_first[i + j] = min(first[i], second[j]), taken
         i, j = i + taken, j + 1 - taken
-    pooled[i + j :], is_first[i + j :] = first[i:] if i < len(first) else second[j:], i < len(first)
+    rest = first[i:] if i < len(first) else second[j:]
+    for at in range(len(rest)):
+        pooled[i + j + at], is_first[i + j + at] = rest[at], i < len(first)
     return pooled, is_first
 
 
@@ -182,7 +187,9 @@ def _add_level_gaps(
     codes: np.ndarray, is_first: np.ndarray, splits: np.ndarray, share: float, areas: np.ndarray
 ) -> None:
     """How far the first part's count of each level is from its fair share, for every split."""
-    seen, start = np.zeros(len(areas), dtype=np.int32), int(np.searchsorted(codes, 0))
+    seen, start = np.zeros(len(areas), dtype=np.int32), 0
+    while start < len(codes) and codes[start] < 0:
+        start += 1
     for end in range(start + 1, len(codes) + 1):
         seen[0] += is_first[end - 1]
         if end == len(codes) or codes[end] != codes[start]:

@@ -24,6 +24,22 @@ def test_each_shuffle_is_a_true_split_with_scipys_distance(decimals):
     np.testing.assert_allclose(shuffles.distances(channel).figures[0], expected, rtol=1e-4)
 
 
+@pytest.mark.parametrize("kind", ["bell", "heavy tail", "outlier", "mostly 0", "counts"])
+def test_large_groups_have_the_exact_distance_and_nearly_scipys_for_each_shuffle(kind):
+    rng, count = np.random.default_rng(0), 40_000
+    bell = rng.normal(size=count)
+    channel = {
+        "bell": bell, "heavy tail": rng.standard_cauchy(count), "counts": bell.round(),
+        "outlier": np.append(bell[1:], 1e6), "mostly 0": bell * (rng.random(count) < 0.2),
+    }[kind]  # fmt: skip
+    shuffles = Shuffles(np.split(np.arange(count), [9000]), count, 32, rng)
+    sides = np.arange(count) < 9000, *splits_of(shuffles)
+    expected = [wasserstein_distance(channel[each], channel[~each]) for each in sides]
+    found = shuffles.distances(channel).figures[0]
+    assert found[0] == pytest.approx(expected[0], rel=1e-9)
+    np.testing.assert_allclose(found, expected, rtol=0.005)
+
+
 def test_every_node_is_as_likely_to_be_drawn():
     shuffles = Shuffles([np.arange(3), np.arange(3, 10)], 10, 8000, np.random.default_rng(0))
     np.testing.assert_allclose(splits_of(shuffles).mean(axis=0), 0.3, atol=0.02)

@@ -36,7 +36,7 @@ def test_weighted_edges_and_their_gradient_match_stock_pyg():
     weights = (upper + upper.T).tocsr()
     index, each = gcn_norm(*from_scipy_sparse_matrix(weights), num_nodes=graph.node_count)
     dense, operator = to_dense_adj(index, edge_attr=each)[0], Operator.normalised(weights)
-    torch.testing.assert_close(torch.tensor(operator.matrix().toarray()), dense)
+    torch.testing.assert_close(torch.tensor(operator @ np.eye(graph.node_count)), dense)
 
     values = torch.rand(2, graph.node_count, requires_grad=True)
     ours, stock = Aggregation(operator, torch.device("cpu"))(values), values @ dense.T

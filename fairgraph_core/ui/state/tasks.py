@@ -24,7 +24,7 @@ from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.state.workspace import Workspace
 
 DEMO = "lending"
-DEMO_POLICY, DEMO_TEST_SHARE = Policy("sp", 0.15, RAW), 0.5
+DEMO_POLICY, DEMO_TEST_SHARE = Policy("sp", 0.15, RAW), 0.6
 
 OPENING = "Opening the run"
 AUDITING = "Auditing"
