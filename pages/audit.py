@@ -48,10 +48,7 @@ with picture:
     layout.draw(charts.bias_against_floors, audit)
 with words:
     layout.bullets(finding for finding in audit.findings if not finding.warning)
-with st.container():
-    for finding in audit.findings:
-        if finding.warning:
-            layout.warn(finding)
+layout.warn_of(finding for finding in audit.findings if finding.warning)
 measuring_controls()
 
 layout.section(

@@ -1,22 +1,20 @@
 """Compare: the same models, trained before and after debiasing."""
 
-from collections.abc import Callable, Iterable
 from functools import partial
 
 import streamlit as st
 
 from fairgraph_core.evaluation.outcomes import Outcome, narrowed_to, outcomes
-from fairgraph_core.evaluation.protocol import BACKBONES, PRESETS, model_name
+from fairgraph_core.evaluation.protocol import BACKBONES, PRESETS
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.metrics.measures import METRICS
-from fairgraph_core.metrics.policy import SERVES
 from fairgraph_core.metrics.verdicts import COLLAPSED
 from fairgraph_core.mitigation.methods import GRAPH_METHODS
-from fairgraph_core.reporting import charts, model_tables
+from fairgraph_core.reporting import charts
 from fairgraph_core.reporting import leads as wording
 from fairgraph_core.review.record import variant_of
 from fairgraph_core.run import Run
 from fairgraph_core.ui import navigation, steps
+from fairgraph_core.ui.compare import sections
 from fairgraph_core.ui.compare import tasks as training
 from fairgraph_core.ui.compare.cut_off import choose_cut_off, offer_cut_off
 from fairgraph_core.ui.compare.side_by_side import show_models
@@ -50,10 +48,6 @@ def training_controls(offer_training: bool) -> None:
             activity.follow(training.compare(study, held))
 
 
-def backbone_tabs(key: str, backbones: Iterable[str], view: Callable[[str], None]) -> None:
-    layout.tabs(key, {BACKBONES.get(name, name): partial(view, name) for name in backbones})
-
-
 def group_rates(pair: Comparison, variant: str, backbone: str) -> None:
     layout.draw(charts.group_rates, pair.leading, backbone)
     layout.note(pair.headlines[variant, backbone])
@@ -84,66 +78,6 @@ def show_target() -> None:
         if st.button("See what was found", type="primary"):
             study.pick(other)
             navigation.go_to("review")
-
-
-def servings_section(pair: Comparison, variant: str) -> None:
-    layout.section(
-        "Who keeps the gain",
-        "For new people, the repair and the model are made again without those who are tested.",
-    )
-    if pair.also_served and pair.is_binary:
-        layout.table(model_tables.by_serving(pair, variant), download="servings")
-    if activity.show_job(tasks.NEW_PEOPLE, of=held) or pair.serves == SERVES:
-        return
-    asked = st.button("Score it in the other ways too", disabled=not pair.built_in)
-    if asked and (job := tasks.score_new_people(study, held)):
-        activity.follow(job)
-
-
-def figures_table(shown: Comparison) -> None:
-    rows = shown.table.sort_values(
-        "backbone", key=lambda names: names.factorize()[0], kind="stable"
-    )
-    percent = (100 * rows[list(METRICS)]).assign(
-        model=list(map(model_name, rows["variant"], rows["backbone"])),
-        serve=rows["serve"].map(SERVINGS),
-    )
-    columns: dict[str, tuple[str, str | None]] = {"model": ("Model", None), "serve": ("For", None)}
-    columns |= {key: (name, "%.1f") for key, name in METRICS.items()}
-    layout.table(percent, columns, download="models")
-    layout.offer_table(shown.table, "models-with-intervals", "Download them with their intervals")
-
-
-def other_task_sections(seen: Run, pair: Comparison, variant: str) -> None:
-    """For a label with several classes, or a score."""
-    layout.table(model_tables.leading_figures(pair), download="models")
-    layout.note(f"Each figure has its 95% interval. {pair.notes[0]}")
-    for warning in pair.warnings:
-        layout.warn(warning)
-    verdict.show_groups(seen, verdict.summary_of(seen))
-    servings_section(pair, variant)
-
-
-def ablation_section() -> None:
-    layout.section(
-        "Which part did the work",
-        "The method again, once changing only the attributes (w/o-SD in the paper) and once only "
-        "the edges (w/o-AD).",
-    )
-    ablation = held.ablation
-    if activity.show_job(training.ABLATING, of=held):
-        return
-    if ablation is None:
-        asked = st.button("Run the ablation")
-    else:
-        reason = "The result or the models' training has changed since."
-        current = training.ablation_is_current(held, ablation)
-        asked = not current and steps.out_of_date(reason, "Run the ablation again")
-        view = partial(layout.draw, charts.ablation, ablation.table)
-        backbone_tabs("ablated", ablation.table["backbone"], view)
-        layout.offer_table(ablation.table, "ablation")
-    if asked:
-        activity.follow(training.run_ablation(held))
 
 
 workspace = current_workspace()
@@ -199,7 +133,7 @@ with st.container():
     if not current and steps.out_of_date(reason, "Train again", disabled=busy):
         activity.follow(training.compare(study, held))
 if not shown.is_binary:
-    other_task_sections(seen, pair, variant)
+    sections.other_task_sections(study, held, seen, pair, variant)
     training_controls(offer_training=not current)
     navigation.next_step("review", "Review and sign off")
     st.stop()
@@ -213,15 +147,13 @@ layout.note(
     "the favourable one, and AUC is how well a model predicts."
 )
 layout.draw(charts.metric_intervals, pair.leading)
-with st.container():
-    for warning in shown.warnings:
-        layout.warn(warning)
+layout.warn_of(shown.warnings)
 training_controls(offer_training=not current)
-servings_section(pair, variant)
+sections.servings_section(study, held, pair, variant)
 
 layout.section("Who gets a yes", "Moving this rule trains nothing. All but the ablation follow it.")
 offer_cut_off(study, held, shown)
-backbone_tabs(
+sections.backbone_tabs(
     "rates", (each.parity.backbone for each in models), partial(group_rates, pair, variant)
 )
 
@@ -229,10 +161,10 @@ layout.offer_table(shown.rates, "rates-by-group")
 
 show_models(study, held, comparison, shown)
 if result.method.key in GRAPH_METHODS:
-    ablation_section()
+    sections.ablation_section(held)
 
 layout.section("Every figure", "In percent, or percentage points.")
-figures_table(shown)
+sections.figures_table(shown)
 with st.expander("How to read these figures"):
     layout.bullets(shown.notes)
 

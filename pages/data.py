@@ -104,9 +104,7 @@ def show_graph(study: Study) -> None:
 
     if graph.notices:
         layout.section("What loading did")
-        for notice in graph.notices:
-            if notice.warning:
-                layout.warn(notice)
+        layout.warn_of(notice for notice in graph.notices if notice.warning)
         layout.bullets(each for each in graph.notices if not each.warning)
     layout.section("The first rows")
     first = slice(PREVIEW_ROWS)

@@ -1,8 +1,6 @@
 """Choosing where torch trains, and noticing when its memory runs out."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import cache
 
 import torch
@@ -43,14 +41,3 @@ def _fault(name: str) -> str:
     except (RuntimeError, AssertionError) as error:
         return str(error).partition("\n")[0]
     return ""
-
-
-@contextmanager
-def memory_errors() -> Iterator[None]:
-    """Raise torch's own ways of running out of memory as the `MemoryError` that callers explain."""
-    try:
-        yield
-    except RuntimeError as error:
-        if isinstance(error, torch.OutOfMemoryError) or "DefaultCPUAllocator" in str(error):
-            raise MemoryError(str(error)) from error
-        raise

@@ -94,7 +94,7 @@ def kernel(function: Function) -> Function:
     """Compile a loop with Numba, free of the GIL, and keep the machine code on disk."""
     from numba import njit
 
-    compiled = njit(function, nogil=True, fastmath=True, no_cfunc_wrapper=True)
+    compiled = njit(function, nogil=True, fastmath=True)
     with suppress(RuntimeError):  # Numba found no folder that it may write to.
         compiled.enable_caching()
     return cast(Function, compiled)

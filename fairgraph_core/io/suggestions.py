@@ -85,7 +85,7 @@ def suggest_roles(raw: RawGraph, options: LoadOptions | None = None) -> Suggesti
         doubt = str(error)
     free = raw.nodes.drop(columns=[keys.id, keys.key] if keys else [], errors="ignore")
     if not options.sensitive:
-        others = free.drop(columns=[options.label], errors="ignore")
+        others = free.drop(columns=[options.label, options.node_type], errors="ignore")
         options = options.updated(sensitive=likely_sensitive(others)[:1])
     if options.label is None:
         others = free.drop(columns=list(options.sensitive), errors="ignore")

@@ -191,6 +191,12 @@ def _read_columns(
     if split in (keys.id, *outcome, *groups.columns):
         raise FairGraphError(f"'{split}' cannot be the split as well. Choose another column.")
     kinds = read_kinds(reader, options.node_type) if options.node_type else None
+    if kinds is not None and kinds.name in (*outcome, *groups.columns):
+        role = "label" if kinds.name in outcome else "sensitive column"
+        raise FairGraphError(
+            f"'{kinds.name}' cannot be both the {role} and the kind of node, which tells people "
+            "from, say, shops. Choose two different columns."
+        )
     taken = {
         None if kinds is None else kinds.name,
         keys.id,

@@ -1,8 +1,8 @@
 """Tables about models as text under plain headings, for the pages, the report and the terminal."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 
+import numpy as np
 import pandas as pd
 
 from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL, model_name
@@ -89,36 +89,49 @@ def of_other_task(comparison: Comparison, variant: str, backbone: str) -> pd.Dat
     table = {key.capitalize(): list(stages[0][key]) for key in keys}
     for column, title in _OF_OTHER_TASKS.items():
         if column in rates:
-            shown = (stage[column].map(partial(other_tasks.figure, comparison)) for stage in stages)
+            shown = (stage[column].map(other_tasks.printer(comparison, column)) for stage in stages)
             table[title] = list(map(" → ".join, zip(*shown, strict=True)))
     return pd.DataFrame(table)
 
 
 def leading_figures(comparison: Comparison) -> pd.DataFrame:
     """Each model's two gaps and quality with their intervals, for classes or a score."""
-    rows, shown = comparison.table, partial(other_tasks.figure, comparison)
+    order = [comparison.table[by].factorize()[0] for by in ("backbone", "serve")]
+    rows = comparison.table.iloc[np.lexsort(order)]
     table = {"Model": list(map(model_name, rows["variant"], rows["backbone"]))}
     table |= {"For": list(rows["serve"].map(SERVINGS))} if comparison.also_served else {}
     for metric, name in other_tasks.LEADING[comparison.task].items():
-        cells = rows[[metric, f"{metric}_low", f"{metric}_high"]].map(shown).to_numpy()
-        title = name.removeprefix("the ")
-        table[title[0].upper() + title[1:]] = ["{} ({} to {})".format(*each) for each in cells]
+        shown = other_tasks.printer(comparison, metric)
+        table[_as_title(name)] = [
+            shown(value) + f" ({shown(low)} to {shown(high)})" * (not np.isnan(low))
+            for value, low, high in rows[[metric, f"{metric}_low", f"{metric}_high"]].to_numpy()
+        ]
     return pd.DataFrame(table)
 
 
 def by_serving(comparison: Comparison, variant: str) -> pd.DataFrame:
-    """Each model's gap and AUC, before and after, with a column for each way of serving."""
+    """Each model's gaps and quality, before and after, with a column for each way of serving."""
     gap = leading_gap(comparison)
+    names = {f"delta_{gap}": MEASURE_NAMES[gap], "auc": "AUC"}
+    names = other_tasks.LEADING.get(comparison.task, names)
     changes = comparison.changes.query("variant == @variant")
     rows = []
     for backbone, own in changes.groupby("backbone", sort=False):
-        for metric, name in {f"delta_{gap}": MEASURE_NAMES[gap], "auc": "AUC"}.items():
+        for metric, name in names.items():
+            shown = other_tasks.printer(comparison, metric)
             cells = {
-                SERVINGS[each.serve].capitalize(): f"{points(each.before)} → {points(each.after)}"
+                SERVINGS[each.serve].capitalize(): f"{shown(each.before)} → {shown(each.after)}"
                 for each in own[own["metric"] == metric].itertuples()
             }
-            rows.append({"Model": BACKBONES.get(str(backbone), backbone), "Figure": name} | cells)
+            rows.append(
+                {"Model": BACKBONES.get(str(backbone), backbone), "Figure": _as_title(name)} | cells
+            )
     return pd.DataFrame(rows)
+
+
+def _as_title(name: str) -> str:
+    name = name.removeprefix("the ")
+    return name[0].upper() + name[1:]
 
 
 def alternatives(found: Search) -> pd.DataFrame:

@@ -131,16 +131,13 @@ def coverage(comparison: Scoreboard, variant: str) -> str:
 
 
 def warnings(comparison: Scoreboard) -> list[str]:
-    found = []
-    for serve in comparison.serves:
+    found = [] if comparison.is_binary else list(other_tasks.warnings(comparison))
+    for serve in comparison.serves if comparison.is_binary else ():
         served = comparison.as_served(serve)
         changes = _changes_by_key(served)
         for row in served.table.itertuples():
             name = _name(row) + f", for {SERVINGS[serve]}," * bool(comparison.also_served)
-            if comparison.is_binary:
-                found.append(_warning(name, row, changes, comparison.base_rate_gap or 0.0))
-            else:
-                found.append(other_tasks.warning(name, row))
+            found.append(_warning(name, row, changes, comparison.base_rate_gap or 0.0))
     return list(filter(None, dict.fromkeys([*found, *comparison.table["why_undefined"]])))
 
 

@@ -1,6 +1,6 @@
 """A comparison in plain words, where the label has several classes or is a score."""
 
-from functools import partial
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
@@ -11,6 +11,8 @@ from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
 from fairgraph_core.metrics.verdicts import overall
 from fairgraph_core.wording.figures import amount, moves, points
+from fairgraph_core.wording.names import BACKBONES, model_name
+from fairgraph_core.wording.policies import SERVINGS
 
 LEADING = {
     CLASSES: {"delta_sp": "ΔSP", "delta_eo": "ΔEO", "auc": "AUC"},
@@ -28,16 +30,28 @@ _EXPLAINED = {
     "0. The gap in mean error is between the groups served best and worst. Both are in the label's "
     "units. R² is the share of the label's variance that a model explains.",
 }
+_VERDICTS = {"collapsed": "a collapse"}
+_COLLAPSED = (
+    "has collapsed: it gives nearly everyone the same answer.",
+    "have collapsed: they give nearly everyone the same answer.",
+)
+_USELESS = (
+    "predicts no better than chance, so its gaps say little.",
+    "predict no better than chance, so their gaps say little.",
+)
 
 
 def explained(comparison: Scoreboard) -> str:
     return _EXPLAINED[comparison.task].format(comparison.label_name)
 
 
-def figure(comparison: Scoreboard, value: float) -> str:
-    if comparison.task == CLASSES or np.isnan(value):
-        return points(value)
-    return amount(value)
+def printer(comparison: Scoreboard, metric: str) -> Callable[[float], str]:
+    def shown(value: float) -> str:
+        if comparison.task != SCORE or np.isnan(value):
+            return points(value)
+        return f"{value:z.3f}" if metric == "r2" else amount(value)
+
+    return shown
 
 
 def finding(comparison: Scoreboard, row: Any) -> tuple[str, str]:
@@ -48,20 +62,43 @@ def finding(comparison: Scoreboard, row: Any) -> tuple[str, str]:
             "it gives nearly everyone the same answer, so its gaps are no sign of fairness."
         )
     if row.variant == ORIGINAL:
-        said = [f"{name} is {figure(comparison, getattr(row, of))}" for of, name in names.items()]
+        said = [
+            f"{name} is {printer(comparison, of)(getattr(row, of))}" for of, name in names.items()
+        ]
         return "", f"{join_words(said)}."
     changes = {
         each.metric: each
         for each in comparison.changes.itertuples()
         if (each.variant, each.backbone) == (row.variant, row.backbone)
     }
-    shown = partial(figure, comparison)
-    said = [f"{name} {moves(changes[metric], shown)}" for metric, name in names.items()]
+    said = [f"{name} {moves(changes[of], printer(comparison, of))}" for of, name in names.items()]
     return overall(*(changes[metric].outcome for metric in names)), f"{join_words(said)}."
 
 
-def warning(name: str, row: Any) -> str:
-    if row.collapsed:
-        return f"{name} has collapsed: it gives nearly everyone the same answer."
-    useless = getattr(row, "auc_low", 1) <= 0.5 or getattr(row, "r2_low", 1) <= 0
-    return f"{name} predicts no better than chance, so its gaps say little." * useless
+def verdicts(comparison: Scoreboard, variant: str) -> str:
+    """The verdicts on all of a variant's models, in one sentence."""
+    models: dict[str, list[str]] = {}
+    for row in comparison.table.query("variant == @variant").itertuples():
+        name = BACKBONES.get(str(row.backbone), str(row.backbone))
+        models.setdefault(finding(comparison, row)[0], []).append(name)
+    said = [
+        f"{_VERDICTS.get(word, word)} for {join_words(names)}" for word, names in models.items()
+    ]
+    return f"For {SERVINGS[comparison.serve]}, the result is {'; '.join(said)}."
+
+
+def warnings(comparison: Scoreboard) -> Iterator[str]:
+    """One for each fault, which names the ways of serving only where it spares some."""
+    faults: dict[tuple[str, str], dict[str, list[str]]] = {}
+    for row in comparison.table.to_dict("records"):
+        if row["collapsed"] or row.get("auc_low", 1) <= 0.5 or row.get("r2_low", 1) <= 0:
+            models = faults.setdefault(_COLLAPSED if row["collapsed"] else _USELESS, {})
+            serves = models.setdefault(model_name(row["variant"], row["backbone"]), [])
+            serves.append(SERVINGS[row["serve"]])
+    for (one, several), models in faults.items():
+        by_serves: dict[tuple[str, ...], list[str]] = {}
+        for name, serves in models.items():
+            by_serves.setdefault(tuple(serves), []).append(name)
+        for whom, names in by_serves.items():
+            opening = f"For {join_words(list(whom))}, " * (len(whom) < len(comparison.serves))
+            yield f"{opening}{join_words(names)} {one if len(names) == 1 else several}"

@@ -15,6 +15,8 @@ from playwright.sync_api import expect
 import fairgraph_core as fg
 from fairgraph_core.ui import navigation
 
+ROOT = Path(__file__).parents[2]
+
 
 def run(*command, **options):
     done = subprocess.run(command, capture_output=True, encoding="utf-8", **options)
@@ -26,7 +28,7 @@ def run(*command, **options):
 def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
     run(sys.executable, "-m", "hatchling", "build", "-d", folder, "-t", "wheel",
-        cwd=Path(__file__).parents[2])  # fmt: skip
+        cwd=ROOT)  # fmt: skip
     (built,) = folder.iterdir()
     return built
 
@@ -66,24 +68,38 @@ def test_the_installed_command_debiases(scripts, debiased, tmp_path):
     assert "district" in fg.Run.open(debiased / "run.fairgraph").result.masked
 
 
-def test_an_install_from_git_searches_and_applies(tmp_path):
-    root, origin = Path(__file__).parents[2], tmp_path / "origin"
+@pytest.fixture(scope="module")
+def scripts_from_git(tmp_path_factory):
+    tmp_path = tmp_path_factory.mktemp("git")
+    origin = tmp_path / "origin"
     for name in ("fairgraph_core", "pages", "demo_graphs", "static", ".streamlit"):
-        if (root / name).exists():
+        if (ROOT / name).exists():
             shutil.copytree(
-                root / name, origin / name, ignore=shutil.ignore_patterns("__pycache__")
+                ROOT / name, origin / name, ignore=shutil.ignore_patterns("__pycache__")
             )
-    for file in filter(Path.is_file, root.glob("[!.]*")):
+    for file in filter(Path.is_file, ROOT.glob("[!.]*")):
         shutil.copy(file, origin)
     author = "-c", "user.name=test", "-c", "user.email=test@example.org"
     for command in (["init"], ["add", "."], [*author, "commit", "-m", "All"]):
         run("git", *command, cwd=origin)
     build = "wheel", "--no-deps", "--no-index", "--no-build-isolation", f"git+{origin.as_uri()}"
     run(sys.executable, "-m", "pip", *build, cwd=tmp_path)
-    fairgraph = install(next(tmp_path.glob("*.whl")), tmp_path / "environment") / "fairgraph"
+    return install(next(tmp_path.glob("*.whl")), tmp_path / "environment")
+
+
+@pytest.mark.parametrize("installed", ["scripts", "scripts_from_git"])
+def test_each_install_runs_the_demo_searches_and_applies(
+    installed, request, start_server, visit, tmp_path
+):
+    fairgraph = request.getfixturevalue(installed) / "fairgraph"
+    visitor = visit(start_server(fairgraph=fairgraph))
+    visitor.open()
+    visitor.click("Run the demo")
+    expect(visitor.main).to_contain_text("The target is met")
+
     search = "search biased-attributes --limit 0.2 --serve applied --out found"
     run(fairgraph, *search.split(), cwd=tmp_path)
-    people = (root / "demo_graphs/biased-attributes-nodes.csv").read_text().splitlines()
+    people = (ROOT / "demo_graphs/biased-attributes-nodes.csv").read_text().splitlines()
     (tmp_path / "new.csv").write_text(f"{people[0]}\nnew-{people[1]}\n")
     run(fairgraph, "apply", "found/run.fairgraph", "new.csv", "--out", "grown", cwd=tmp_path)
     assert fg.load(tmp_path / "grown").node_count == 1001

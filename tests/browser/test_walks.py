@@ -8,6 +8,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import GCN
 
 import fairgraph_core as fg
+from fairgraph_core.datasets.payments import payment_tables
 from fairgraph_core.wording.figures import points
 
 MARKUP = "![x](/pixel.png) <b>:smile:</b> $a$ www.example.test"
@@ -133,3 +134,37 @@ def test_the_demo_lands_on_its_result_even_after_a_double_click(visit, server):
         "fill", text_colour
     )
     assert visitor.page.evaluate("document.cookie").count("fairgraph") == 0
+
+
+def test_payments_are_loaded_as_they_are_and_models_predict_several_classes(visitor, tmp_path):
+    nodes, edges = payment_tables(1, 300, 30)
+    nodes["tier"] = pd.qcut(nodes["debt ratio"], 3, labels=["gold", "silver", "bronze"])
+    files = {tmp_path / "people.csv": nodes, tmp_path / "paid.csv": edges}
+    for path, table in files.items():
+        table.to_csv(path, index=False)
+    graph = fg.load(
+        *files, sensitive="background", label="tier", task="classes", node_type="kind",
+        edge_weight="amount", directed=True,
+    )  # fmt: skip
+
+    visitor.open("data")
+    visitor.main.get_by_role("tab", name="Your own files").click()
+    visitor.main.locator("input[type=file]").set_input_files(list(files))
+    expect(visitor.main.get_by_text("paid.csv")).to_be_visible()
+    visitor.settle()
+    visitor.click("Read the files")
+    visitor.choose("Kind of node", "kind")
+    visitor.choose("Edge weight", "amount")
+    visitor.main.get_by_text("Edges have a direction", exact=True).click()
+    visitor.choose("Label column", "tier")
+    visitor.choose("The label is", "One of several classes")
+    visitor.settle()
+    visitor.click("Load the graph")
+    expect(visitor.finding).to_contain_text("330 nodes of 2 kinds")
+    visitor.go_to("Debias")
+    visitor.click("Run EDITS")
+    expect(visitor.finding).to_have_text(fg.debias(graph).headline)
+    visitor.go_to("Compare")
+    visitor.click("Train and compare")
+    for backbone in ("GCN", "GraphSAGE", "GIN"):
+        expect(visitor.finding).to_contain_text(backbone)

@@ -17,6 +17,7 @@ from fairgraph_core.datasets.payments import payment_tables
 from fairgraph_core.evaluation.models.aggregation import Aggregation
 from fairgraph_core.graph.propagation import Operator, propagate
 from fairgraph_core.io import Upload, export
+from fairgraph_core.io.columns.guessing import likely_sensitive
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.edits.soft_graph import SoftGraph
 from fairgraph_core.mitigation.transport.gcn_view import GcnView
@@ -260,3 +261,10 @@ def test_a_graph_without_attributes_is_audited_on_its_links(inside, verdict):
     assert audit.verdict == verdict and "no attributes" in audit.headline
     for method in METHODS:
         assert fg.Run(graph, fg.debias(graph, method)).report()
+
+
+def test_the_kind_is_neither_suggested_nor_taken_as_the_sensitive_column():
+    nodes, edges = payment_tables(1, 60, 10)
+    assert likely_sensitive(nodes.rename(columns={"background": "born"}))[0] == "born"
+    with pytest.raises(fg.FairGraphError, match="both the sensitive column and the kind"):
+        fg.from_pandas(nodes, edges, sensitive="kind", node_type="kind")

@@ -2,15 +2,16 @@ import pytest
 import torch
 
 from fairgraph_core._utils import devices
-from fairgraph_core._utils.devices import memory_errors
+from fairgraph_core._utils.memory import is_out_of_memory
 from fairgraph_core.errors import FairGraphError
 
 
-def test_only_a_failed_allocation_becomes_a_memory_error():
-    with pytest.raises(MemoryError), memory_errors():
+def test_only_a_failed_allocation_counts_as_out_of_memory():
+    with pytest.raises(RuntimeError) as too_large:
         torch.empty(2**60, dtype=torch.uint8)
-    with pytest.raises(RuntimeError, match="size"), memory_errors():
+    with pytest.raises(RuntimeError) as mismatched:
         torch.ones(2) @ torch.ones(3)
+    assert is_out_of_memory(too_large.value) and not is_out_of_memory(mismatched.value)
 
 
 def test_a_card_that_is_listed_but_does_not_work_is_passed_over_with_a_note(monkeypatch):

@@ -12,7 +12,7 @@ _SENSITIVE_NAMES = (
     r"gender|sex|sexe|sexo|geschlecht|genre|género|geslacht|sens|sensitive|protected",
     r"race|ethnic\w*|white|black|minority|caste|religion|disab\w+",
     r"nationality|citizenship|community|group|gruppe|origin|herkunft|country|region|language",
-    r"male|female|age (group|band|range)|marital",
+    r"male|female|age (group|band|range)|marital|background",
 )
 _SENSITIVE_VALUES = {"male", "female", "man", "woman", "men", "women", "m", "f", "white", "black"}
 _LABEL_NAMES = (
@@ -20,6 +20,7 @@ _LABEL_NAMES = (
     r"approv\w+|accepted|granted|hired|admitted|selected|promoted|passed|bewilligt|genehmigt",
     r"default\w*|recid\w*|churn\w*|fraud\w*|good (customer|credit|risk)|repaid|status",
 )
+_OTHER_ROLES = (*_LABEL_NAMES, r"kind|type|split|fold")
 _SAMPLE = 5000
 _MOST_LIKELY_GROUPS = 20
 
@@ -33,7 +34,8 @@ def likely_sensitive(nodes: pd.DataFrame) -> list[str]:
             by_values = 1 if len(levels & _SENSITIVE_VALUES) >= 2 else len(_SENSITIVE_NAMES)
             rank = min(_rank(str(name), _SENSITIVE_NAMES), by_values)
             numbered = all(level.lstrip("-").replace(".", "").isdigit() for level in levels)
-            ranks[str(name)] = rank, _rank(str(name), _LABEL_NAMES) < len(_LABEL_NAMES), numbered
+            other_role = _rank(str(name), _OTHER_ROLES) < len(_OTHER_ROLES)
+            ranks[str(name)] = rank, other_role, numbered
     return sorted(ranks, key=ranks.__getitem__)
 
 

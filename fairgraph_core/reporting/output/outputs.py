@@ -9,6 +9,7 @@ import pandas as pd
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.io import ROLES_FILE, export
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.reporting.answers import NO_CERTIFICATE, what_changed
 from fairgraph_core.reporting.characters import visible
 from fairgraph_core.reporting.command import reproducing_command
 from fairgraph_core.reporting.output.formats import (
@@ -22,7 +23,7 @@ from fairgraph_core.reporting.output.formats import (
 )
 from fairgraph_core.reporting.output.ownership import with_checksums
 from fairgraph_core.reporting.report import render_report
-from fairgraph_core.reporting.summary import NO_CERTIFICATE, summarise, what_changed
+from fairgraph_core.reporting.summary import summarise
 from fairgraph_core.review.record import Record
 from fairgraph_core.review.saving import packing
 from fairgraph_core.review.saving.container import RUN_FILE

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from fairgraph_core._utils.words import counted
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.io.export import csv_bytes
 from fairgraph_core.ui.state.visitors import current_workspace
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
     from streamlit.delta_generator import DeltaGenerator
 
+_SHOWN_WARNINGS = 4
 ASSETS = Path(__file__).parents[1] / "assets"
 
 
@@ -54,7 +56,7 @@ def tabs(key: str, views: Mapping[str, Callable[[], None]]) -> None:
 
 
 def bullets(lines: Iterable[object]) -> None:
-    st.markdown("\n".join(f"- {plain(in_app_words(line))}" for line in lines))
+    st.markdown(_listed(lines))
 
 
 def note(text: object) -> None:
@@ -63,6 +65,23 @@ def note(text: object) -> None:
 
 def warn(text: object) -> None:
     st.warning(plain(in_app_words(text)), icon=":material/warning:")
+
+
+def warn_of(texts: Iterable[object]) -> None:
+    """Any number of warnings in one box. Past the first few, they are folded away."""
+    first, rest = (warnings := list(texts))[:_SHOWN_WARNINGS], warnings[_SHOWN_WARNINGS:]
+    with st.container(gap="xsmall"):
+        if len(first) == 1:
+            warn(first[0])
+        elif first:
+            st.warning(_listed(first), icon=":material/warning:")
+        if rest:
+            with st.expander(counted(len(rest), "more warning")):
+                bullets(rest)
+
+
+def _listed(lines: Iterable[object]) -> str:
+    return "\n".join(f"- {plain(in_app_words(line))}" for line in lines)
 
 
 def chart(figure: Figure, key: str, **options: Any) -> Any:

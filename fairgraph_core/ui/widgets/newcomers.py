@@ -31,9 +31,7 @@ def offer_to_repair(held: HeldRun) -> None:
     if made_by is not result:
         layout.note("The result has changed since the last batch, so upload it again.")
         return
-    for notice in grown.notices:
-        if notice.warning:
-            layout.warn(notice)
+    layout.warn_of(notice for notice in grown.notices if notice.warning)
     layout.bullets(each for each in grown.notices if not each.warning)
     first = slice(result.graph.node_count, result.graph.node_count + _PREVIEW_ROWS)
     st.dataframe(grown.attributes[first].set_index(grown.ids[first]), placeholder="–")

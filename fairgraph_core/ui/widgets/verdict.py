@@ -31,7 +31,7 @@ def show_parts(summary: Summary) -> None:
     with st.container(border=True, key="summary"):
         for title, sentences in summary.parts.items():
             question, answer = st.columns((1, 4))
-            question.markdown(f"**{title}**")
+            question.markdown(f"**{plain(title)}**")
             answer.markdown(plain(" ".join(sentences)))
 
 
