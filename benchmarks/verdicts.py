@@ -53,7 +53,7 @@ def one_graph(seed: int, protocol: fg.TrainingProtocol) -> dict[str, object]:
     judged = found.comparison.judgement(found.variant, "gcn")
     return {
         "verdict": found.verdict, "limit": policy.limit, "true_gap": gap, "wrong": wrong,
-        "figure": judged.figure, "bound": judged.high, "inflation": judged.inflation, **dials,
+        "bound": judged.high, "inflation": judged.inflation,
     }  # fmt: skip
 
 
@@ -65,3 +65,6 @@ if __name__ == "__main__":
     table = run(int(sys.argv[1]) if sys.argv[1:] else 100, fg.TrainingProtocol())
     within = table.assign(truly_within=table["true_gap"] <= table["limit"])
     print(pd.crosstab(within["verdict"], within["truly_within"], margins=True))
+    beyond = (table["true_gap"] > table["bound"]).sum()
+    print(f"The true gap was above its one-sided 95% bound on {beyond} of {len(table)} graphs.")
+    print("Inflation:", table["inflation"].quantile([0, 0.5, 1]).round(1).tolist())
