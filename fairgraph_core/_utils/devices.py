@@ -1,12 +1,16 @@
 """Choosing where torch trains, and noticing when its memory runs out."""
 
 import os
+from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 
 import torch
+from threadpoolctl import threadpool_limits
 
 from fairgraph_core._utils.resources import DEVICE_VARIABLE
 from fairgraph_core.errors import FairGraphError
+
+_LONG_STEPS_FROM = 200_000
 
 
 def resolve_device(name: str) -> torch.device:
@@ -41,3 +45,13 @@ def _fault(name: str) -> str:
     except (RuntimeError, AssertionError) as error:
         return str(error).partition("\n")[0]
     return ""
+
+
+def torch_threads_for(node_count: int) -> AbstractContextManager[object]:
+    """Holds torch to the calling thread, unless the graph is so large that its steps are long.
+
+    Torch's idle threads spin after each short step. That takes the cores from our own kernels, and
+    on a busy machine it doubles the time.
+    """
+    torch.get_num_threads()  # A thread's first use of torch would lift the limit.
+    return threadpool_limits(1, "openmp") if node_count < _LONG_STEPS_FROM else nullcontext()

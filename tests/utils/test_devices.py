@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 import torch
 
@@ -24,3 +26,18 @@ def test_a_card_that_is_listed_but_does_not_work_is_passed_over_with_a_note(monk
         assert not devices.fell_back("auto")
     with pytest.raises(FairGraphError, match="cannot use it"):
         devices.resolve_device("cuda")
+
+
+def test_torch_is_held_to_one_thread_only_for_a_while():
+    def counts():
+        with devices.torch_threads_for(1000):
+            inside = torch.get_num_threads()
+        return inside, torch.get_num_threads()
+
+    before = torch.get_num_threads()
+    torch.set_num_threads(2)
+    try:
+        with ThreadPoolExecutor(1) as fresh:
+            assert fresh.submit(counts).result() == (1, 2)
+    finally:
+        torch.set_num_threads(before)

@@ -76,7 +76,7 @@ def learn_edits(task: Task, settings: EditsSettings, progress: Progress | None) 
     if settings.masked != AUTO:
         masking.check_count(task, settings.masked)
     report(progress, 0.0, "Finding candidate edges")
-    from fairgraph_core._utils.devices import fell_back  # Both import torch.
+    from fairgraph_core._utils.devices import fell_back, torch_threads_for  # Both import torch.
     from fairgraph_core.mitigation.edits.training import train
 
     channels = encode(task.pooled(task.attributes))
@@ -84,7 +84,8 @@ def learn_edits(task: Task, settings: EditsSettings, progress: Progress | None) 
     adds_edges = settings.structure_module and not settings.remove_only
     candidates = counterparts(channels.values, task.groups, settings.candidates * adds_edges)
     pairs = Pairs.of(task.graph, candidates)
-    learnt = train(task, channels, steering, pairs, settings, portion(progress, 0.1, 1.0))
+    with torch_threads_for(task.graph.node_count):
+        learnt = train(task, channels, steering, pairs, settings, portion(progress, 0.1, 1.0))
     return EditsPlan(
         task=task,
         steering=channels.select(steering),
