@@ -1,4 +1,4 @@
-"""Choosing where torch trains, and noticing when its memory runs out."""
+"""Choosing where torch trains, and on how many threads."""
 
 import os
 from contextlib import AbstractContextManager, nullcontext
