@@ -1,6 +1,7 @@
 """What `app.py` gives to Streamlit's server: the shell, the visitor cookie and error handling."""
 
 import asyncio
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
 from pathlib import Path
@@ -70,6 +71,10 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     """Let a shared server answer under any name, and stop the jobs when the server stops."""
     if modes.server_is_shared() and _only_loopback_is_allowed():
         config.set_option("server.allowedHosts", [])
+    # Streamlit would add and remove this folder around each drawing of a page. A job that imports
+    # at that moment can then skip an entry of the path, and so not find torch.
+    if str(SHELL.parent) not in sys.path:
+        sys.path.append(str(SHELL.parent))
     sweeping = asyncio.create_task(_drop_absent_visitors())
     yield
     sweeping.cancel()

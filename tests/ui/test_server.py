@@ -1,6 +1,7 @@
 """The middleware is called directly, around a stand-in for Streamlit. No socket is opened."""
 
 import asyncio
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from http.cookies import SimpleCookie
 
@@ -8,6 +9,7 @@ import click
 import pytest
 import streamlit as st
 from starlette.responses import HTMLResponse
+from streamlit.runtime.scriptrunner.exec_code import modified_sys_path
 
 from fairgraph_core.ui import launch, modes, server
 from fairgraph_core.ui.state import visitors
@@ -120,3 +122,18 @@ def test_ctrl_c_is_no_fault(monkeypatch, interruption):
 
     monkeypatch.setattr(launch.cli, "main", interrupted)
     assert launch.launch(open_browser=False) is None
+
+
+def test_drawing_a_page_leaves_the_import_path_alone(monkeypatch):
+    monkeypatch.setattr(
+        sys, "path", [each for each in sys.path if each != str(server.SHELL.parent)]
+    )
+    monkeypatch.setattr(server.jobs, "LANES", ())
+
+    async def draw():
+        async with server.lifespan(None):
+            before = list(sys.path)
+            with modified_sys_path(str(server.SHELL)):
+                assert sys.path == before
+
+    asyncio.run(draw())
