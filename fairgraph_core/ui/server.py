@@ -22,7 +22,7 @@ from fairgraph_core.ui.state import jobs, visitors
 from fairgraph_core.ui.widgets.names import in_app_words
 from fairgraph_core.ui.widgets.text import plain
 
-SHELL = Path(__file__).with_name("shell.py")
+SHELL = Path(__file__).resolve().with_name("shell.py")
 
 _SWEEP_SECONDS = 60
 _NOT_SHARED = (
