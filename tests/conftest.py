@@ -1,11 +1,30 @@
 import os
+import shutil
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import pytest
+from playwright.sync_api import sync_playwright
 
 import fairgraph_core as fg
+
+
+@pytest.fixture(scope="session")
+def chromium():
+    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    path = next(filter(None, map(shutil.which, names)), None)
+    if path is None:
+        pytest.skip("needs Chromium: put it on PATH, or set CHROMIUM to its path")
+    return path
+
+
+@pytest.fixture(scope="module")
+def browser(chromium):
+    """Playwright keeps an event loop running, which must end before other tests start their own."""
+    flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium, args=flags)
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
 """A real server and a real Chromium. A test fails on an outside request or a page's exception."""
 
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -12,13 +11,13 @@ from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from playwright.sync_api import TimeoutError as BrowserTimeout
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from fairgraph_core._utils.resources import APP_FOLDER
 
 PATIENCE_SECONDS = 120
 TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
-CHROMIUM_FLAGS = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
+expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
 class Server:
@@ -139,18 +138,7 @@ class Visitor:
 
 
 @pytest.fixture(scope="session")
-def browser():
-    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        pytest.skip("needs Chromium: put it on PATH, or set CHROMIUM to its path")
-    expect.set_options(timeout=PATIENCE_SECONDS * 1000)
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=CHROMIUM_FLAGS)
-
-
-@pytest.fixture(scope="session")
-def server(browser, tmp_path_factory):
+def server(chromium, tmp_path_factory):
     """One server for all tests that need neither a cold start nor a mode of their own."""
     running = Server(tmp_path_factory.mktemp("server"))
     yield running

@@ -12,7 +12,7 @@ from urllib.parse import parse_qsl, urlencode, urlsplit
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 pytestmark = pytest.mark.slow
 
@@ -84,14 +84,9 @@ def is_up(url):
 
 
 @pytest.fixture(scope="module")
-def page():
-    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        pytest.skip("needs Chromium: put it on PATH, or set CHROMIUM to its path")
-    flags = ["--disable-gpu", "--disable-quic", "--disable-background-networking"]
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=flags).new_page()
+def page(browser):
+    with browser.new_page() as opened:
+        yield opened
 
 
 @pytest.fixture(scope="module")

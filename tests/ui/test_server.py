@@ -136,4 +136,4 @@ def test_drawing_a_page_leaves_the_import_path_alone(monkeypatch):
             with modified_sys_path(str(server.SHELL)):
                 assert sys.path == before
 
-    asyncio.run(draw())
+    finish(draw())
