@@ -87,7 +87,7 @@ def check_device(name: str) -> None:
 def graph_json(graph: AttributedGraph) -> dict[str, Any]:
     return {
         "nodes": graph.node_count,
-        "edges": graph.edge_count,
+        "edges": graph.link_count,
         "groups": graph.group_sizes,
         "notices": [str(notice) for notice in graph.notices],
     }
@@ -100,7 +100,7 @@ def records(table: pd.DataFrame) -> list[dict[str, Any]]:
 
 def show_graph(graph: AttributedGraph) -> None:
     terminal.say(
-        f"{graph.name}: {graph.node_count:,} nodes, {graph.edge_count:,} edges, "
+        f"{graph.name}: {graph.node_count:,} nodes, {graph.link_count:,} edges, "
         f"{graph.attributes.shape[1]:,} attributes",
         "bold",
     )

@@ -13,14 +13,15 @@ from fairgraph_core.datasets.registry import DATASETS
 from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.io.files_to_tables import File, read_files, with_features
+from fairgraph_core.io.memory import edge_table
 from fairgraph_core.io.options import LoadOptions
-from fairgraph_core.io.raw import RawGraph
+from fairgraph_core.io.raw import RawGraph, Upload
 from fairgraph_core.io.tables_to_graph import build_graph
 
 
 def load(
     source: File | Sequence[File],
-    edges: File | None = None,
+    edges: Any = None,
     *,
     features: Any = None,
     progress: Progress | None = None,
@@ -34,7 +35,8 @@ def load(
     Args:
         source: A dataset's name, a graph file, a node table, or a workbook, archive, folder or
             list of files that holds both tables.
-        edges: The edge list that goes with a node table.
+        edges: The edge list that goes with a node table: a file, a DataFrame or a list of pairs.
+            An empty one gives a graph without edges.
         features: Further attributes: a JSON file or a dict that maps each id to its feature
             numbers, or a NumPy or SciPy array, or a file of one, with a row for each node.
         progress: Called as the work goes on. It cancels the work by raising.
@@ -56,7 +58,7 @@ def load(
 
 def read_source(
     source: File | Sequence[File],
-    edges: File | None = None,
+    edges: Any = None,
     *,
     options: LoadOptions | None = None,
     progress: Progress | None = None,
@@ -77,4 +79,6 @@ def read_source(
     )
     if not files:
         raise FairGraphError("There are no files. Give a node table or a graph file.")
+    if not (edges is None or isinstance(edges, str | os.PathLike | Upload)):
+        edges = edge_table(edges)
     return read_files(files, edges, options or LoadOptions(), progress)

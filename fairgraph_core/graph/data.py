@@ -41,6 +41,11 @@ class Notice:
     examples: tuple[str, ...] = ()
     warning: bool = False
 
+    def __post_init__(self) -> None:
+        # A saved run is JSON, which takes no NumPy scalar.
+        object.__setattr__(self, "count", int(self.count))
+        object.__setattr__(self, "warning", bool(self.warning))
+
     def __str__(self) -> str:
         if not self.examples:
             return self.text
@@ -98,7 +103,7 @@ class GraphData:
 
     def __repr__(self) -> str:
         return (
-            f"<AttributedGraph {self.name!r}: {self.node_count:,} nodes, {self.edge_count:,} "
+            f"<AttributedGraph {self.name!r}: {self.node_count:,} nodes, {self.link_count:,} "
             f"edges, {self.attributes.shape[1]} attributes, {len(self.group_names)} groups>"
         )
 
@@ -108,8 +113,13 @@ class GraphData:
 
     @property
     def edge_count(self) -> int:
-        """The number of undirected edges."""
+        """The number of linked pairs, whichever way their edges run."""
         return int(self.adjacency.nnz) // 2
+
+    @property
+    def link_count(self) -> int:
+        """The number of edges to show. With direction, a → b and b → a are two."""
+        return int(self.weights.nnz) if self.ties and self.ties.directed else self.edge_count
 
     @property
     def degrees(self) -> np.ndarray:

@@ -6,6 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
+
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError, unknown_name
@@ -29,14 +31,20 @@ _EXPORTED_TABLES = ("nodes", "edges", "targets")
 
 
 def read_files(
-    files: list[File], edges: File | None, options: LoadOptions, progress: Progress | None
+    files: list[File],
+    edges: File | pd.DataFrame | None,
+    options: LoadOptions,
+    progress: Progress | None,
 ) -> RawGraph:
     """The graph in `files`, in any order, with the edges of `edges` if that is given."""
-    members, edge_members = _unpacked(files), _unpacked([] if edges is None else [edges])
+    members = _unpacked(files)
+    edge_members = _unpacked([] if edges is None or isinstance(edges, pd.DataFrame) else [edges])
     features = [each for _, each in members if len(members) > 1 and holds_features(each)][:1]
     members = [pair for pair in members if not any(pair[1] is each for each in features)]
     parts, notices = _read_all(members, options.encoding, portion(progress, 0, 0.5))
     edge_parts, more = _read_all(edge_members, options.encoding, portion(progress, 0.5, 1))
+    if isinstance(edges, pd.DataFrame):
+        edge_parts = {Table(name="edges", frame=edges): ""}
     offered = [part.name for part in parts if isinstance(part, Table)]
     if options.tables:
         parts, left = _chosen(parts, options.tables)
@@ -52,7 +60,7 @@ def read_files(
     raw = replace(
         raw,
         name=raw.name if raw.name != RawGraph.name else origin.split(".")[0] or origin,
-        source=(origin, "--edges", *other) if other else (origin,),
+        source=() if "" in other else (origin, "--edges", *other) if other else (origin,),
         parts=tuple(offered),
         features=read_features(features[0]) if features else None,
         notices=tuple(dict.fromkeys([*notices, *more, *raw.notices])),

@@ -218,6 +218,8 @@ def edge_table(edges: Any) -> pd.DataFrame:
         table = pd.DataFrame(edges)
     except (TypeError, ValueError):
         table = pd.DataFrame()
+    if isinstance(edges, pd.DataFrame | np.ndarray) and not any(table.shape):
+        table = pd.DataFrame(np.empty((0, 2)))
     if table.shape[1] < 2 or (len(table) == 2 and table.shape[1] > 8):
         raise FairGraphError(
             "Give the edges as one row for each edge, with the ids of its two ends."

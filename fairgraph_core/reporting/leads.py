@@ -21,7 +21,7 @@ _LEFT = {
 
 
 def graph_finding(graph: AttributedGraph) -> str:
-    nodes, edges = counted(graph.node_count, "node"), counted(graph.edge_count, "edge")
+    nodes, edges = counted(graph.node_count, "node"), counted(graph.link_count, "edge")
     if graph.kinds is not None:
         nodes += f" of {counted(graph.kinds.nunique(), 'kind')}, with people"
     if ties := graph.ties:

@@ -51,7 +51,7 @@ def _graph(workspace: Workspace, study: Study) -> None:
         _picker("Graph", workspace.studies, study, _graph_name, workspace.turn_to)
     else:
         st.markdown(f"**{plain(graph.name)}**")
-    st.caption(f"{graph.node_count:,} nodes · {graph.edge_count:,} edges")
+    st.caption(f"{graph.node_count:,} nodes · {graph.link_count:,} edges")
     if several:
         with st.popover("Close this graph", type="tertiary", key=f"closing-{study.number}"):
             lost = join_words(["the results that are not on disk", *workspace.would_lose(study)])

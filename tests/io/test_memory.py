@@ -5,6 +5,7 @@ import pytest
 import torch
 from torch_geometric.data import Data, HeteroData
 
+import fairgraph_core as fg
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.io.memory import from_networkx, from_pandas, from_pyg
 
@@ -94,3 +95,28 @@ def test_a_pyg_role_is_a_key_a_column_or_an_array(sensitive, attributes):
 def test_bad_objects_name_the_cause(call, message):
     with pytest.raises(FairGraphError, match=message):
         call()
+
+
+@pytest.mark.parametrize("edges", [[], pd.DataFrame(), pd.DataFrame(columns=["a", "b"])])
+def test_an_empty_edge_list_gives_a_graph_without_edges(edges, tmp_path):
+    NODES.to_csv(tmp_path / "people.csv", index=False)
+    for graph in (
+        from_pandas(NODES, edges, sensitive="sex"),
+        fg.load(tmp_path / "people.csv", edges, sensitive="sex"),
+    ):
+        assert (graph.node_count, graph.edge_count) == (4, 0)
+
+
+def test_a_directed_chain_can_be_saved(tmp_path):
+    people = pd.DataFrame({"sex": ["f", "m"] * 20, "age": range(40)})
+    graph = from_pandas(people, [(k, k + 1) for k in range(39)], sensitive="sex", directed=True)
+    assert {(type(each.count), type(each.warning)) for each in graph.notices} == {(int, bool)}
+    fg.Run(graph, fg.debias(graph, "transport")).save(tmp_path / "chain.fairgraph")
+    assert fg.Run.open(tmp_path / "chain.fairgraph").graph.notices == graph.notices
+
+
+@pytest.mark.parametrize(("directed", "count"), [(True, 3), (False, 2)])
+def test_each_direction_of_a_pair_is_a_link(directed, count):
+    graph = from_pandas(NODES, [(0, 1), (1, 0), (1, 0), (1, 2)], sensitive="sex", directed=directed)
+    assert (graph.link_count, graph.edge_count, len(graph.edge_rows()[0])) == (count, 2, count)
+    assert f"{count} edges" in repr(graph)
