@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +10,7 @@ import pandas as pd
 
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph.matching import as_array, chosen_nodes
 
 PARTS = ("train", "validation", "test")
 _SPELLINGS = {
@@ -24,6 +24,8 @@ _SPELLINGS = {
 class Split:
     """Three sets of nodes that do not overlap, each given as a boolean mask or as ids.
 
+    A mask that is a Series is matched to people by its index.
+
     >>> Split(train=["a", "b"], test=[False, False, True]).on(pd.Index(list("abc"))).train
     array([ True,  True, False])
     """
@@ -34,7 +36,10 @@ class Split:
 
     @classmethod
     def from_column(cls, column: Any) -> Split:
-        """From one "train", "validation" or "test" for each node. A blank is in no part."""
+        """From one "train", "validation" or "test" for each node. A blank is in no part.
+
+        A Series with an index of its own is matched to people by that.
+        """
         words = pd.Series(column).astype("str").str.strip().str.casefold().replace("", None)
         parts = words.map(_SPELLINGS)
         if len(strange := words[words.notna() & parts.isna()].unique()):
@@ -42,7 +47,10 @@ class Split:
                 f"The split holds {quote_all(strange, 3)}. Mark each node 'train', 'validation' "
                 "or 'test', or leave it blank."
             )
-        return cls(*((parts == part).to_numpy() for part in PARTS))
+        masks = [parts == part for part in PARTS]
+        if parts.index.name is None and parts.index.equals(pd.RangeIndex(len(parts))):
+            return cls(*(mask.to_numpy() for mask in masks))
+        return cls(*masks)
 
     def to_column(self) -> pd.Series:
         """For a split of masks, what `from_column` takes."""
@@ -72,46 +80,11 @@ class Split:
 
     def on(self, ids: pd.Index) -> Split:
         """The same split as masks over the nodes with these ids."""
-        masks = [chosen_nodes(getattr(self, part), ids, part) for part in PARTS]
+        chosen = chosen_nodes({part: getattr(self, part) for part in PARTS}, ids)
+        masks = [np.bincount(nodes, minlength=len(ids)) > 0 for nodes in chosen.values()]
         if (twice := np.sum(masks, axis=0) > 1).any():
             raise FairGraphError(
                 f"{twice.sum():,} of the nodes are in more than one part of the split, such as "
                 f"{quote_all(ids[twice], 3)}. Put each node in one part at most."
             )
         return Split(*masks)
-
-
-def chosen_nodes(nodes: Any, ids: pd.Index, name: str) -> np.ndarray:
-    """A boolean mask or some ids, as a mask over `ids`."""
-    given = as_array(() if nodes is None else nodes)
-    if given.dtype == bool:
-        if given.shape != ids.shape:
-            raise FairGraphError(
-                f"The mask for '{name}' has shape {given.shape}, but there are {len(ids):,} nodes. "
-                "Give one true or false for each node, or give ids."
-            )
-        return given.copy()
-    wanted = id_texts(given.reshape(-1))
-    if len(wanted) == len(ids) > 2 and wanted.isin(["0", "1"]).all():
-        return given.astype(float) == 1
-    if len(strangers := wanted.difference(ids)):
-        raise FairGraphError(
-            f"'{name}' names {quote_all(strangers, 3)}, which the graph has no node for. Give the "
-            "graph's own ids, or a boolean mask."
-        )
-    return ids.isin(wanted)
-
-
-def id_texts(ids: Any) -> pd.Index:
-    """Ids as the text that a graph keeps them in. 7.0 is the id 7."""
-    index = pd.Index(ids)
-    if index.dtype.kind == "f" and (index % 1 == 0).all():
-        index = index.astype("int64")
-    return index.astype("str")
-
-
-def as_array(values: Any) -> np.ndarray:
-    """A tensor, set or anything else that holds values, as an array."""
-    if hasattr(values, "detach"):
-        return values.detach().cpu().numpy()
-    return np.asarray(list(values) if isinstance(values, Set | Iterator) else values)

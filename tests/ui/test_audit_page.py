@@ -1,3 +1,5 @@
+import pandas as pd
+
 import fairgraph_core as fg
 
 
@@ -18,3 +20,19 @@ def test_with_three_groups_it_says_which_pair_it_shows(app):
 def test_the_attribute_up_close_is_one_that_the_structure_biases(app):
     app.workspace.add_graph(fg.load("biased-structure"))
     assert app.open("audit").get_by_key("audited-attribute").value.startswith("trait")
+
+
+def test_the_scores_panel_asks_for_the_ids_and_then_shows_every_model(app):
+    graph = fg.social_graph(200)
+    app.workspace.add_graph(graph)
+    table = pd.DataFrame({"customer": graph.ids, "old": graph.group_codes, "new": 0.7})[::-1]
+    table = table.assign(id=range(200), fold=1).to_csv(index=False).encode()
+    app.open("audit").get_by_key("scores").set_value(("scores.csv", table, "text/csv"))
+    app.run().click("Measure the scores")
+    assert "Choose the column of ids." in app.text and not app.study.runs
+    next(box for box in app.selectbox if box.label == "Column of ids").set_value("customer")
+    assert "Choose the column" not in app.run().text
+    app.click("Measure the scores")
+    headlines = app.held.run.comparison.headlines.values()
+    assert len(headlines) == 2 and all(each in app.text for each in headlines)
+    assert "200 rows of 'old' and 'new' to the 200 nodes, by the column 'customer'" in app.text

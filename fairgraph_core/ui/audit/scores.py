@@ -1,67 +1,116 @@
 """Auditing a model that exists, from its scores."""
 
+import re
+from collections.abc import Sequence
+
 import streamlit as st
 
 from fairgraph_core._utils.progress import Progress
+from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.given_scores import evaluate
 from fairgraph_core.graph import BINARY
-from fairgraph_core.io import Upload, is_number, read_scores
+from fairgraph_core.io import Upload, read_scores
+from fairgraph_core.io.scores import read_score_table
 from fairgraph_core.metrics.policy import GIVEN
 from fairgraph_core.run import Run
 from fairgraph_core.ui import navigation
 from fairgraph_core.ui.state import tasks
-from fairgraph_core.ui.state.held import SCORES
+from fairgraph_core.ui.state.held import SCORES, HeldRun
 from fairgraph_core.ui.state.jobs import Job
 from fairgraph_core.ui.state.study import Study
+from fairgraph_core.ui.state.visitors import current_workspace
 from fairgraph_core.ui.widgets import activity, layout, verdict
 from fairgraph_core.ui.widgets.policy import policy_controls
 from fairgraph_core.ui.widgets.text import plain
 
 MEASURING = "Measuring the scores"
+_FLAG = re.compile(r" \(--score-[^)]*\)")
 
 
 def offer_to_evaluate(study: Study) -> None:
     layout.section(
         "Audit a model that you already have", "Give its scores. Nothing is debiased or trained."
     )
-    graph = study.graph
     upload, choice = st.columns(2, gap="large")
     file = upload.file_uploader(
-        "A table of ids, with a column of scores for each model", key="scores"
-    )
+        "A table of ids, with a column of scores for each model", key="scores",
+        on_change=study.dismiss, args=(MEASURING,),
+    )  # fmt: skip
+    source = Upload(file.name, file.getvalue()) if file else None
     with choice:
-        numbers = [name for name, column in graph.attributes.items() if is_number(column)]
-        columns = st.multiselect(
-            "Or columns of this graph", numbers, placeholder="Choose columns", select_all=False,
-            disabled=file is not None, key=f"score-columns-{study.number}",
-        )  # fmt: skip
-        targeted = graph.task == BINARY and st.toggle(
-            "Hold them against a target", key="scores-targeted"
+        if file and source:
+            columns, id_column = _columns_of_file(study, source, file.file_id)
+        else:
+            columns, id_column = _columns_of_graph(study), None
+        targeted = study.graph.task == BINARY and st.toggle(
+            "Hold them against a target", key="scores-targeted", persist_state="session"
         )
     if targeted:
-        policy_controls(study, graph, [GIVEN], columns=3)
+        policy_controls(study, study.graph, [GIVEN], columns=3)
     if st.button("Measure the scores", disabled=not (file or columns) or study.busy(MEASURING)):
-        source = Upload(file.name, file.getvalue()) if file else None
-        activity.follow(_evaluate(study, source, [] if file else columns, targeted))
+        activity.follow(_evaluate(study, source, columns, id_column, targeted))
     held = next((each for each in study.runs if each.kind == SCORES), None)
     if activity.show_job(MEASURING, of=study) or held is None:
         return
-    if study.jobs.get(MEASURING) and study.jobs[MEASURING].state != "done":
-        return
-    summary = verdict.summary_of(held.run)
+    if not study.jobs.get(MEASURING) or study.jobs[MEASURING].state == "done":
+        _show(study, held)
+
+
+def _columns_of_graph(study: Study) -> list[str]:
+    return st.multiselect(
+        "Or columns of this graph", list(study.graph.attributes), placeholder="Choose columns",
+        select_all=False, key=f"score-columns-{study.number}", persist_state="session",
+        on_change=study.dismiss, args=(MEASURING,),
+    )  # fmt: skip
+
+
+def _columns_of_file(study: Study, source: Upload, file_id: str) -> tuple[list[str], str | None]:
+    names: list[str] = []
+    with layout.errors_shown():
+        names = current_workspace().remember(
+            ("score columns", file_id, study.number),
+            lambda: list(read_score_table(source, study.graph)[0]),
+        )
+    id_column = st.selectbox(
+        "Column of ids", names, index=None, placeholder="Find it for me", key=f"score-id-{file_id}",
+        on_change=study.dismiss, args=(MEASURING,),
+    )  # fmt: skip
+    columns = st.multiselect(
+        "Columns of scores", names, placeholder="Every model in the file", select_all=False,
+        key=f"score-columns-{file_id}", on_change=study.dismiss, args=(MEASURING,),
+    )  # fmt: skip
+    return columns, id_column
+
+
+def _show(study: Study, held: HeldRun) -> None:
+    summary, comparison = verdict.summary_of(held.run), held.run.comparison
+    assert comparison is not None
     with st.container(border=True):
         st.markdown(f"**{plain(summary.headline)}**")
-        verdict.show_key_figures(summary)
+        if len(comparison.backbones) > 1:
+            layout.bullets(comparison.headlines.values())
+        else:
+            verdict.show_key_figures(summary)
+        layout.note(" ".join(comparison.remarks))
         if st.button("Review it, and get the report", type="primary"):
             study.pick(held)
             navigation.go_to("review")
 
 
-def _evaluate(study: Study, source: Upload | None, columns: list[str], targeted: bool) -> Job:
+def _evaluate(
+    study: Study,
+    source: Upload | None,
+    columns: Sequence[str],
+    id_column: str | None,
+    targeted: bool,
+) -> Job:
     graph, policy = study.graph, study.policy if targeted else None
 
     def work(progress: Progress) -> Run:
-        scores = evaluate(graph, read_scores(graph, source, columns), policy=policy)
+        try:
+            scores = evaluate(graph, read_scores(graph, source, columns, id_column), policy=policy)
+        except FairGraphError as error:
+            raise FairGraphError(_FLAG.sub("", str(error))) from error
         return Run(graph, None, tasks.measured(scores, progress))
 
     def done(run: Run) -> None:
