@@ -7,6 +7,7 @@ import streamlit as st
 
 from fairgraph_core._utils.words import counted
 from fairgraph_core.datasets.registry import DATASETS
+from fairgraph_core.graph.schema import Schema
 from fairgraph_core.reporting import charts
 from fairgraph_core.reporting import leads as wording
 from fairgraph_core.ui import navigation
@@ -37,12 +38,18 @@ def show_tables(draft: Draft) -> None:
         else:
             preview(raw.edges)
     with columns:
-        headings = {"name": "Column", "kind": "Read as", "distinct": "Distinct values"}
-        headings |= {"missing": "Missing", "left_out": "No attribute, because it is"}
-        rows = pd.DataFrame(map(vars, draft.check.suggestion.columns.values()))
-        layout.table(
-            rows, {name: (heading, None) for name, heading in headings.items()}, download="columns"
-        )
+        show_columns(draft.check.suggestion.schema)
+
+
+def show_columns(schema: Schema) -> None:
+    columns = [*schema.columns.items(), *schema.edge_columns.items()]
+    rows = [(name, each.role, each.reason or each.read_as) for name, each in columns]
+    headings = ["Column", "Role", "Read as, or why it is left out"]
+    layout.table(pd.DataFrame(rows, columns=headings), download="columns")
+
+
+def show_facts(facts: dict[str, str]) -> None:
+    st.markdown("  \n".join(f"**{title}:** {plain(text)}" for title, text in facts.items()))
 
 
 def show_loading() -> bool:
@@ -56,10 +63,16 @@ def confirm_roles(draft: Draft) -> None:
     if job := data_tasks.check_if_changed(workspace, draft):
         activity.follow(job)
     nodes = counted(len(draft.raw.nodes), "node")
-    edges = "no edges" if draft.raw.edges is None else counted(len(draft.raw.edges), "edge")
-    read = f"Read {nodes} and {edges}. The roles below are suggestions."
+    rows = 0 if draft.raw.edges is None else len(draft.raw.edges)
+    edges = f"{counted(rows, 'row')} of edges" if rows else "no edges"
+    roles = "those of your schema" if draft.raw.schema.columns else "suggestions"
+    read = f"Read {nodes} and {edges}. The roles below are {roles}."
     layout.header("Data", "Check what each column is for.", read)
-    roles_form.table_choice(workspace, draft)
+    with st.container(border=True, key="what-was-read"):
+        st.subheader("What was read", anchor=False)
+        show_facts(draft.check.suggestion.schema.facts())
+        layout.warn_of(draft.cautions)
+        roles_form.table_controls(workspace, draft)
     show_tables(draft)
     groups, label, links = st.columns(3, border=True)
     with groups:
@@ -102,10 +115,17 @@ def show_graph(study: Study) -> None:
             st.markdown(f"**{title}**  \n{plain(text)}")
         offer_roles(study)
 
-    if graph.notices:
-        layout.section("What loading did")
-        layout.warn_of(notice for notice in graph.notices if notice.warning)
-        layout.bullets(each for each in graph.notices if not each.warning)
+    layout.section("What was read")
+    show_facts(graph.schema.facts())
+    layout.warn_of(notice for notice in graph.notices if notice.warning)
+    layout.bullets(each for each in graph.notices if not each.warning)
+    with st.expander("Each column's role and type"):
+        show_columns(graph.schema)
+    st.download_button(
+        "Save how it was read", graph.schema.to_json, "schema.json", "application/json",
+        help="Upload this file with next month's, and they are read just as these were.",
+        icon=":material/download:", on_click="ignore",
+    )  # fmt: skip
     layout.section("The first rows")
     first = slice(PREVIEW_ROWS)
     targets = graph.targets.drop(columns=graph.attributes.columns, errors="ignore")

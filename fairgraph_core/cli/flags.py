@@ -81,7 +81,12 @@ def load_flags() -> list[Flag]:
         kind = list[str] if option.kind is tuple else option.kind
         found.append(Flag(option.name, kind, described, READING, metavar))
     features = "Further attributes: JSON lists of feature numbers by id, or a .npy or .npz array."
-    return [*found, Flag("features", str, features, READING, "FILE")]
+    files = {
+        "features": features,
+        "schema": "Read the files just as those were that this schema was saved from.",
+        "save_schema": "Save what was read as a schema, to give to --schema next time.",
+    }
+    return [*found, *(Flag(name, str, help, READING, "FILE") for name, help in files.items())]
 
 
 def load_options(given: Given) -> dict[str, Any]:

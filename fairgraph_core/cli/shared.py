@@ -53,13 +53,27 @@ def load_source(
     source: str, edges: Path | None, given: flags.Given, progress: Progress | None
 ) -> AttributedGraph:
     options = flags.load_options(given)
+    destination = options.pop("save_schema", None)
+    inputs = existing(source, edges, options.get("features"))
+    if existing(destination) and any(Path(destination).samefile(each) for each in inputs):
+        raise FairGraphError(f"'{destination}' is an input. Give --save-schema another name.")
+    graph = _load(source, edges, options, progress)
+    if destination:
+        graph.schema.save(destination)
+    return graph
+
+
+def _load(
+    source: str, edges: Path | None, options: dict[str, Any], progress: Progress | None
+) -> AttributedGraph:
     if not source.lower().endswith(SUFFIX):
         from fairgraph_core.datasets.loading import load
 
         graph = load(source, edges=edges, progress=progress, **options)
         # Loading notes only the files' names. The command that repeats it needs the typed paths.
         files = flags.typed_text([source, "--edges", str(edges)] if edges else [source])
-        files += ["--features", options.pop("features")] if "features" in options else []
+        for name in ("features", "schema"):
+            files += [flags.flag(name), options.pop(name)] if name in options else []
         return replace(graph, source=(*files, *LoadOptions(**options).arguments()))
     if options or edges:
         raise FairGraphError(
@@ -89,6 +103,7 @@ def graph_json(graph: AttributedGraph) -> dict[str, Any]:
         "nodes": graph.node_count,
         "edges": graph.link_count,
         "groups": graph.group_sizes,
+        "schema": graph.schema.to_dict(),
         "notices": [str(notice) for notice in graph.notices],
     }
 
@@ -106,5 +121,7 @@ def show_graph(graph: AttributedGraph) -> None:
     )
     sizes = ", ".join(f"{name} ({size:,})" for name, size in graph.group_sizes.items())
     terminal.say(f"Groups by '{graph.groups.name}': {sizes}")
+    facts = graph.schema.facts() | graph.schema.column_facts()
+    terminal.section("What was read", (f"{title}: {text}" for title, text in facts.items()))
     if graph.notices:
         terminal.section("Notices", graph.notices)

@@ -15,6 +15,7 @@ from fairgraph_core._utils.words import counted
 from fairgraph_core.datasets.downloads import cache_folder, fetch, save_in_cache
 from fairgraph_core.datasets.registry import Dataset
 from fairgraph_core.graph import adjacency_from_edges
+from fairgraph_core.graph.schema import Schema
 from fairgraph_core.io.edges.similarity import similarity_edges
 from fairgraph_core.io.files_to_tables import File, read_files
 from fairgraph_core.io.notices import noted
@@ -43,7 +44,7 @@ def read_dataset(dataset: Dataset, progress: Progress | None = None) -> RawGraph
     return replace(
         raw,
         defaults=dataset.roles,
-        group_names=dataset.group_names,
+        schema=Schema(group_names=dataset.group_names),
         notices=(*noted("altered", len(altered), text, warning=True), *raw.notices),
         name=dataset.title,
         description=" ".join(filter(None, [dataset.description, dataset.caveats, dataset.credit])),

@@ -5,7 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from fairgraph_core.datasets.downloads import RemoteFile
-from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions
+from fairgraph_core.graph.schema import ROW_NUMBERS
+from fairgraph_core.io.options import LoadOptions
 
 _NIFTY = "chirag126/nifty/6c270c5ec736c5138d455609112cf6dfcc63dcca/dataset"
 _FAIRGNN = "EnyanDai/FairGNN/13cdca7627d7779a2396299cdc8edd3a790db7cc/dataset"

@@ -2,14 +2,31 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from fairgraph_core.graph import interop
-from fairgraph_core.graph.data import GraphData
+from fairgraph_core.graph.data import CROSS, GraphData
+from fairgraph_core.graph.schema import (
+    ROW_NUMBERS,
+    SCHEMA_MARK,
+    ColumnSchema,
+    Keys,
+    Schema,
+    links_in_words,
+)
 
 if TYPE_CHECKING:
     import networkx as nx
     from torch_geometric.data import Data
+
+_LEFT_OUT = {
+    "unused-table", "unused-fields", "unused-edges", "title", "not-data", "comments", "long-rows",
+    "no-id", "duplicate-ids", "blank-ends", "unknown-ids", "self-loops", "zero-weights", "filtered",
+    "rare-features", "spare-features", "recipe",
+}  # fmt: skip
+"""The kinds of notice that tell of rows, tables or fields that were not used."""
 
 
 class AttributedGraph(GraphData):
@@ -34,11 +51,54 @@ class AttributedGraph(GraphData):
         name: A short name to show.
         description: Where the graph comes from, with its credit and caveats.
         source: Command-line arguments that load it again; empty if it came from memory.
-        conventions: How the input was written, so that new people are read alike.
+        conventions: `schema` as plain values, which is how a saved run holds it.
         x_columns: The names of the columns of `x`, if it came from torch-geometric.
         encoder: On a graph that has grown, the channels and scales of the graph it grew from.
         made_up_edges: On such a graph, the edges that repair gave the new people, as node pairs.
     """
+
+    @cached_property
+    def schema(self) -> Schema:
+        """What was read: print it to check it, or save it to read other files just so.
+
+        >>> import fairgraph_core as fg
+        >>> fg.load("payments").schema.examples[0]
+        'S040 → C0001, weight 2.8'
+        """
+        stored = SCHEMA_MARK in self.conventions
+        return replace(
+            Schema.from_dict(self.conventions) if stored else self._implied_schema(),
+            examples=links_in_words(self.ids, self.ties) if self.ties else (),
+            left_out=tuple(each.text for each in self.notices if each.kind in _LEFT_OUT),
+        )
+
+    def _implied_schema(self) -> Schema:
+        """For a graph that was generated, or saved when only a few `conventions` were kept."""
+        said, label = self.conventions, None if self.labels is None else self.labels.name
+        roles = dict.fromkeys(self.targets, "sensitive") | ({label: "label"} if label else {})
+        columns = {
+            name: ColumnSchema.of(values, role=roles.get(name, "attribute"))
+            for name, values in (dict(self.attributes.items()) | dict(self.targets.items())).items()
+        }
+        for name in columns.keys() & said.get("notations", {}):
+            columns[name] = replace(columns[name], notation=said["notations"][name])
+        options = {name: said.get(name) for name in ("missing", "positive", "unlabelled")}
+        options |= {"sensitive": self.sensitive_rules, "label": label, "task": self.task}
+        options |= {"node_type": None if self.kinds is None else self.kinds.name}
+        if self.ties:
+            options |= {"directed": self.ties.directed, "edge_weight": self.ties.weight}
+        name = ROW_NUMBERS[0] if said.get("numbered") else str(self.ids.name)
+        return Schema(
+            keys=Keys(name, name, tuple(said.get("ends", ()))),
+            options={name: value for name, value in options.items() if value},
+            columns=columns,
+        )
+
+    @property
+    def sensitive_rules(self) -> tuple[str, ...]:
+        """The rules, such as 'gender' or 'age<25', that made the groups from `targets`."""
+        name = str(self.groups.name)
+        return (name,) if name in self.targets else tuple(name.split(CROSS))
 
     def to_pyg(self, *, like: Data | AttributedGraph | None = None) -> Data:
         """A torch-geometric `Data` with `x`, `edge_index`, `y` and `sens` (−1 where unknown).

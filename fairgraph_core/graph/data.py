@@ -20,6 +20,8 @@ UNKNOWN = -1
 """The code of an unknown group or a missing label."""
 MIN_GROUP_SIZE = 10
 """Smaller groups count as unknown, since figures on them would be mostly noise."""
+CROSS = " × "
+"""What stands between the names of crossed columns, and of their groups."""
 BINARY, CLASSES, SCORE = TASKS = "binary", "classes", "score"
 """What a label may be: a yes or a no, one of several classes, or a number."""
 

@@ -3,7 +3,8 @@
 Data passes these stages once, in this order:
 
     files_to_tables   readers/ (bytes to tables), then shaping/ (which holds nodes, which edges)
-    tables_to_graph   edges/ (who is linked to whom), then columns/ (types, groups and the label)
+    proposal          a schema, guessed by edges/keys and columns/kinds where none is stored
+    tables_to_graph   the schema applied; newcomers applies a graph's own to further people
     export            and back to files
 """
 
@@ -12,9 +13,9 @@ from fairgraph_core.io.columns.targets import sensitive_column
 from fairgraph_core.io.edges.similarity import DegreePreview
 from fairgraph_core.io.manifest import ROLES_FILE
 from fairgraph_core.io.newcomers import Newcomers, read_newcomers
+from fairgraph_core.io.proposal import ColumnSummary, Suggestion, suggest_roles
 from fairgraph_core.io.raw import RawGraph, Upload
 from fairgraph_core.io.scores import read_scores
-from fairgraph_core.io.suggestions import ColumnSummary, Suggestion, suggest_roles
 from fairgraph_core.io.tables_to_graph import build_graph, preview_similarity, regroup
 
 __all__ = [

@@ -1,7 +1,8 @@
 """From files to a raw graph."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,74 +13,114 @@ from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.graph import Notice
+from fairgraph_core.graph.schema import ROLES_MARK, SCHEMA_MARK, Schema
 from fairgraph_core.io import limits
-from fairgraph_core.io.manifest import ROLES_FILE, is_manifest, with_manifest
-from fairgraph_core.io.names import match_column
+from fairgraph_core.io.features import features_from, holds_features, read_features
+from fairgraph_core.io.manifest import ROLES_FILE, parse_schema, with_schema
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import LoadOptions
-from fairgraph_core.io.raw import RawGraph, Table, Upload
-from fairgraph_core.io.readers.archives import read_path, unpack
+from fairgraph_core.io.raw import Part, RawGraph, Table, Upload
+from fairgraph_core.io.readers.archives import DOCUMENTS, read_path, unpack
 from fairgraph_core.io.readers.damage import reading
-from fairgraph_core.io.readers.features import features_from, holds_features, read_features
 from fairgraph_core.io.readers.formats import read_file
-from fairgraph_core.io.shaping.assembling import Part, assemble, assemble_kinds
+from fairgraph_core.io.shaping.assembling import assemble
+from fairgraph_core.io.shaping.edge_rows import with_nominations
 from fairgraph_core.io.shaping.stacking import stacked
 
 File = str | os.PathLike[str] | Upload
-_DOCUMENTS = (".pdf", ".png", ".jpg", ".docx", ".html", ".md", ".pt", ".pkl")
 _EXPORTED_TABLES = ("nodes", "edges", "targets")
 
 
 def read_files(
-    files: list[File],
+    files: Sequence[File],
     edges: File | pd.DataFrame | None,
     options: LoadOptions,
     progress: Progress | None,
+    schema: Schema | None = None,
 ) -> RawGraph:
-    """The graph in `files`, in any order, with the edges of `edges` if that is given."""
-    members = _unpacked(files)
-    edge_members = _unpacked([] if edges is None or isinstance(edges, pd.DataFrame) else [edges])
-    features = [each for _, each in members if len(members) > 1 and holds_features(each)][:1]
-    members = [pair for pair in members if not any(pair[1] is each for each in features)]
-    parts, notices = _read_all(members, options.encoding, portion(progress, 0, 0.5))
-    edge_parts, more = _read_all(edge_members, options.encoding, portion(progress, 0.5, 1))
+    """The graph in `files`, in any order, with the edges of `edges` if that is given.
+
+    A folder whose own files make no graph is read with the folders in it, as its zip would be.
+    """
+
+    def read(deep: bool) -> RawGraph:
+        raw = read_tables(files, edges, options, schema, progress, deep)
+        raw = raw if raw.edges is not None else with_nominations(raw)
+        return with_schema(raw, raw.schema) if raw.schema != Schema() else raw
+
+    paths = [each for each in (*files, edges) if isinstance(each, str | os.PathLike)]
+    if not any(os.path.isdir(os.path.expanduser(each)) for each in paths):  # noqa: PTH111, PTH112
+        return read(deep=False)
+    with suppress(FairGraphError):
+        raw = read(deep=False)
+        if raw.edges is not None or options.over(raw.defaults).links_by_similarity:
+            return raw
+    return read(deep=True)
+
+
+def read_tables(
+    files: Sequence[File],
+    edges: File | pd.DataFrame | None,
+    options: LoadOptions,
+    schema: Schema | None = None,
+    progress: Progress | None = None,
+    deep: bool = False,
+) -> RawGraph:
+    """The table of nodes and any of edges, with the schema that is given or among the files."""
+    members = _unpacked(files, deep)
+    edge_members = _unpacked(
+        [] if edges is None or isinstance(edges, pd.DataFrame) else [edges], deep
+    )
+    if marked := [each for each in members if _has_mark(each, SCHEMA_MARK, ROLES_MARK)]:
+        schema = schema or parse_schema(marked[0].content, marked[0].name)
+        is_export = _has_mark(marked[0], ROLES_MARK)
+        members = {
+            each: origin
+            for each, origin in members.items()
+            if each not in marked and (Path(each.name).stem in _EXPORTED_TABLES or not is_export)
+        }
+    if schema:
+        options = options.over(LoadOptions().updated(**{**schema.options, "encoding": None}))
+    features = [each for each in members if len(members) > 1 and holds_features(each)][:1]
+    members = {each: origin for each, origin in members.items() if each not in features}
+    parts, notices = _read_all(members, options, schema, portion(progress, 0, 0.5))
+    edge_parts, more = _read_all(edge_members, options, schema, portion(progress, 0.5, 1))
     if isinstance(edges, pd.DataFrame):
-        edge_parts = {Table(name="edges", frame=edges): ""}
+        edge_parts = {Table(name="", frame=edges): ""}
     offered = [part.name for part in parts if isinstance(part, Table)]
     if options.tables:
         parts, left = _chosen(parts, options.tables)
         more += noted("unused-table", len(left), f"Left out {quote_all(left)}, as asked.")
-    edge_parts, tables = _stacked(edge_parts), [part for part in parts if isinstance(part, Table)]
-    if _holds_kinds(tables, bool(edge_parts), options.node_type):
-        raw, used = assemble_kinds(tables, list(edge_parts), str(options.node_type))
-    else:
-        parts = _stacked(parts)
-        raw, used = assemble(list(parts), list(edge_parts))
-    origins = parts | edge_parts
-    origin, *other = dict.fromkeys(origins[part] for part in used)
-    raw = replace(
+    raw, used = assemble(parts, edge_parts, options, schema or Schema())
+    origin, *other = dict.fromkeys(used)
+    return replace(
         raw,
         name=raw.name if raw.name != RawGraph.name else origin.split(".")[0] or origin,
         source=() if "" in other else (origin, "--edges", *other) if other else (origin,),
         parts=tuple(offered),
         features=read_features(features[0]) if features else None,
         notices=tuple(dict.fromkeys([*notices, *more, *raw.notices])),
+        schema=schema or raw.schema,
     )
-    for _, member in members:
-        if is_manifest(member.content):
-            with reading(member.name):
-                return with_manifest(raw, member.content, member.name)
-    return raw
 
 
-def read_table(file: File, encoding: str | None = None) -> Table:
+def read_table(file: File, encoding: str | None = None, schema: Schema | None = None) -> Table:
     """The one table that a file holds."""
-    members = _unpacked([file])
-    parts = _stacked(_read_all(members, encoding, None)[0])
-    tables = [part for part in parts if isinstance(part, Table)]
-    if len(tables) != 1 or len(parts) > 1:
-        raise FairGraphError(f"'{members[0][0]}' must hold one table. Save that table on its own.")
-    return tables[0]
+    members = _unpacked([file], deep=True)
+    parts = stacked(_read_all(members, LoadOptions(encoding=encoding), schema, None)[0])
+    table, origin = next(iter(parts.items()), (None, _open(file, True)[0]))
+    if not isinstance(table, Table) or len(parts) > 1:
+        raise FairGraphError(f"'{origin}' must hold one table. Save that table on its own.")
+    return table
+
+
+def read_schema(given: Schema | File | None) -> Schema | None:
+    if given is None or isinstance(given, Schema):
+        return given
+    if not isinstance(given, str | os.PathLike | Upload):
+        raise FairGraphError("'schema' must be a graph's schema, or the file that it was saved to.")
+    name, uploads = _open(given, deep=False)
+    return parse_schema(uploads[0].content, name)
 
 
 def with_features(raw: RawGraph, features: Any) -> RawGraph:
@@ -88,16 +129,14 @@ def with_features(raw: RawGraph, features: Any) -> RawGraph:
         return raw
     if not isinstance(features, str | os.PathLike | Upload):
         return replace(raw, features=features_from(features), source=())
-    name, uploads = _open(features)
+    name, uploads = _open(features, deep=False)
     source = raw.source and (*raw.source, "--features", name)
     return replace(raw, features=read_features(uploads[0]), source=source)
 
 
-def _holds_kinds(tables: list[Table], has_edges: bool, column: str | None) -> bool:
-    """Several tables of nodes are kinds, unless one alone has the column that tells kinds apart."""
-    if column is None or len(tables) + has_edges < 3:
-        return False
-    return sum(bool(match_column(column, table.frame)) for table in tables) != 1
+def _has_mark(file: Upload, *marks: str) -> bool:
+    start = file.content[:100].removeprefix(b"\xef\xbb\xbf")
+    return start.startswith(b"{") and any(f'"{mark}"'.encode() in start for mark in marks)
 
 
 def _chosen(parts: dict[Part, str], wanted: tuple[str, ...]) -> tuple[dict[Part, str], list[str]]:
@@ -105,7 +144,7 @@ def _chosen(parts: dict[Part, str], wanted: tuple[str, ...]) -> tuple[dict[Part,
 
     def spellings(name: str) -> set[str]:
         file, _, sheet = name.casefold().partition(": ")
-        return {name.casefold(), file, Path(file).stem, sheet}
+        return {name.casefold(), file, Path(file).name, Path(file).stem, sheet}
 
     tables = [part for part in parts if isinstance(part, Table)]
     for name in wanted:
@@ -115,34 +154,29 @@ def _chosen(parts: dict[Part, str], wanted: tuple[str, ...]) -> tuple[dict[Part,
     return {part: each for part, each in parts.items() if part not in left}, [t.name for t in left]
 
 
-def _stacked(parts: dict[Part, str]) -> dict[Part, str]:
-    wholes = stacked([part for part in parts if isinstance(part, Table)])
-    kept = {part: origin for part, origin in parts.items() if not isinstance(part, Table)}
-    return dict([*kept.items(), *((whole, parts[first]) for whole, first in wholes.items())])
-
-
-def _unpacked(files: Iterable[File]) -> list[tuple[str, Upload]]:
-    """Each file that is no archive, after the name that the user gave for it."""
-    members, size = [], 0
-    for origin, packed in map(_open, files):
+def _unpacked(files: Sequence[File], deep: bool) -> dict[Upload, str]:
+    """Each file that is no archive, with the name that the user gave for it."""
+    members, size = {}, 0
+    for origin, packed in (_open(file, deep) for file in files):
         for each in packed:
             with reading(each.name):
-                for member in unpack(each):
+                for member in unpack(each, among=len(packed) > 1):
                     size += len(member.content)
                     limits.check_bytes(size, each.name)
-                    members.append((origin, member))
+                    members[member] = origin
                     limits.check_files(len(members), origin)
     return members
 
 
 def _read_all(
-    members: list[tuple[str, Upload]], encoding: str | None, progress: Progress | None
+    members: dict[Upload, str],
+    options: LoadOptions,
+    schema: Schema | None,
+    progress: Progress | None,
 ) -> tuple[dict[Part, str], list[Notice]]:
-    if any(is_manifest(member.content) for _, member in members):
-        members = [pair for pair in members if Path(pair[1].name).stem in _EXPORTED_TABLES]
     origins: dict[Part, str] = {}
-    notices = []
-    for place, (origin, member) in enumerate(members):
+    notices, usual = [], schema.options.get("encoding") if schema else None
+    for place, (member, origin) in enumerate(members.items()):
         report(progress, place / len(members), f"Reading {member.name}")
         try:
             if len(members) > 1 and not member.content.strip():
@@ -150,16 +184,16 @@ def _read_all(
                 text = f"Did not use '{member.name}': it is {what}."
                 notices += noted("unused-table", 1, text, warning="part-" not in member.name)
                 continue
-            origins |= dict.fromkeys(read_file(member, encoding), origin)
+            origins |= dict.fromkeys(read_file(member, options.encoding, usual), origin)
         except FairGraphError as error:
             # Folders and archives hold other things too, but a table that fails must be told.
-            if len(members) == 1 or not member.name.lower().endswith(_DOCUMENTS):
+            if len(members) == 1 or not member.name.lower().endswith(DOCUMENTS):
                 raise
             notices.append(Notice("unused-table", f"Did not use this file: {error}", 1, (), True))
     return origins, notices
 
 
-def _open(file: File) -> tuple[str, list[Upload]]:
+def _open(file: File, deep: bool) -> tuple[str, list[Upload]]:
     """A name without its folders, and the files that go by it."""
     if isinstance(file, Upload):
         name = file.name.replace("\\", "/").rpartition("/")[2]
@@ -170,16 +204,12 @@ def _open(file: File) -> tuple[str, list[Upload]]:
             "For a graph in memory use from_pandas, from_networkx or from_pyg."
         )
     path = Path(os.path.expanduser(file))  # noqa: PTH111 (Path's own raises for unknown users)
-    uploads = read_path(path)
+    uploads = read_path(path, deep)
     if path.is_dir():
         return path.resolve().name, uploads
-    return uploads[0].name, uploads + _exported_with(path)
-
-
-def _exported_with(path: Path) -> list[Upload]:
-    """An exported node table has no groups or label, so it brings the files that do."""
+    # An exported node table has no groups or label, so it brings the files that do.
     roles, targets = path.with_name(ROLES_FILE), path.with_stem("targets")
-    if path.stem != "nodes" or not (roles.is_file() and targets.is_file()):
-        return []
-    manifest = read_path(roles)
-    return manifest + read_path(targets) if is_manifest(manifest[0].content) else []
+    if path.stem == "nodes" and roles.is_file() and targets.is_file():
+        manifest = read_path(roles)
+        uploads += manifest + read_path(targets) if _has_mark(manifest[0], ROLES_MARK) else []
+    return uploads[0].name, uploads

@@ -22,14 +22,32 @@ def cautions(graph: AttributedGraph) -> list[Notice]:
         *_unreached(graph),
         *noted("isolated", graph.edge_count and len(isolated), kept, isolated),
         *noted("no-edges", not graph.edge_count, none, warning=True),
-        *_filled_in(graph.attributes),
+        *filled_in(graph.attributes, graph.kinds),
         *_pooled(graph.attributes),
     ]
 
 
-def _filled_in(attributes: pd.DataFrame) -> list[Notice]:
-    missing = attributes.isna().sum()
-    by_level = np.array([has_indicators(column) for _, column in attributes.items()])
+def unknown_targets(graph: AttributedGraph) -> list[Notice]:
+    """Of people alone: a shop has no group and no label."""
+    people = graph.is_person
+    ungrouped = (people & (graph.group_codes < 0)).sum()
+    unlabelled = 0 if graph.labels is None else (people & (graph.label_codes < 0)).sum()
+    group = (
+        f"'{graph.groups.name}' is missing for {counted(ungrouped, 'node')}. Such nodes stay in "
+        "the graph but are left out of every comparison of groups."
+    )
+    label = (
+        f"'{getattr(graph.labels, 'name', '')}' is not known for {counted(unlabelled, 'node')}. "
+        "Such nodes stay in the graph but are never trained or scored on."
+    )
+    return noted("unknown-group", ungrouped, group) + noted("unlabelled", unlabelled, label)
+
+
+def filled_in(attributes: pd.DataFrame, kinds: pd.Series | None) -> list[Notice]:
+    """A kind of node that has no value at all in a column does not miss any."""
+    blank = attributes.isna()
+    missing = (blank if kinds is None else blank & ~blank.groupby(kinds).transform("all")).sum()
+    by_level = np.array([has_indicators(column) for _, column in attributes.items()], dtype=bool)
     treatments = [
         (missing[~by_level], "the column's median stands in for them"),
         (missing[by_level], "they belong to no level"),

@@ -8,6 +8,7 @@ MOST_FILES = 1000
 MOST_NODES = 5_000_000
 MOST_EDGES = 50_000_000
 MOST_COLUMNS = 20_000
+MOST_FEATURES = 50_000_000
 MOST_CELLS = 500_000_000
 MOST_CHANNELS = 50_000
 MOST_GROUPS = 250
@@ -20,6 +21,10 @@ def check_limit(count: int, most: int, things: str, remedy: str) -> None:
     """Refuse `count` of `things` if that is more than `most`."""
     if count > most:
         raise FairGraphError(f"There are {count:,} {things}, and the limit is {most:,}. {remedy}")
+
+
+def check_nodes(count: int) -> None:
+    check_limit(count, MOST_NODES, "nodes", "Use a sample of the graph.")
 
 
 def check_files(count: int, name: str) -> None:

@@ -1,4 +1,4 @@
-"""The roles and types that go with an export, so that it loads again just as it was."""
+"""Schemas in files: the one that goes with an export, and taking one up for a source."""
 
 import json
 from dataclasses import replace
@@ -9,15 +9,23 @@ import pandas as pd
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import BINARY, AttributedGraph
 from fairgraph_core.graph.interop import node_table
+from fairgraph_core.graph.schema import (
+    ROLES_MARK,
+    ROW_NUMBERS,
+    TYPES,
+    VERSION,
+    ColumnSchema,
+    Schema,
+)
 from fairgraph_core.io.cells import as_text, is_number
-from fairgraph_core.io.columns.kinds import ColumnReader, kind_of
-from fairgraph_core.io.columns.targets import read_groups, sensitive_column, sensitive_rules
-from fairgraph_core.io.options import KINDS, LoadOptions
+from fairgraph_core.io.columns.kinds import ColumnReader
+from fairgraph_core.io.columns.targets import group_columns, read_groups, sensitive_column
+from fairgraph_core.io.names import renamed_like
+from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph
 
 ROLES_FILE = "roles.json"
 GRAPHML_KEY = "fairgraph"
-_VERSION_KEY, _VERSION = "fairgraph_roles", 1
 
 
 def write_manifest(graph: AttributedGraph, id_name: str, **roles: Any) -> str:
@@ -25,21 +33,21 @@ def write_manifest(graph: AttributedGraph, id_name: str, **roles: Any) -> str:
 
     `roles` are the options for any further columns that were written.
     """
-    options = LoadOptions(id=id_name, decimal=".", sensitive=sensitive_rules(graph))
-    reread = read_groups(ColumnReader(graph.targets, options), options.sensitive).values
+    options = LoadOptions(id=id_name, decimal=".", sensitive=graph.sensitive_rules)
+    reread = read_groups(group_columns(ColumnReader(graph.targets, options)), options.sensitive)[0]
     names = pd.DataFrame({"shown": graph.groups, "read": reread}).dropna().drop_duplicates()
     attributes = node_table(graph).iloc[:, : graph.attributes.shape[1]]
-    kinds = {name: kind_of(column) for name, column in attributes.items()}
+    kinds = {name: ColumnSchema.of(column).type for name, column in attributes.items()}
     options = options.updated(
         keep_sensitive=any(
             sensitive_column(rule, graph.targets) in kinds for rule in options.sensitive
         ),
-        **{kind: [name for name in kinds if kinds[name] == kind] for kind in KINDS},
+        **{kind: [name for name in kinds if kinds[name] == kind] for kind in TYPES},
         **_label_options(graph),
         **roles,
     )
     manifest = {
-        _VERSION_KEY: _VERSION,
+        ROLES_MARK: VERSION,
         "name": graph.name,
         "description": graph.description,
         "options": options.changes(),
@@ -49,31 +57,35 @@ def write_manifest(graph: AttributedGraph, id_name: str, **roles: Any) -> str:
     return json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
 
 
-def is_manifest(content: bytes) -> bool:
-    return content.startswith(b"{") and f'"{_VERSION_KEY}"'.encode() in content[:100]
+def parse_schema(text: str | bytes, name: str) -> Schema:
+    try:
+        return Schema.from_dict(json.loads(text))
+    except FairGraphError:
+        raise
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise FairGraphError(
+            f"'{name}' is not a schema, or is damaged ({error}). Save the graph's schema again."
+        ) from None
 
 
-def with_manifest(raw: RawGraph, text: str | bytes, name: str) -> RawGraph:
-    """`raw` with the roles that `write_manifest` recorded."""
-    manifest = json.loads(text)
-    if manifest[_VERSION_KEY] > _VERSION:
-        raise FairGraphError(f"'{name}' was written by a newer FairGraph. Upgrade to load it.")
-    options = LoadOptions().updated(**manifest["options"])
-    if raw.key in raw.nodes and options.id and options.id not in raw.nodes:
-        raw = replace(raw, nodes=raw.nodes.rename(columns={raw.key: options.id}), key=options.id)
+def with_schema(raw: RawGraph, schema: Schema) -> RawGraph:
+    """`raw` with the schema's options as its own, and its columns spelled as the schema's are."""
+    options, edges = LoadOptions().updated(**schema.options), raw.edges
+    nodes, ids = renamed_like(raw.nodes, schema.columns), options.id or schema.keys.id
+    if raw.key in nodes and ids and ids not in (*nodes, *ROW_NUMBERS):
+        raw, nodes = replace(raw, key=ids), nodes.rename(columns={raw.key: ids})
+    if edges is not None and list(edges)[:3] == ["source", "target", "added"]:
+        edges = edges if "added" in schema.edge_columns else edges.drop(columns="added")
     # Someone may have deleted a column since.
-    kinds = {
-        kind: [name for name in getattr(options, kind) if name in raw.nodes]
-        for kind in (*KINDS, "ignore")
-    }
+    listed = {k: [n for n in getattr(options, k) if n in nodes] for k in (*TYPES, "ignore")}
     return replace(
         raw,
-        edges=None if raw.edges is None else raw.edges.drop(columns="added", errors="ignore"),
-        defaults=options.updated(**kinds),
-        group_names={str(read): str(shown) for read, shown in manifest["group_names"].items()},
-        class_names=tuple(map(str, manifest["class_names"])),
-        name=str(manifest["name"]),
-        description=str(manifest["description"]),
+        nodes=nodes,
+        edges=edges,
+        schema=schema,
+        defaults=options.updated(**listed),
+        name=str(schema.name or raw.name),
+        description=str(schema.description or raw.description),
     )
 
 

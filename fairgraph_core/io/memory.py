@@ -12,13 +12,16 @@ import pandas as pd
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
+from fairgraph_core.graph.schema import ROW_NUMBERS
 from fairgraph_core.io.cells import tidy_frame, with_index
-from fairgraph_core.io.files_to_tables import with_features
+from fairgraph_core.io.files_to_tables import read_schema, with_features
 from fairgraph_core.io.limits import check_table
+from fairgraph_core.io.manifest import with_schema
 from fairgraph_core.io.names import unique_names
-from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions
+from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph
 from fairgraph_core.io.readers.records import graph_from_records, noting_unused
+from fairgraph_core.io.shaping.edge_rows import with_nominations
 from fairgraph_core.io.shaping.node_kinds import of_kinds
 from fairgraph_core.io.shaping.stacking import one_below_another
 from fairgraph_core.io.tables_to_graph import build_graph
@@ -199,7 +202,14 @@ def _add_split(nodes: pd.DataFrame, data: Data) -> str | None:
 
 def _build(raw: RawGraph, options: dict[str, Any], progress: Progress | None) -> AttributedGraph:
     raw = with_features(raw, options.pop("features", None))
-    return build_graph(raw, LoadOptions().updated(**options).over(raw.defaults), progress)
+    if schema := read_schema(options.pop("schema", None)):
+        raw = with_schema(
+            raw
+            if raw.edges is not None or not schema.nominations
+            else with_nominations(replace(raw, schema=schema)),
+            schema,
+        )
+    return build_graph(raw, LoadOptions.chosen(options, raw.defaults), progress)
 
 
 def node_table(nodes: pd.DataFrame) -> pd.DataFrame:

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
+
+import pandas as pd
 
 from fairgraph_core.errors import unknown_name
 
@@ -75,6 +77,14 @@ def match_column(name: str, columns: Iterable[str]) -> str | None:
     return close[0] if len(close) == 1 else None
 
 
+def renamed_like(table: pd.DataFrame, wanted: Collection[str]) -> pd.DataFrame:
+    """The table with the wanted names for the columns that match them."""
+    spelled = {_squeezed(name): name for name in wanted if name not in table}
+    free = table.columns.difference(list(wanted)) if spelled else []
+    close = [spelled[key] for key in map(_squeezed, free) if key in spelled]
+    return table.rename(columns={match_column(name, free): name for name in close})
+
+
 def find_column(name: str, columns: Iterable[str], kind: str = "column") -> str:
     """As `match_column`, with an error that lists the columns if there is none."""
     choices = list(columns)
@@ -128,6 +138,10 @@ def are_numbered(columns: list[str]) -> bool:
 
 def suggests_personal(name: str) -> bool:
     return bool(_PERSONAL.fullmatch(words(name)))
+
+
+def is_part_of_a_name(name: str) -> bool:
+    return words(name) in ("first", "last", "given", "fname", "lname")
 
 
 def suggests_code(name: str) -> bool:

@@ -5,14 +5,10 @@ from typing import Any
 
 from fairgraph_core._utils.settings import Settings, setting
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph.schema import TYPES
 
-ROW_NUMBERS = ("row-from-0", "row-from-1")
-"""Values of `id` for edges that refer to nodes by their place in the table."""
 ALL_OTHERS = "*"
 """The value of `edge_target` for a table in which each further column names another end."""
-
-KINDS = ("number", "date", "category")
-"""The types of column. Each is also the option that gives columns that type."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +61,10 @@ class LoadOptions(Settings):
     directed: bool = setting(
         False, "Edges have a direction", "A node takes in only what the edges to it send."
     )
+    turn_edges: bool = setting(False, "Turn the edges", "Let every edge run the other way.")
+    edge_filter: str | None = setting(
+        None, "Only edges that say yes in", "The edges' column that says which rows are edges.", str
+    )
     node_type: str | None = setting(
         None, "Kind of node",
         "The column with each node's kind, such as customer or shop. If no table has that column, "
@@ -73,6 +73,13 @@ class LoadOptions(Settings):
     tables: tuple[str, ...] = setting(
         (), "Sheets and files to use", "The sheets or files to read, where there are several."
     )
+    swap_tables: bool = setting(
+        False, "Swap the tables", "Take the table of edges for the nodes, and the other way round."
+    )
+    file_column: str | None = setting(
+        None, "Column from the files' names",
+        "A new column of the nodes, with the name of the file or sheet that each came from.", str,
+    )  # fmt: skip
     unknown_ids: str = setting(
         "error", "Edges to unknown ids",
         "For edges to ids that no node has: stop, drop the edges or add the nodes.",
@@ -120,7 +127,14 @@ class LoadOptions(Settings):
     @property
     def of_reading(self) -> dict[str, Any]:
         """The options that say what is read, and not what it means."""
-        return {"encoding": self.encoding, "tables": self.tables, "node_type": self.node_type}
+        names = ("encoding", "tables", "swap_tables", "file_column", "node_type")
+        return {name: getattr(self, name) for name in names}
+
+    @classmethod
+    def chosen(cls, keywords: dict[str, Any], recipe: "LoadOptions") -> "LoadOptions":
+        """As `over`, but a keyword that is False also turns off what the recipe turns on."""
+        turned_off = {name: False for name, value in keywords.items() if value is False}
+        return cls().updated(**keywords).over(recipe).updated(**turned_off)
 
     def over(self, recipe: "LoadOptions") -> "LoadOptions":
         """The options that a source comes with, overridden by those that are set here."""
@@ -132,7 +146,7 @@ class LoadOptions(Settings):
         merged |= {"positive": ()} if self.task != "binary" else {}
         merged |= self.changes()
         typed = {*self.category, *self.number, *self.date}
-        for name, columns in {"ignore": ignored, **{k: getattr(recipe, k) for k in KINDS}}.items():
+        for name, columns in {"ignore": ignored, **{k: getattr(recipe, k) for k in TYPES}}.items():
             kept = [column for column in columns if column not in typed]
             merged[name] = tuple(dict.fromkeys([*kept, *getattr(self, name)]))
         return replace(recipe, **merged)
@@ -157,6 +171,8 @@ def how_to_set(name: str, value: object) -> str:
     >>> how_to_set("unknown_ids", "drop")
     "unknown_ids='drop' (--unknown-ids drop)"
     """
+    if value is True:
+        return f"{name} ({_flag(name)})"
     text = str(value)
     plain = text.replace("-", "").replace("_", "").replace(".", "").isalnum()
     return f"{name}={value!r} ({_flag(name)} {text if plain else repr(text)})"

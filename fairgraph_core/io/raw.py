@@ -1,16 +1,19 @@
 """What a source holds before any column has a role."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
 
 from fairgraph_core.graph import Notice
+from fairgraph_core.graph.schema import Schema
+from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import LoadOptions
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Upload:
     """A file that is held in memory."""
 
@@ -24,6 +27,7 @@ class Table:
 
     Attributes:
         name: The file or sheet.
+        title: The names of its parts, if it was joined from several.
         frame: The rows, with the columns named after `first_row`.
         first_row: The cells taken as the header, where they might be data.
         commented_header: A comment above the first row that has one word for each column.
@@ -36,6 +40,7 @@ class Table:
 
     name: str
     frame: pd.DataFrame
+    title: str = ""
     first_row: tuple[str, ...] = ()
     commented_header: tuple[str, ...] = ()
     decimal: str = "."
@@ -44,6 +49,16 @@ class Table:
     all_rows: Callable[[], list[list[str]]] | None = None
     drawn: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
+
+    @property
+    def stem(self) -> str:
+        """The name of the sheet, or of the file without its folders and extension."""
+        _, is_sheet, sheet = self.name.rpartition(": ")
+        return sheet if is_sheet else PurePath(self.name).stem
+
+    @property
+    def shown(self) -> str:
+        return self.title or f"'{self.name}'" * bool(self.name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,8 +83,10 @@ class RawGraph:
         directed: Whether the source says that its edges have a direction.
         decimal: The decimal mark that is usual in such a file.
         defaults: The roles that come with a built-in dataset or an export.
-        group_names: What to call the groups that `defaults` gives, in order.
-        class_names: What to call the negative and positive class that `defaults` gives.
+        schema: The schema that was given or came with the source. Its options are `defaults`.
+        nodes_from, edges_from: The names of the two tables, quoted.
+        nominations: The columns of the nodes that the edges were taken from.
+        weighs_one: Whether the format gives an edge without a "weight" the weight 1.
         drawn: The columns of `nodes` that the format says a drawing program added.
         parts: The names of all the sheets and files that there were to choose from.
         notices: What reading skipped or guessed.
@@ -83,11 +100,24 @@ class RawGraph:
     directed: bool = False
     decimal: str = "."
     defaults: LoadOptions = field(default_factory=LoadOptions)
-    group_names: Mapping[str, str] = field(default_factory=dict)
-    class_names: tuple[str, ...] = ()
+    schema: Schema = field(default_factory=Schema)
+    nodes_from: str = ""
+    edges_from: str = ""
+    nominations: tuple[str, ...] = ()
+    weighs_one: bool = False
     drawn: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
     notices: tuple[Notice, ...] = ()
     name: str = "graph"
     description: str = ""
     source: tuple[str, ...] = ()
+
+    def noting(
+        self, kind: str, count: int, text: str, shown: Iterable[object] = (), warning: bool = False
+    ) -> "RawGraph":
+        notices = noted(kind, count, text, shown, warning=warning)
+        return replace(self, notices=(*self.notices, *notices))
+
+
+Part = Table | RawGraph
+"""What one file or sheet holds."""

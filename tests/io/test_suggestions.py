@@ -4,8 +4,9 @@ import pytest
 
 from fairgraph_core._utils.resources import DEMO_FOLDER
 from fairgraph_core.datasets.loading import load, read_source
+from fairgraph_core.graph.schema import Keys
+from fairgraph_core.io.proposal import suggest_roles
 from fairgraph_core.io.raw import Upload
-from fairgraph_core.io.suggestions import suggest_roles
 from fairgraph_core.io.tables_to_graph import build_graph
 
 
@@ -16,16 +17,17 @@ def lending():
 
 def test_the_suggested_roles_build_the_graph(lending):
     suggestion = suggest_roles(lending)
-    assert (suggestion.id, suggestion.ends) == ("applicant", ("source", "target"))
+    assert suggestion.schema.keys == Keys("applicant", "applicant", ("source", "target"))
     assert build_graph(lending, suggestion.options).fingerprint == load("lending").fingerprint
 
 
 def test_columns_are_summarised_for_pickers(lending):
     columns = suggest_roles(lending).columns
     assert columns["community"].values == ("Coast", "Hill", "River")
-    assert columns["applicant"].left_out == "ids"
+    schema = suggest_roles(lending).schema
+    assert schema.columns["applicant"].role == "id"
     income = load("lending").attributes["income"]
-    assert (columns["income"].kind, columns["income"].values) == ("number", ())
+    assert (schema.columns["income"].type, columns["income"].values) == ("number", ())
     assert columns["income"].missing == income.isna().sum()
     assert columns["income"].spread == (income.min(), median_low(income.dropna()), income.max())
 
@@ -46,4 +48,4 @@ def test_groups_are_recognised_by_their_values_and_a_lone_table_gets_neighbours(
 def test_edges_that_match_nothing_do_not_stop_the_suggestion():
     raw = read_source(Upload("n", b"id,sex,n\na,f,1\nb,m,2\nc,m,3"), Upload("e", b"from,to\nx,y"))
     suggestion = suggest_roles(raw)
-    assert (suggestion.id, suggestion.options.sensitive) == (None, ("sex",))
+    assert (suggestion.schema.keys.id, suggestion.options.sensitive) == ("", ("sex",))

@@ -41,7 +41,8 @@ def upload(app, **tables):
 
 def test_every_option_of_loading_has_a_control(app, people, ring):
     shown = set()
-    upload(app, nodes=people, edges=ring.assign(hours=2), notes=people.iloc[:, :1].assign(seen=1))
+    notes = people.iloc[:, :1].assign(seen=1)
+    upload(app, north=people[:40], south=people[40:], edges=ring.assign(hours=2), notes=notes)
     app.set("role-label", "score")
     for links in ("As given", "Nearest neighbours", "The paper's similarity rule"):
         app.set("role-links", links)

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from string import ascii_lowercase
 
 import numpy as np
 import pandas as pd
@@ -14,11 +15,14 @@ from fairgraph_core.io.notices import noted
 
 MISSING_WORDS = frozenset({"na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "\\n", "?"})
 """What programs write for a missing value."""
+STATA_CODES = frozenset(f".{letter}" for letter in ascii_lowercase)
+MARKS_MISSING = MISSING_WORDS | STATA_CODES | {"."}
 _NO_ANSWERS = {"none", "nil", "unknown", "missing", "not known", "not available", "n.a"}
 _SHEET_ERRORS = {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}
-LOOK_MISSING = MISSING_WORDS | _NO_ANSWERS | _SHEET_ERRORS | {"-", "--", "–", "—", "."}
+LOOK_MISSING = MARKS_MISSING | _NO_ANSWERS | _SHEET_ERRORS | {"-", "--", "–", "—"}
 """What may mean missing too, but may also be an answer."""
 
+TICKS = {"yes", "y", "true", "t", "1", "x", "✓", "✔", "checked", "ja", "oui", "si", "sí"}
 _SYNONYMS = (
     {"y": "yes", "true": "yes", "1": "yes", "n": "no", "false": "no", "0": "no"},
     {"m": "male", "f": "female"},

@@ -34,12 +34,17 @@ def find_order(text: pd.Series) -> str | None:
     >>> find_order(pd.Series(["01/02/2024", "01/31/2024"])), find_order(pd.Series(["01/02/2024"]))
     ('month-first', None)
     """
-    written = text[text.str.fullmatch(_YEAR_LAST)]
-    over_twelve = r"(?:1[3-9]|[23]\d)\D"
-    day, month = (written.str.match(start + over_twelve).sum() for start in ("", r"\d+\D"))
+    day, month = (contradicts(text, other).sum() for other in ("month-first", "day-first"))
     if month > day:
         return "month-first"
-    return "day-first" if day or written.str.match(r"\d+\.").all() else None
+    dotted = text[text.str.fullmatch(_YEAR_LAST)].str.match(r"\d+\.").all()
+    return "day-first" if day or dotted else None
+
+
+def contradicts(text: pd.Series, order: str) -> pd.Series:
+    """Which dates have a number over twelve where this order has the month."""
+    month = (r"\d+\D" if order == "day-first" else "") + r"(?:1[3-9]|[23]\d)\D"
+    return text.str.fullmatch(_YEAR_LAST) & text.str.match(month)
 
 
 def read_dates(text: pd.Series, order: str, name: str = "") -> pd.Series:

@@ -1,4 +1,4 @@
-"""Which columns are likely to be the sensitive one and the label. Only the app acts on this."""
+"""Which columns are likely to be the sensitive one and the label, and which class is a yes."""
 
 import re
 
@@ -21,6 +21,10 @@ _LABEL_NAMES = (
     r"default\w*|recid\w*|churn\w*|fraud\w*|good (customer|credit|risk)|repaid|status",
 )
 _OTHER_ROLES = (*_LABEL_NAMES, r"kind|type|split|fold")
+_YES = {"yes", "y", "true", "t", "ja", "oui", "si", "sí", "good", "positive", "high", "success"}
+_YES |= {"approved", "accepted", "granted", "hired", "admitted", "selected", "pass", "passed"}
+_NO = {"no", "n", "false", "f", "nein", "non", "bad", "negative", "low", "fail", "failed"}
+_NO |= {"denied", "rejected", "declined", "refused"}
 _SAMPLE = 5000
 _MOST_LIKELY_GROUPS = 20
 
@@ -48,6 +52,19 @@ def likely_label(nodes: pd.DataFrame) -> str | None:
             if len(levels) == 2 or levels == {"-1", "0", "1"}:
                 return name
     return None
+
+
+def likely_positive(classes: pd.Series) -> str:
+    """Of two classes the one that says yes, or the larger number, or else the rarer one."""
+
+    def says_yes(level: str) -> tuple[int, float]:
+        word = fold(level)
+        denies = word in _NO or bool(re.match(r"(not?|non)[ _-]|<", word))
+        if re.fullmatch(r"-?[\d.]*\d", word) and word.count(".") < 2:
+            return 0, float(word)
+        return (word in _YES) - denies, -int((classes == level).sum())
+
+    return str(max(classes.cat.categories[::-1], key=says_yes))
 
 
 def _levels(cells: pd.Series) -> set[str]:

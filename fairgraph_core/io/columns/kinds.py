@@ -1,61 +1,61 @@
-"""Giving each column its type, and telling attributes from ids, names and free text."""
+"""Proposing each column's type, and telling attributes from ids, names and free text."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-import numpy as np
 import pandas as pd
 
-from fairgraph_core._utils.words import counted, quote_all
+from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import Notice
 from fairgraph_core.graph.encoding import is_category
+from fairgraph_core.graph.schema import (
+    ATTRIBUTE,
+    CATEGORY,
+    DATE,
+    LEFT_OUT,
+    NUMBER,
+    TYPES,
+    ColumnSchema,
+    Schema,
+)
 from fairgraph_core.io import names
 from fairgraph_core.io.cells import EXACT_FLOATS, as_text, is_number, is_text, is_whole, occurs
 from fairgraph_core.io.columns import dates, numerals
 from fairgraph_core.io.columns.categories import (
-    LOOK_MISSING,
+    MARKS_MISSING,
     MISSING_WORDS,
-    levels_among,
+    STATA_CODES,
+    TICKS,
+    fold,
     read_category,
 )
-from fairgraph_core.io.columns.drawing import drawing_columns
+from fairgraph_core.io.columns.reading import (
+    CHANGED,
+    Column,
+    ambiguity,
+    answers,
+    read_column,
+    without_declared,
+)
 from fairgraph_core.io.notices import examples, noted
-from fairgraph_core.io.options import KINDS, LoadOptions, how_to_set
+from fairgraph_core.io.options import LoadOptions, how_to_set
 
-DRAWN = "what a drawing program added"
 _SAMPLE = 2000
 _READABLE = 0.9
 """A column is numbers or dates if this share of its cells are."""
 _FEW_VALUES = 10
 """With no more values than this, '1, 2, 3+' is a category and not numbers with a slip."""
 _NEARLY_UNIQUE = 0.8
-_NO_ANSWER = [*LOOK_MISSING, "", "inf", "-inf", "infinity", "-infinity"]
-
-
-@dataclass(frozen=True, eq=False)
-class Column:
-    """A column with its type, and the reason if it is no attribute."""
-
-    values: pd.Series
-    notices: Sequence[Notice] = ()
-    left_out: str = ""
-
-    def noting(self, notices: Sequence[Notice]) -> "Column":
-        return replace(self, notices=[*self.notices, *notices])
-
-
-def kind_of(values: pd.Series) -> str:
-    return "number" if is_number(values) else "date" if values.dtype.kind == "M" else "category"
+_COLOUR = r"(?i)#[0-9a-f]{6}([0-9a-f]{2})?|rgba?\([\d., ]+\)"
+_LOOKS = {"x", "y", "z", "r", "g", "b", "size", "color", "colour", "vx", "vy", "fx", "fy", "viz"}
 
 
 @dataclass(frozen=True, eq=False)
 class ColumnReader:
-    """Reads the columns of a node table.
+    """Reads a table's columns by the options, or by the `stored` schema, or else by a guess.
 
     `usual_decimal` settles what the table leaves open. A column that repeats `ids` is left out.
-    `notations` gathers the decimal mark or order of dates that each column's text was read with.
     """
 
     nodes: pd.DataFrame
@@ -63,43 +63,48 @@ class ColumnReader:
     usual_decimal: str = "."
     ids: pd.Series | None = None
     drawn: tuple[str, ...] = ()
-    notations: dict[str, str] = field(default_factory=dict)
+    stored: Schema = field(default_factory=Schema)
 
     @cached_property
     def given_kinds(self) -> dict[str, str]:
         kinds: dict[str, str] = {}
-        for kind in KINDS:
+        for kind in TYPES:
             for given in getattr(self.options, kind):
                 name = names.find_column(given, self.nodes)
                 if kinds.setdefault(name, kind) != kind:
                     raise FairGraphError(f"'{name}' is given two types. Choose one.")
         return kinds
 
+    def cells(self, name: str) -> pd.Series:
+        return without_declared(self.nodes[name], self.options.missing)
+
     def attribute(self, name: str) -> Column:
-        """The column with the type that was given, or else with the one that it seems to have."""
-        cells = self.cells(name)
+        """The column as an attribute, or marked as left out."""
         if kind := self.given_kinds.get(name):
-            return self.as_kind(name, kind)
-        if cells.isna().all():
-            return Column(cells, left_out="empty")
-        if self.ids is not None and _same_values(cells, self.ids):
-            return Column(cells, left_out="ids")
-        if name in self._drawn:
-            return Column(cells, left_out=DRAWN)
-        if names.is_frame_index(name) and as_text(cells.head(_SAMPLE)).str.fullmatch(r"\d+").all():
-            return Column(cells, left_out="a data frame's index")
-        if names.suggests_personal(name) and not _is_flag(cells):
-            return Column(cells, left_out="names or contact details")
+            return self.as_kind(name, kind).marked(ATTRIBUTE)
+        cells, known = self.cells(name), self.stored.columns.get(name)
+        if known and known.type and known.role != LEFT_OUT:
+            return self.as_stored(name).marked(ATTRIBUTE)
+        reason = "not in the schema" if self.stored.columns else self._why_no_attribute(cells)
+        if reason:
+            return _left_out(cells, known.reason or reason if known else reason)
+        if blank := _unticked(self.nodes[name]):
+            text = f"'{name}' is ticked or blank, so a blank was read as {blank}."
+            schema = ColumnSchema(type=NUMBER if blank == "0" else CATEGORY, blank=blank)
+            return self._tried(cells, schema).noting(noted("ticks", cells.isna().sum(), text))
         column = self._numbers(cells, sure=False) or self._dates(cells, sure=False)
         if column is None or _holds_codes(cells, column.values):
             return self._guessed_category(cells, coded=column is not None)
-        return replace(column, left_out=_why_no_measure(column.values))
+        reason = _why_no_measure(column.values)
+        return column.marked(LEFT_OUT, reason) if reason else column
 
     def as_kind(self, name: str, kind: str) -> Column:
+        if self._stored_type(name) == kind:
+            return self.as_stored(name)
         cells = self.cells(name)
-        if kind == "category":
-            return Column(*read_category(cells))
-        column = (self._numbers if kind == "number" else self._dates)(cells, sure=True)
+        if kind == CATEGORY:
+            return self._category(cells, MARKS_MISSING)
+        column = (self._numbers if kind == NUMBER else self._dates)(cells, sure=True)
         if column is None:
             raise FairGraphError(
                 f"'{name}' cannot be read as {kind}s: it holds "
@@ -109,182 +114,188 @@ class ColumnReader:
 
     def target(self, name: str) -> Column:
         """A sensitive column or label: numbers if every cell is one, and otherwise a category."""
+        if self._stored_type(name) in (NUMBER, CATEGORY):
+            return self.as_stored(name)
         cells = self.cells(name)
         cells = as_text(cells) if is_category(cells) else cells
         column = self._numbers(cells, sure=False)
         if (
-            column is not None
-            and is_text(cells)
-            and _are_answers(cells, column.values, self.usual_decimal)
+            column is None
+            or _is_padded(cells)
+            or any(notice.kind == "missing" for notice in column.notices)
+            or (is_text(cells) and _are_answers(cells, column.values, self.usual_decimal))
         ):
-            column = None
-        if column is None or _is_padded(cells) or any(n.kind == "missing" for n in column.notices):
-            return Column(*read_category(cells))
+            given = self.given_kinds.get(name) == CATEGORY
+            return self._category(cells, MARKS_MISSING if given else MISSING_WORDS)
         return column
+
+    def as_stored(self, name: str, schema: ColumnSchema | None = None) -> Column:
+        """The stored notation holds, unless there is none or the file is of another kind."""
+        cells, schema = self.cells(name), schema or self.stored.columns[name]
+        notation, notices = schema.notation, list[Notice]()
+        if schema.type == NUMBER and not is_number(cells):
+            other_kind = self.usual_decimal not in (self.stored.decimal, notation)
+            if self.options.decimal or other_kind or not notation:
+                notation, notices = self._decimal_of(as_text(cells), notation)
+        elif schema.type == DATE and (self.options.date_order or not notation):
+            notation, notices = self._order_of(cells)
+        return read_column(cells, replace(schema, notation=notation), self.options).noting(notices)
+
+    def _stored_type(self, name: str) -> str:
+        known = None if name in self.given_kinds else self.stored.columns.get(name)
+        return known.type if known and known.role != LEFT_OUT else ""
+
+    def _tried(self, cells: pd.Series, schema: ColumnSchema) -> Column:
+        column = read_column(cells, schema, self.options)
+        return replace(column, notices=[each for each in column.notices if each.kind != CHANGED])
+
+    def _why_no_attribute(self, cells: pd.Series) -> str:
+        name = str(cells.name)
+        if cells.isna().all():
+            return "empty"
+        if self.ids is not None and _same_values(cells, self.ids):
+            return "ids"
+        if name in self._drawn:
+            return "what a drawing program added"
+        if names.is_frame_index(name) and as_text(cells.head(_SAMPLE)).str.fullmatch(r"\d+").all():
+            return "a data frame's index"
+        is_name = names.suggests_personal(name) or (
+            names.is_part_of_a_name(name) and not occurs(r"\d", as_text(cells.head(_SAMPLE)))
+        )
+        return "names or contact details" if is_name and not _is_flag(cells) else ""
 
     @cached_property
     def _drawn(self) -> set[str]:
-        return drawing_columns(self.nodes) | set(self.drawn)
+        """A size or a place counts only beside a colour or a speed, since it may be a real one."""
+        looks = {str(name).lower(): str(name) for name in self.nodes if str(name).lower() in _LOOKS}
+        colours = {
+            looks[name]
+            for name in looks.keys() & {"color", "colour"}
+            if as_text(self.nodes[looks[name]].head(1000)).dropna().str.fullmatch(_COLOUR).all()
+        }
+        is_placed, is_coloured = {"x", "y"} <= set(looks), colours or {"r", "g", "b"} <= set(looks)
+        if (is_coloured and (is_placed or "size" in looks)) or (is_placed and "vx" in looks):
+            return {*looks.values(), *self.drawn}
+        return {*colours, *self.drawn, looks.get("viz", "")}
 
     @cached_property
-    def _declared_numbers(self) -> pd.Series:
-        declared = pd.Series(self.options.missing, dtype="str")
-        return numerals.read_numerals(declared, ".").dropna()
+    def _marked_columns(self) -> list[pd.Series]:
+        """The top of each column that has a point or a comma between digits."""
+        tops = (cells for _, cells in self.nodes.head(_SAMPLE).items() if is_text(cells))
+        return [cells.dropna() for cells in tops if occurs(r"\d[.,]\d", cells)]
 
     @cached_property
     def _may_use_commas(self) -> bool:
         if self.options.decimal:
             return self.options.decimal == ","
-        return self.usual_decimal == "," or bool(self._sampled_columns(r"\d,\d"))
+        return self.usual_decimal == "," or any(occurs(r"\d,\d", c) for c in self._marked_columns)
 
     @cached_property
     def _decimal_shown(self) -> str | None:
-        marked = self._sampled_columns(r"\d[.,]\d")
-        return numerals.mark_shown(numerals.bare_numerals(cells)[0] for cells in marked)
-
-    def _sampled_columns(self, pattern: str) -> list[pd.Series]:
-        tops = (cells for _, cells in self.nodes.head(_SAMPLE).items() if is_text(cells))
-        return [cells.dropna() for cells in tops if occurs(pattern, cells)]
-
-    def cells(self, name: str) -> pd.Series:
-        """The column without the values that were declared missing."""
-        cells = self.nodes[name]
-        if not self.options.missing or cells.dtype.kind == "M":
-            return cells
-        if is_number(cells):
-            return cells.mask(cells.isin(self._declared_numbers))
-        declared = as_text(cells).str.lower().isin([each.lower() for each in self.options.missing])
-        return cells.mask(declared)
+        return numerals.mark_shown(self._marked_columns)
 
     def _numbers(self, cells: pd.Series, sure: bool) -> Column | None:
         if is_number(cells):
-            return self.finite(Column(cells))
+            return self._tried(cells, ColumnSchema(type=NUMBER, unit=""))
         if not (is_text(cells) or sure):
             return None
         text = as_text(cells)
-        plain = numerals.plain_numbers(text)
-        if plain is not None and not (self._may_use_commas and occurs(r"\.", text)):
-            return self.finite(noting_unread(text, plain.rename(cells.name), "number"))
-        if not sure and _answers(text.head(_SAMPLE)).str.contains(r"[\d０-９]").mean() < 0.5:
+        plain, has_point = numerals.plain_numbers(text), occurs(r"\.", text)
+        if plain is not None and not (has_point and self._may_use_commas):
+            return self._tried(text, ColumnSchema(type=NUMBER, notation="." * has_point, unit=""))
+        if not sure and answers(text.head(_SAMPLE)).str.contains(r"[\d０-９]").mean() < 0.5:
             return None
-        codes, distinct = pd.factorize(text)
-        bare, unit = numerals.bare_numerals(pd.Series(distinct))
-        mark, notices = self._decimal_of(bare, str(cells.name))
+        bare, units = numerals.bare_numerals(text.dropna().drop_duplicates())
+        mark, notices = self._decimal_of(text)
         if not sure and mark == "," and self._are_lists(bare, str(cells.name)):
             return None
-        read = numerals.read_numerals(bare, mark)
-        if not self.options.decimal and read.hasnans:
-            read = read.fillna(numerals.read_numerals(bare, numerals.OTHER_MARK[mark]))
-        values = read.reindex(codes).set_axis(cells.index).rename(cells.name)
-        if not _mostly_read(text, values, sure):
-            return None
-        notices += noted("units", bool(unit), f"Read '{cells.name}' without its unit.", [unit])
-        self.notations[str(cells.name)] = mark
-        return self.finite(noting_unread(text, values, "number").noting(notices))
+        unit = None if len(units) > 1 else "".join(units)
+        column = self._tried(text, ColumnSchema(type=NUMBER, notation=mark, unit=unit))
+        return column.noting(notices) if _mostly_read(text, column.values, sure) else None
 
     def _are_lists(self, bare: pd.Series, name: str) -> bool:
         """Whether 1,2 means two answers, as it does where the other columns have decimal points."""
         if self.options.decimal or not bare.str.fullmatch(r"\d{1,2}(,\d{1,2})*").all():
             return False
-        others = (each for each in self._sampled_columns(r"\d[.,]\d") if each.name != name)
-        return numerals.mark_shown(numerals.bare_numerals(each)[0] for each in others) == "."
+        return numerals.mark_shown(c for c in self._marked_columns if c.name != name) == "."
 
-    def _decimal_of(self, bare: pd.Series, name: str) -> tuple[str, list[Notice]]:
-        if mark := self.options.decimal or numerals.mark_shown([bare]) or self._decimal_shown:
+    def _decimal_of(self, text: pd.Series, stored: str = "") -> tuple[str, list[Notice]]:
+        if self.options.decimal or not occurs("[.,]", text):
+            return self.options.decimal or stored or self._decimal_shown or self.usual_decimal, []
+        distinct = text.dropna().drop_duplicates()
+        if mark := numerals.mark_shown([distinct]) or self._decimal_shown:
             return mark, []
-        mark, other = self.usual_decimal, numerals.OTHER_MARK[self.usual_decimal]
-        unclear = numerals.ambiguous_numerals(bare)
-        if mark == ".":
+        mark = stored or self.usual_decimal
+        unclear = numerals.ambiguous_numerals(numerals.bare_numerals(distinct)[0])
+        if mark == self.usual_decimal == ".":
             unclear = unclear[unclear.str.contains(",")]
-        text = (
-            f"The numbers in '{name}' are ambiguous: '{mark}' was read as the decimal mark and "
-            f"'{other}' as the thousands separator. If not, set {how_to_set('decimal', other)}."
-        )
-        return mark, noted("ambiguous", len(unclear), text, unclear, warning=True)
-
-    def finite(self, column: Column) -> Column:
-        """Whole numbers as integers, and NaN for infinite values and those declared missing."""
-        cells = column.values
-        if cells.dtype.kind in "iu" and not cells.hasnans and cells.max() < 2**63:
-            return replace(column, values=cells.astype("int64"))
-        numbers = cells.to_numpy(dtype=np.float64, na_value=np.nan)
-        infinite = np.isinf(numbers)
-        numbers = np.where(infinite | np.isin(numbers, self._declared_numbers), np.nan, numbers)
-        if (numbers == np.floor(numbers)).all() and (np.abs(numbers) < EXACT_FLOATS).all():
-            numbers = numbers.astype(np.int64)
-        text = f"In '{cells.name}', {counted(infinite.sum(), 'infinite value')} counted as missing."
-        column = replace(column, values=pd.Series(numbers, cells.index, name=cells.name))
-        return column.noting(noted("missing", infinite.sum(), text, warning=True))
+        return mark, ambiguity(unclear, str(text.name), mark)
 
     def _dates(self, cells: pd.Series, sure: bool) -> Column | None:
-        if cells.dtype.kind == "M":
-            return Column(cells.dt.as_unit("us"))
-        text = as_text(cells)
-        if not sure and not occurs(r"\d", text[:_SAMPLE]):
+        text = as_text(cells.head(_SAMPLE))
+        if not (sure or cells.dtype.kind == "M") and (
+            not occurs(r"\d", text) or dates.looks_like_date(answers(text)).mean() < 0.5
+        ):
             return None
-        if not sure and dates.looks_like_date(_answers(text.head(_SAMPLE))).mean() < 0.5:
-            return None
-        codes, levels = pd.factorize(text)
-        distinct = pd.Series(levels)
+        order, notices = self._order_of(cells)
+        column = self._tried(cells, ColumnSchema(type=DATE, notation=order)).noting(notices)
+        fits = cells.dtype.kind == "M" or _mostly_read(as_text(cells), column.values, sure)
+        return column if fits else None
+
+    def _order_of(self, cells: pd.Series) -> tuple[str, list[Notice]]:
+        distinct = as_text(
+            cells[:0] if cells.dtype.kind == "M" else cells.dropna()
+        ).drop_duplicates()
         order = self.options.date_order or dates.find_order(distinct)
-        read = dates.read_dates(distinct, order or "day-first", str(cells.name))
-        values = read.reindex(codes).set_axis(cells.index).rename(cells.name)
-        if not _mostly_read(text, values, sure):
-            return None
-        unclear = (
+        text = (
             f"The dates in '{cells.name}' are ambiguous, and were read day first. "
             f"If not, set {how_to_set('date_order', 'month-first')}."
         )
-        notices = noted("ambiguous", 0 if order else len(distinct), unclear, distinct, warning=True)
-        short = dates.has_short_year(distinct).sum()
-        century = f"'{cells.name}' has years of two digits, so their century was guessed."
-        notices += noted("short-years", short, century)
-        if dates.has_year_last(distinct):
-            self.notations[str(cells.name)] = order or "day-first"
-        return noting_unread(text, values, "date").noting(notices)
+        notices = noted("ambiguous", not order and len(distinct), text, distinct, warning=True)
+        return (order or "day-first") * dates.has_year_last(distinct), notices
+
+    def _category(self, cells: pd.Series, levels: frozenset[str]) -> Column:
+        """Of the marks for a missing value, `levels` are none. Nor is '.', except in Stata."""
+        found = {fold(each) for each in as_text(cells.drop_duplicates()).dropna()} & MARKS_MISSING
+        kept = found & (levels if found & STATA_CODES else levels | {"."})
+        return self._tried(cells, ColumnSchema(type=CATEGORY, kept=tuple(sorted(kept))))
 
     def _guessed_category(self, cells: pd.Series, coded: bool) -> Column:
         name = str(cells.name)
         if reason := _why_no_category(cells):
-            return Column(cells, left_out=reason)
-        values, notices = read_category(cells)
-        text = f"Read '{name}' as codes. If it is an amount, set {how_to_set('number', name)}."
-        notices += noted("codes", coded, text)
-        blanks = levels_among(values, MISSING_WORDS)
-        if _are_short_codes(values.cat.categories):
-            blanks = [level for level in blanks if level != "NA"]
-        if blanks and not is_category(cells):
-            count = values.isin(blanks).sum()
-            text = (
-                f"In '{name}', {counted(count, 'cell')} such as NA counted as missing. "
-                f"To keep them as a level, set {how_to_set('category', name)}."
-            )
-            notices += noted("missing", count, text, blanks)
-            values = values.cat.remove_categories(blanks)
-        return Column(values, notices, "constant" if len(values.cat.categories) < 2 else "")
+            return _left_out(cells, reason)
+        # Among 'EU' and 'APAC', 'NA' is a region.
+        has_na = bool((as_text(cells) == "NA").any())
+        levels = read_category(cells if has_na else cells[:0])[0].cat.categories
+        regions = has_na and bool(levels.str.fullmatch("[A-Z]{2,4}").all()) and "YES" not in levels
+        kept = MARKS_MISSING if is_category(cells) else frozenset(["na"] * regions)
+        text = f"Read '{name}' as codes. If it is an amount, set {how_to_set(NUMBER, name)}."
+        column = self._category(cells, kept).noting(noted("codes", coded, text))
+        varies = len(column.values.cat.categories) > 1
+        return column if varies else column.marked(LEFT_OUT, "constant")
 
 
-def _answers(text: pd.Series) -> pd.Series:
-    """The cells that neither are missing nor look it."""
-    return text[text.notna() & ~text.str.lower().str.removesuffix(".").isin(_NO_ANSWER)]
+def _left_out(cells: pd.Series, reason: str) -> Column:
+    return Column(cells, ColumnSchema(LEFT_OUT, reason=reason))
+
+
+def _unticked(cells: pd.Series) -> str:
+    """What a blank means beside a tick, or beside the column's own name. Otherwise nothing."""
+    if not cells.hasnans or cells.head(_SAMPLE).nunique() > _FEW_VALUES:
+        return ""
+    written = {fold(each) for each in as_text(cells.dropna().drop_duplicates())}
+    is_one_level = len(written) == 1 or written <= {"yes", "y", "true"}
+    if not (is_one_level and written <= {*TICKS, *names.words(str(cells.name)).split()}):
+        return ""
+    return "0" if written == {"1"} else "False" if written == {"true"} else "no"
 
 
 def _mostly_read(text: pd.Series, values: pd.Series, sure: bool) -> bool:
-    read, unread = values.count(), len(_answers(text[values.isna()]))
+    read, unread = values.count(), len(answers(text[values.isna()]))
     if sure:
         return bool(read or not unread)
     slips_only = read >= _READABLE * (read + unread) and values.nunique() > _FEW_VALUES
     return bool(read and (not unread or slips_only))
-
-
-def noting_unread(text: pd.Series, values: pd.Series, kind: str) -> Column:
-    if not values.hasnans:
-        return Column(values)
-    unread = text[values.isna() & text.notna()]
-    slips = _answers(unread)
-    message = f"In '{text.name}', {counted(len(unread), 'cell')} with no {kind} counted as missing."
-    shown = (slips if len(slips) else unread).unique()
-    return Column(values, noted("missing", len(unread), message, shown, warning=len(slips) > 0))
 
 
 def _are_answers(text: pd.Series, numbers: pd.Series, usual_decimal: str) -> bool:
@@ -300,11 +311,6 @@ def _are_answers(text: pd.Series, numbers: pd.Series, usual_decimal: str) -> boo
 
 def _same_values(cells: pd.Series, ids: pd.Series) -> bool:
     return all(as_text(cells[:rows]).equals(as_text(ids[:rows])) for rows in (3, len(ids)))
-
-
-def _are_short_codes(levels: pd.Index) -> bool:
-    """Among 'EU' and 'APAC', 'NA' is a region."""
-    return bool(levels.str.fullmatch("[A-Z]{2,4}").all()) and "YES" not in levels
 
 
 def _is_flag(cells: pd.Series) -> bool:

@@ -10,6 +10,7 @@ from pyarrow import compute
 
 OTHER_MARK = {".": ",", ",": "."}
 _SIGN_OR_UNIT = r"[$€£¥₹%]|^(?:USD|EUR|GBP|CHF) ?| [^\d\s()+-][^\d\s()]{0,9}$"
+_CURRENCIES = {"$": "USD", "€": "EUR", "£": "GBP"}
 _EITHER_WAY = r"-?[1-9]\d{0,2}[.,]\d{3}"
 
 
@@ -22,21 +23,25 @@ def plain_numbers(text: pd.Series) -> pd.Series | None:
     return None
 
 
-def bare_numerals(text: pd.Series, any_unit: bool = False) -> tuple[pd.Series, str]:
-    """The cells with plain digits and minus signs, and without any unit that they share.
+def bare_numerals(text: pd.Series) -> tuple[pd.Series, list[str]]:
+    """The cells with plain digits and minus signs, and their units. A lone unit is taken off.
 
-    >>> numerals, unit = bare_numerals(pd.Series(["$1,200", "($30)", "−5"]))
-    >>> numerals.tolist(), unit
-    (['1,200', '-30', '-5'], '$')
+    >>> numerals, units = bare_numerals(pd.Series(["$1,200", "($30)", "−5"]))
+    >>> numerals.tolist(), units
+    (['1,200', '-30', '-5'], ['$'])
     """
     text = pd.Series(compute.utf8_normalize(pa.array(text), "NFKC"), text.index, dtype="str")
     marked = text[text.str.contains(_SIGN_OR_UNIT) & text.str.contains(r"\d")]
     units = marked.str.replace(r"[\d\s.,'’()+−–-]", "", regex=True).unique()
-    if len(units) == 1 or any_unit:
+    if len(units) == 1:
         text = text.str.replace(_SIGN_OR_UNIT, "", regex=True).str.strip()
     text = text.str.replace(r"^[−–-] ?", "-", regex=True).str.removeprefix("+")
     text = text.str.replace(r"^\((.*)\)$", r"-\1", regex=True)
-    return text.str.replace(r"^(\d.*)-$", r"-\1", regex=True), units[0] if len(units) == 1 else ""
+    return text.str.replace(r"^(\d.*)-$", r"-\1", regex=True), list(units)
+
+
+def same_unit(first: str, second: str) -> bool:
+    return _CURRENCIES.get(first, first).casefold() == _CURRENCIES.get(second, second).casefold()
 
 
 def read_numerals(numerals: pd.Series, mark: str) -> pd.Series:
@@ -58,7 +63,7 @@ def mark_shown(columns: Iterable[pd.Series]) -> str | None:
     (',', None)
     """
     lead = 0
-    for numerals in columns:
+    for numerals, _ in map(bare_numerals, columns):
         point, comma = (numerals.str.fullmatch(_pattern(mark)) for mark in ".,")
         if (point | comma).sum() > numerals.count() / 2:
             lead += int(point.sum()) - int(comma.sum())

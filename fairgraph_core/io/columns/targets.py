@@ -1,41 +1,31 @@
 """The groups and the label, from the columns that the user names."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 import pandas as pd
 
 from fairgraph_core._utils.words import counted, quote_all
 from fairgraph_core.errors import FairGraphError, unknown_name
-from fairgraph_core.graph import CLASSES, SCORE, AttributedGraph, Notice
+from fairgraph_core.graph import CLASSES, SCORE, Notice
+from fairgraph_core.graph.data import CROSS
+from fairgraph_core.graph.schema import NUMBER
 from fairgraph_core.io import limits
 from fairgraph_core.io.cells import as_text, is_number, is_whole
-from fairgraph_core.io.columns.categories import LOOK_MISSING, fold, levels_among, read_category
+from fairgraph_core.io.columns.categories import LOOK_MISSING, levels_among, read_category
 from fairgraph_core.io.columns.kinds import ColumnReader
+from fairgraph_core.io.columns.reading import Column
 from fairgraph_core.io.names import find_column, match_column
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import LoadOptions, how_to_set
 
-CROSS = " × "
 _RULE = re.compile(r"(.*?)\s*(<=|>=|<|>|≤|≥)\s*(-?\d*\.?\d+(?:[eE][+-]?\d+)?)\s*")
 _MANY_NUMBERED_GROUPS = 12
 _MANY_CLASSES = 1000
 _NO_KIND = "(other)"
-_YES = {"yes", "y", "true", "t", "ja", "oui", "si", "sí", "good", "positive", "high", "success"}
-_YES |= {"approved", "accepted", "granted", "hired", "admitted", "selected", "pass", "passed"}
-_NO = {"no", "n", "false", "f", "nein", "non", "bad", "negative", "low", "fail", "failed"}
-_NO |= {"denied", "rejected", "declined", "refused"}
-
-
-@dataclass(frozen=True, eq=False)
-class Target:
-    """Groups or labels as a category, with the columns that they come from."""
-
-    values: pd.Series
-    columns: dict[str, pd.Series]
-    notices: list[Notice]
 
 
 @dataclass(frozen=True)
@@ -72,42 +62,52 @@ def sensitive_column(rule: str, columns: Iterable[str]) -> str:
     return find_column(cut.column if cut else rule, choices)
 
 
-def sensitive_rules(graph: AttributedGraph) -> tuple[str, ...]:
-    """The rules that made the graph's groups from its targets."""
-    name = str(graph.groups.name)
-    return (name,) if name in graph.targets else tuple(name.split(CROSS))
+def group_columns(reader: ColumnReader) -> dict[str, Column]:
+    """The columns that the sensitive rules read. One that is cut in two holds numbers."""
+    rules = {rule: sensitive_column(rule, reader.nodes) for rule in reader.options.sensitive}
+    cut = {name for rule, name in rules.items() if not match_column(rule, [name])}
+    return {
+        name: (reader.as_kind(name, NUMBER) if name in cut else reader.target(name)).marked(
+            "sensitive"
+        )
+        for name in rules.values()
+    }
 
 
-def read_groups(reader: ColumnReader, rules: Sequence[str]) -> Target:
-    """One group for each combination of the rules' values. A node that lacks one has none."""
-    parts = [_read_rule(reader, rule) for rule in dict.fromkeys(rules)]
-    groups = parts[0].values
-    for part in parts[1:]:
-        groups = _crossed(groups, part.values)
-    groups = groups.rename(CROSS.join(str(part.values.name) for part in parts))
-    unknown = groups.isna().sum()
-    text = (
-        f"'{groups.name}' is missing for {counted(unknown, 'node')}. Such nodes stay in the graph "
-        "but are left out of every comparison of groups."
-    )
-    return Target(
-        groups,
-        {name: values for part in parts for name, values in part.columns.items()},
-        [
-            *(each for part in parts for each in part.notices),
-            *noted("unknown-group", unknown, text),
-        ],
-    )
-
-
-def _read_rule(reader: ColumnReader, rule: str) -> Target:
-    name = sensitive_column(rule, reader.nodes)
-    if not match_column(rule, reader.nodes) and (cut := Cut.parse(rule)):
-        column = reader.as_kind(name, "number")
-        sides = cut.sides(column.values).rename(f"{name}{cut.sign}{cut.bound}")
-        return Target(sides, {name: column.values}, list(column.notices))
-
+def label_column(reader: ColumnReader, label: str) -> Column:
+    name, options = find_column(label, reader.nodes), reader.options
     column = reader.target(name)
+    if options.task == SCORE or (
+        _threshold(options) and not column.values.isin(options.positive).any()
+    ):
+        column = reader.as_kind(name, NUMBER)
+    return column.marked("label")
+
+
+def read_groups(
+    columns: Mapping[str, Column], rules: Sequence[str]
+) -> tuple[pd.Series, list[Notice]]:
+    """One group for each combination of the rules' values. A node that lacks one has none."""
+    parts = [_read_rule(columns, rule) for rule in dict.fromkeys(rules)]
+    groups = reduce(_crossed, (values for values, _ in parts))
+    name = CROSS.join(str(values.name) for values, _ in parts)
+    return groups.rename(name), [notice for _, notices in parts for notice in notices]
+
+
+def group_values(targets: pd.DataFrame, rules: Sequence[str]) -> pd.Series:
+    """What each row says to the rules, as one text."""
+    words = []
+    for rule in rules:
+        cut = None if rule in targets else Cut.parse(rule)
+        cells = targets[sensitive_column(rule, targets)].reset_index(drop=True)
+        words.append(as_text(cut.sides(cells) if cut else cells))
+    return words[0].str.cat(words[1:], CROSS) if words[1:] else words[0]
+
+
+def _read_rule(columns: Mapping[str, Column], rule: str) -> tuple[pd.Series, list[Notice]]:
+    column = columns[name := sensitive_column(rule, columns)]
+    if not match_column(rule, columns) and (cut := Cut.parse(rule)):
+        return cut.sides(column.values).rename(f"{name}{cut.sign}{cut.bound}"), [*column.notices]
     count, remedy = column.values.nunique(), "Choose another column, or merge some of its values."
     notices = list(column.notices)
     if is_number(column.values) and count > _MANY_NUMBERED_GROUPS:
@@ -123,7 +123,7 @@ def _read_rule(reader: ColumnReader, rule: str) -> Target:
         f"group. To count them as unknown, name them, as in {how_to_set('missing', 'NA')}."
     )
     notices += noted("looks-missing", groups.isin(doubtful).sum(), text, doubtful, warning=True)
-    return Target(groups, {name: column.values}, notices)
+    return groups, notices
 
 
 def _crossed(first: pd.Series, second: pd.Series) -> pd.Series:
@@ -139,81 +139,39 @@ def _crossed(first: pd.Series, second: pd.Series) -> pd.Series:
     return pd.Series(pd.Categorical.from_codes(codes, levels))
 
 
-def read_label(reader: ColumnReader, label: str) -> Target:
+def read_label(column: Column, options: LoadOptions) -> tuple[pd.Series, list[Notice]]:
     """The label with the classes (negative, positive), with all its classes, or as numbers."""
-    name, positive = find_column(label, reader.nodes), reader.options.positive
-    column, task = reader.target(name), reader.options.task
-    cut = Cut.parse(positive[0]) if len(positive) == 1 else None
-    if task == SCORE:
-        column = reader.as_kind(name, "number")
-        labels = column.values.mask(_is_among(column.values, reader.options.unlabelled))
-        notices: list[Notice] = []
-    elif task == CLASSES:
-        written, notices = _without_unlabelled(column.values, reader.options)
+    name, cut = column.values.name, _threshold(options)
+    written, notices = without_unlabelled(column.values, options)
+    if options.task == SCORE:
+        labels, notices = column.values.mask(_is_among(column.values, options.unlabelled)), []
+    elif options.task == CLASSES:
         labels = _as_classes(written)
         remedy = "Merge some, or if the label is a number, set the task to 'score'."
         limits.check_limit(labels.nunique(), limits.MOST_CLASSES, f"classes in '{name}'", remedy)
-    elif cut and not cut.column and not column.values.isin(positive).any():
-        column = reader.as_kind(name, "number")
-        numbers, notices = _without_unlabelled(column.values, reader.options)
-        labels = cut.sides(numbers, holds_last=True)
+    elif cut and is_number(written):
+        labels = cut.sides(written, holds_last=True)
     else:
-        written, notices = _without_unlabelled(column.values, reader.options)
-        classes = _as_classes(written)
-        if not positive:
-            positive = (likely_positive(classes),)
-            text = (
-                f"Took '{positive[0]}' as the positive class of '{name}'. "
-                "To choose the other, set positive (--positive)."
-            )
-            notices += noted("positive", (classes == positive[0]).sum(), text)
-        labels = _split_classes(classes, positive)
+        labels = _split_classes(_as_classes(written), options.positive)
     if labels.nunique() < 2:
         raise FairGraphError(
             f"Every labelled node falls in the same class of '{name}', so there is nothing to "
             "predict. Choose other positive values, another label, or none."
         )
-    text = (
-        f"'{name}' is not known for {counted(labels.isna().sum(), 'node')}. Such nodes stay in the "
-        "graph but are never trained or scored on."
-    )
-    notices += noted("unlabelled", labels.isna().sum(), text)
-    return Target(labels.rename(name), {name: column.values}, [*column.notices, *notices])
+    return labels.rename(name), [*column.notices, *notices]
 
 
-def read_kinds(reader: ColumnReader, column: str) -> pd.Series:
+def read_kinds(cells: pd.Series) -> pd.Series:
     """Each node's kind. Those for which it is blank are a kind of their own."""
-    name = find_column(column, reader.nodes)
-    kinds = as_text(reader.cells(name)).fillna(_NO_KIND).astype("category").rename(name)
+    kinds, name = as_text(cells).fillna(_NO_KIND).astype("category"), cells.name
     remedy = "Choose the column that tells, say, customers from shops."
     limits.check_limit(kinds.nunique(), limits.MOST_GROUPS, f"kinds of node in '{name}'", remedy)
     return kinds
 
 
-def label_classes(reader: ColumnReader, name: str) -> pd.Series:
-    """The label's values, without those that mean unlabelled."""
-    return _without_unlabelled(reader.target(name).values, reader.options)[0]
-
-
-def likely_positive(classes: pd.Series) -> str:
-    """Of two classes the one that says yes, or the larger number, or else the rarer one."""
-    levels = list(classes.cat.categories)
-    if len(levels) > 2:
-        raise FairGraphError(
-            f"The label '{classes.name}' has {len(levels):,} values ({quote_all(levels, 6)}). Say "
-            f"which count as positive, as in {how_to_set('positive', levels[-1])}, or give a "
-            f"threshold, as in {how_to_set('positive', '>=1')}. To predict them all, set "
-            f"{how_to_set('task', CLASSES)} or '{SCORE}'."
-        )
-
-    def says_yes(level: str) -> tuple[int, float]:
-        word = fold(level)
-        denies = word in _NO or bool(re.match(r"(not?|non)[ _-]|<", word))
-        if re.fullmatch(r"-?[\d.]*\d", word) and word.count(".") < 2:
-            return 0, float(word)
-        return (word in _YES) - denies, -int((classes == level).sum())
-
-    return str(max(reversed(levels), key=says_yes))
+def _threshold(options: LoadOptions) -> Cut | None:
+    cut = Cut.parse(options.positive[0]) if len(options.positive) == 1 else None
+    return cut if cut and not cut.column else None
 
 
 def _as_classes(written: pd.Series) -> pd.Series:
@@ -229,7 +187,7 @@ def _as_classes(written: pd.Series) -> pd.Series:
     return read_category(written)[0]
 
 
-def _without_unlabelled(written: pd.Series, options: LoadOptions) -> tuple[pd.Series, list[Notice]]:
+def without_unlabelled(written: pd.Series, options: LoadOptions) -> tuple[pd.Series, list[Notice]]:
     """Blank the values that were declared unlabelled or, if none were, those that look it."""
     if options.unlabelled:
         return written.mask(_is_among(written, options.unlabelled)), []
@@ -261,6 +219,13 @@ def _is_among(written: pd.Series, values: Iterable[str]) -> pd.Series:
 
 def _split_classes(classes: pd.Series, positive: Sequence[str]) -> pd.Series:
     levels = list(classes.cat.categories)
+    if not positive:
+        raise FairGraphError(
+            f"The label '{classes.name}' has {len(levels):,} values ({quote_all(levels, 6)}). Say "
+            f"which count as positive, as in {how_to_set('positive', levels[-1])}, or give a "
+            f"threshold, as in {how_to_set('positive', '>=1')}. To predict them all, set "
+            f"{how_to_set('task', CLASSES)} or '{SCORE}'."
+        )
     for value in positive:
         if not levels_among(classes, [value]):
             raise unknown_name(f"value of '{classes.name}' called", value, levels)

@@ -4,7 +4,6 @@ A wrong guess here links the wrong people. So one is made only where a reading c
 """
 
 import re
-from dataclasses import dataclass
 from itertools import combinations, islice
 
 import numpy as np
@@ -12,11 +11,14 @@ import pandas as pd
 
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph import Notice
+from fairgraph_core.graph.schema import ROW_NUMBERS, Keys
 from fairgraph_core.io import names
 from fairgraph_core.io.cells import as_text, is_whole
 from fairgraph_core.io.columns.numerals import plain_numbers
 from fairgraph_core.io.edges.ids import plain_spelling
-from fairgraph_core.io.options import ALL_OTHERS, ROW_NUMBERS, LoadOptions, how_to_set
+from fairgraph_core.io.notices import noted
+from fairgraph_core.io.options import ALL_OTHERS, LoadOptions, how_to_set
 from fairgraph_core.io.raw import RawGraph
 
 _END_WORDS = (
@@ -35,27 +37,14 @@ Samples = dict[str, pd.Series]
 """For each column of the edge table, its distinct values in some of the rows."""
 
 
-@dataclass(frozen=True)
-class Keys:
-    """How the edges refer to the nodes.
-
-    Attributes:
-        id: The column that names the nodes, or one of `ROW_NUMBERS`.
-        key: The column that the edges refer to, or one of `ROW_NUMBERS`.
-        ends: The edge table's column of starts and then its columns of ends, if it is used.
-    """
-
-    id: str
-    key: str
-    ends: tuple[str, ...] = ()
-
-
 def named_ends(columns: list[str]) -> tuple[str, ...]:
     """The two columns whose names say that they are the ends of edges, if there are such.
 
     >>> named_ends(["weight", "FromNodeId", "ToNodeId"])
     ('FromNodeId', 'ToNodeId')
     """
+    if {"START_ID", "END_ID"} <= set(columns):  # Beside Neo4j's own, the others are properties.
+        return "START_ID", "END_ID"
     spoken = {names.words(column): column for column in reversed(columns)}
     short = {re.sub(r"( node)?( id)?$", "", said): column for said, column in spoken.items()}
     for first, second in _END_WORDS:
@@ -65,23 +54,66 @@ def named_ends(columns: list[str]) -> tuple[str, ...]:
     return ()
 
 
-def find_keys(raw: RawGraph, options: LoadOptions) -> Keys:
-    """What the options say, with guesses for what they leave open."""
-    given = options.id
+def find_keys(raw: RawGraph, options: LoadOptions, guess_ends: bool = False) -> Keys:
+    """What the options say, or else the stored schema, with guesses for what they leave open.
+
+    Where the edges lack the schema's ends, they are guessed only if `guess_ends`.
+    """
+    stored, edges = raw.schema.keys, raw.edges
+    given, key = options.id, raw.key
+    if given is None and stored.id:
+        has_key = stored.key in (*ROW_NUMBERS, *raw.nodes)
+        given, key = stored.id, stored.key if has_key else key or stored.id
     if given is not None and given not in ROW_NUMBERS:
         given = names.find_column(given, raw.nodes)
-    if raw.edges is None or options.links_by_similarity:
-        chosen = given or raw.key or _naming_column(raw.nodes) or ROW_NUMBERS[0]
+    if edges is None or options.links_by_similarity:
+        chosen = given or key or _naming_column(raw.nodes) or ROW_NUMBERS[0]
         return Keys(chosen, chosen)
 
-    ends, key = _given_ends(raw.edges, options), raw.key or given
-    if given in ROW_NUMBERS and raw.key in raw.nodes:
-        return Keys(str(raw.key), str(given), ends or named_ends(list(raw.edges)))
-    if key is None or not ends:
-        key, ends = _best_reading(raw, raw.edges, key, ends)
+    ends = _given_ends(edges, options) or _stored_ends(edges, stored.ends, options, guess_ends)
+    if options.id in ROW_NUMBERS and raw.key in raw.nodes:
+        given, key, ends = raw.key, options.id, ends or named_ends(list(edges))
+    elif not ((key := key or given) and ends):
+        key, ends = _best_reading(raw, edges, key, ends)
     if key in ROW_NUMBERS and raw.key is None:
-        return Keys(given or _naming_column(raw.nodes, by_name=True) or key, key, ends)
-    return Keys(given or key, key, ends)
+        given = given or _naming_column(raw.nodes, by_name=True)
+    others = [
+        name for name in edges if name not in (*ends, "added") and not counts_rows(edges[name])
+    ]
+    weighing = [name for name in others if names.suggests_weight(name) or name == stored.absent]
+    # In a list of most pairs, a lone third column says which of them are edges.
+    most_pairs = 4 * len(edges) * (len(ends) - 1) >= len(raw.nodes) * (len(raw.nodes) - 1) > 20
+    lone = others if most_pairs and len(others) == 1 and not stored.ends else []
+    return Keys(given or key, key, ends, "".join([*weighing, *lone][:1]))
+
+
+def key_notices(raw: RawGraph, keys: Keys, options: LoadOptions) -> list[Notice]:
+    """What `find_keys` guessed."""
+    stored, notices = raw.schema.keys, []
+    if keys.ends and options.directed and not options.edge_source:
+        start, end = keys.ends[1::-1] if options.turn_edges else keys.ends[:2]
+        text = f"The edges run from '{start}' to '{end}'. "
+        text += f"To turn them, set {how_to_set('turn_edges', True)}." * (not options.turn_edges)
+        is_stored = set(keys.ends) <= {names.match_column(e, keys.ends) for e in stored.ends}
+        by_order = not (named_ends(list(keys.ends)) or options.turn_edges)
+        notices = noted("which-way", not is_stored, text.strip(), warning=by_order)
+    if options.id is not None or stored.id or (raw.key is not None and keys.ends):
+        return notices
+    if keys.key not in ROW_NUMBERS:
+        return noted("id", 1, f"Took '{keys.id}' as the id column.") + notices
+    if not keys.ends:
+        return noted("id", 1, "No column holds ids, so the nodes are numbered from 0.")
+    first = ROW_NUMBERS.index(keys.key)
+    text = f"The edges match no column, so they were read as row numbers from {first}."
+    return noted("id", 1, text, warning=keys.id != keys.key) + notices
+
+
+def counts_rows(cells: pd.Series) -> bool:
+    """Whether an edges' column is their own number. In a file without a header, a third is not."""
+    name = str(cells.name)
+    return (
+        names.suggests_counter(name) and not re.fullmatch(r"column [2-9]", name) and _counts(cells)
+    )
 
 
 def key_values(nodes: pd.DataFrame, key: str) -> pd.Series:
@@ -105,6 +137,24 @@ def _given_ends(edges: pd.DataFrame, options: LoadOptions) -> tuple[str, ...]:
     if given and len(set(ends)) != 2:
         raise FairGraphError("Give both 'edge_source' and 'edge_target', as two different columns.")
     return ends
+
+
+def _stored_ends(
+    edges: pd.DataFrame, stored: tuple[str, ...], options: LoadOptions, may_guess: bool
+) -> tuple[str, ...]:
+    found = [names.match_column(end, edges) for end in stored]
+    if any(found[:1]) and any(found[1:]):
+        return tuple(filter(None, found))
+    if stored and (named := named_ends(list(edges))):
+        # These names say which way the edges run, so a turn that others needed is undone.
+        return named[::-1] if options.turn_edges and not named_ends(list(stored)) else named
+    if stored and len(edges) and not may_guess:
+        raise FairGraphError(
+            f"The edges lack the columns {quote_all(stored, 4)}, and have {quote_all(edges)}. "
+            "Rename their ends. Or name them with edge_source (--edge-source) and edge_target "
+            "(--edge-target)."
+        )
+    return ()
 
 
 def _could_be_ids(cells: pd.Series) -> bool:
@@ -193,7 +243,7 @@ def _choose_key(
     called_id = by_column[[names.suggests_id(name) for name in by_column.index]]
     if not matching and (called_id >= _ENOUGH).any():
         return str(called_id.idxmax())
-    numbers = [column for column in pool if _are_whole(samples[column])][:2]
+    numbers = [column for column in pool if are_whole(samples[column])][:2]
     exact = [name for name in matching if fit[name] == 1]
     numbering = _row_numbering(edges[numbers], len(nodes), asks=bool(raw.source) and not exact)
     if readings := [*(exact if numbering else matching), *filter(None, [numbering])]:
@@ -217,7 +267,7 @@ def _standing(nodes: pd.DataFrame, name: str, ends: list[str]) -> int:
     if names.suggests_id(name) or names.suggests_person(name):
         return 2 + names.suggests_id(name)
     is_first = name == nodes.columns[0] and not names.suggests_value(name)
-    return int(is_first or not _are_whole(nodes[name]))
+    return int(is_first or not are_whole(nodes[name]))
 
 
 def _only_reading(nodes: pd.DataFrame, keys: list[str]) -> str:
@@ -244,7 +294,7 @@ def _choose_ends(edges: pd.DataFrame, shares: pd.Series, ids: pd.Series) -> tupl
     one_row_each = edges[start].is_unique
     if len(others) > 1 and one_row_each and names.are_numbered(others):
         return tuple(matching)
-    if len(others) > 1 and _are_whole(ids):
+    if len(others) > 1 and are_whole(ids):
         # Small counts are among the ids by chance. Real ends reach about as far as each other.
         reach = {column: _numbers(edges[column]).max() for column in matching}
         wide = [column for column in matching if reach[column] >= max(reach.values()) / 4]
@@ -252,7 +302,7 @@ def _choose_ends(edges: pd.DataFrame, shares: pd.Series, ids: pd.Series) -> tupl
     unnamed = all(map(names.is_unnamed, edges.columns))
     if len(matching) == 2 or (unnamed and not one_row_each):
         return tuple(matching[:2])
-    if one_row_each and start == edges.columns[0] and not _are_whole(ids) and unnamed:
+    if one_row_each and start == edges.columns[0] and not are_whole(ids) and unnamed:
         return tuple(matching)
     raise _unclear_ends(edges, matching)
 
@@ -274,13 +324,13 @@ def _numbers(cells: pd.Series) -> pd.Series:
     return pd.to_numeric(as_text(cells.iloc[:: max(1, len(cells) // _SAMPLE)]), errors="coerce")
 
 
-def _are_whole(cells: pd.Series) -> bool:
+def are_whole(cells: pd.Series) -> bool:
     numbers = plain_numbers(as_text(cells.head(_SAMPLE)))
     return numbers is not None and is_whole(numbers)
 
 
 def _counts(cells: pd.Series) -> bool:
-    return _are_whole(cells) and _numbers(cells).is_unique
+    return are_whole(cells) and _numbers(cells).is_unique
 
 
 def _is_distinct(cells: pd.Series) -> bool:

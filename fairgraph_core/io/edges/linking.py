@@ -1,5 +1,6 @@
 """From the two tables to one row for each node and the adjacency between those rows."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -10,16 +11,23 @@ from fairgraph_core._utils.threads import map_threads
 from fairgraph_core._utils.words import counted, quote_all
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import Notice, Ties, adjacency_from_edges
+from fairgraph_core.graph.schema import NUMBER, ROW_NUMBERS, ColumnSchema, Keys
 from fairgraph_core.io import limits, names
 from fairgraph_core.io.cells import as_text
-from fairgraph_core.io.columns.categories import LOOK_MISSING
+from fairgraph_core.io.columns.categories import LOOK_MISSING, TICKS, fold
+from fairgraph_core.io.columns.kinds import ColumnReader
+from fairgraph_core.io.columns.reading import Column
 from fairgraph_core.io.edges.ids import NOT_FOUND, locate
-from fairgraph_core.io.edges.keys import Keys, key_values
-from fairgraph_core.io.edges.weights import likely_weight, read_weights
+from fairgraph_core.io.edges.keys import counts_rows, key_values
 from fairgraph_core.io.notices import examples, noted
-from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions, how_to_set
+from fairgraph_core.io.options import LoadOptions, how_to_set
 from fairgraph_core.io.raw import RawGraph
 from fairgraph_core.io.readers.delimited import COMMENT_MARKS
+
+_SAMPLE = 2000
+_LARGEST, _SMALLEST = 1e15, 1e-15  # Their squares and sums must fit single precision.
+_NO_WEIGHTS = {"added", "date", "day", "key", "kind", "label", "month", "time", "timestamp", "type"}
+_SAYS_NO = {"no", "n", "false", "f", "0", "nein", "non"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +42,17 @@ class Nodes:
     keys: pd.Series
     notices: list[Notice]
     rows: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """What links the nodes, who include any that were added, and how each column was read."""
+
+    nodes: Nodes
+    adjacency: sparse.csr_array
+    ties: Ties
+    columns: dict[str, ColumnSchema]
+    notices: list[Notice]
 
 
 def identify_nodes(raw: RawGraph, keys: Keys, options: LoadOptions) -> Nodes:
@@ -74,25 +93,25 @@ def identify_nodes(raw: RawGraph, keys: Keys, options: LoadOptions) -> Nodes:
             f"The edges refer to '{keys.key}', in which several nodes have the same value, such as "
             f"{quote_all(examples(referred[referred.duplicated()]))}. Give each node its own."
         )
+    limits.check_nodes(len(ids))
     return Nodes(table, ids, referred, notices, np.flatnonzero(kept))
 
 
-def link_nodes(
-    nodes: Nodes, raw: RawGraph, keys: Keys, options: LoadOptions
-) -> tuple[Nodes, sparse.csr_array, Ties]:
-    """The nodes, with any that were added and the edges' notices, and what links them."""
+def link_nodes(nodes: Nodes, raw: RawGraph, keys: Keys, options: LoadOptions) -> Links:
     assert raw.edges is not None
     limits.check_limit(len(raw.edges), limits.MOST_EDGES, "edges", "Use a sample of the graph.")
     edges, notices = _one_row_each(raw.edges, keys.ends)
-    if options.edge_weight and edges.shape[1] == 2:
-        raise FairGraphError(
-            f"The edges have only their two ends, and no column '{options.edge_weight}'. Add it, "
-            "or load without edge_weight (--edge-weight)."
+    if options.turn_edges:
+        edges = edges.iloc[:, [1, 0, *range(2, edges.shape[1])]]
+    if raw.weighs_one and names.match_column(options.edge_weight or "", ["weight"]):
+        edges = edges.assign(
+            weight=as_text(edges["weight"]).fillna("1") if "weight" in edges else 1
         )
-    weight = options.edge_weight and names.find_column(
-        options.edge_weight, edges.iloc[:, 2:], "further column of the edges"
+    weight = _further_column(edges, options, "edge_weight")
+    edges, said = _rows_that_count(
+        edges, weight or keys.absent, _further_column(edges, options, "edge_filter")
     )
-    edges, notices = _without_absent_ties(edges, notices, len(nodes.ids), weight)
+    notices += said
     ends = [edges.iloc[:, 0], edges.iloc[:, 1]]
     pairs = np.column_stack(map_threads(lambda end: locate(end, nodes.keys), ends))
     if (pairs == NOT_FOUND).any():
@@ -104,9 +123,11 @@ def link_nodes(
     notices += noted("self-loops", loops.sum(), text, nodes.ids.iloc[pairs[loops, 0][:5]])
     kept = found & ~loops
     cells = edges.iloc[:, 2:].dropna(axis="columns", how="all")
+    columns = dict.fromkeys(cells, ColumnSchema("further column of the links"))
     if weight:
-        cells[weight], said = read_weights(edges[kept], weight, options, raw.decimal)
-        kept, notices = kept & (cells[weight] > 0).to_numpy(), notices + said
+        column = _weights(edges.loc[kept, weight], raw, options)
+        cells[weight], columns[weight] = column.values, column.schema
+        kept, notices = kept & (cells[weight] > 0).to_numpy(), [*notices, *column.notices]
     ties = Ties(
         ends=pairs[kept].astype(np.int32),
         columns=cells[kept].reset_index(drop=True),
@@ -116,17 +137,62 @@ def link_nodes(
     )
     adjacency = adjacency_from_edges(ties.ends, len(nodes.ids))
     ties, said = _accounted_for(ties, adjacency, raw.directed or says_directed(edges))
-    return replace(nodes, notices=nodes.notices + notices + said), adjacency, ties
+    return Links(nodes, adjacency, ties, columns, notices + said)
 
 
-def first_edges(raw: RawGraph, keys: Keys) -> pd.DataFrame | None:
-    """A few edges between the ids that they would link, with a blank for an unknown one."""
-    if raw.edges is None or not keys.ends:
-        return None
-    rows = _without_absent_ties(*_one_row_each(raw.edges.head(200), keys.ends), len(raw.nodes))[0]
-    ids, referred = as_text(key_values(raw.nodes, keys.id)), key_values(raw.nodes, keys.key)
-    places = {"from": locate(rows.iloc[:5, 0], referred), "to": locate(rows.iloc[:5, 1], referred)}
-    return pd.DataFrame({end: ids.reindex(each).array for end, each in places.items()})
+def likely_weight(columns: pd.DataFrame) -> str | None:
+    """The column, among those beside the edges' ends, that looks most like their weights."""
+    sample = columns.iloc[:: max(1, len(columns) // _SAMPLE)]
+    for name in sorted(map(str, sample), key=names.suggests_weight, reverse=True):
+        cells = as_text(sample[name]).dropna()
+        measures = not (names.suggests_id(name) or _NO_WEIGHTS & set(names.words(name).split()))
+        is_amount = cells.str.fullmatch(r"\p{Sc}?\s*[\d.,]+([eE][-+]?\d+)?\s*\p{Sc}?")
+        if (
+            measures
+            and not counts_rows(sample[name])
+            and is_amount.all()
+            and cells[~cells.str.fullmatch("[0.,]+")].nunique() > 1
+        ):
+            return name
+    return None
+
+
+def _further_column(edges: pd.DataFrame, options: LoadOptions, option: str) -> str:
+    name, further = getattr(options, option), edges.columns[2:]
+    if name and further.empty:
+        raise FairGraphError(
+            f"The edges have only their two ends, and no column '{name}'. Add it. "
+            f"Or load without {option} (--{option.replace('_', '-')})."
+        )
+    return names.find_column(name, further, "further column of the edges") if name else ""
+
+
+def _weights(written: pd.Series, raw: RawGraph, options: LoadOptions) -> Column:
+    """The column as numbers, which are all there and none of which is negative."""
+    name, stored = str(written.name), replace(raw.schema, columns=raw.schema.edge_columns)
+    options = LoadOptions(decimal=options.decimal)
+    column = Column(pd.Series(np.nan, written.index), ColumnSchema())
+    with suppress(FairGraphError):
+        column = ColumnReader(written.to_frame(), options, raw.decimal, stored=stored).as_kind(
+            name, NUMBER
+        )
+    weights = column.values.astype(np.float64)
+    faults = {
+        "blank or not a number": (weights.isna(), "Give every edge a number."),
+        "negative": (weights < 0, "A weight is how much passes along an edge, so use its size."),
+        "too large or small": (
+            (weights > _LARGEST) | weights.between(0, _SMALLEST, inclusive="neither"),
+            f"Scale the weights to lie from {_SMALLEST:g} to {_LARGEST:g}.",
+        ),
+    }
+    for fault, (rows, remedy) in faults.items():
+        if rows.any():
+            shown = quote_all(examples(as_text(written[rows]).fillna("").unique()))
+            raise FairGraphError(
+                f"The weight '{name}' is {fault} for {counted(rows.sum(), 'edge')}, such as "
+                f"{shown}. {remedy} Or load without edge_weight (--edge-weight)."
+            )
+    return replace(column, values=weights).marked("weight")
 
 
 def _one_row_each(edges: pd.DataFrame, ends: tuple[str, ...]) -> tuple[pd.DataFrame, list[Notice]]:
@@ -146,19 +212,41 @@ def _one_row_each(edges: pd.DataFrame, ends: tuple[str, ...]) -> tuple[pd.DataFr
     return rows.reset_index(drop=True), noted("nominations", len(rows), text)
 
 
-def _without_absent_ties(
-    edges: pd.DataFrame, notices: list[Notice], node_count: int, weight: str | None = None
+def _rows_that_count(
+    edges: pd.DataFrame, weight: str, chosen: str
 ) -> tuple[pd.DataFrame, list[Notice]]:
-    """A tie of weight 0 is no edge. In a list of most pairs, a lone third column is a weight."""
-    extras = [weight] if weight else [name for name in edges.columns[2:] if name != "added"]
-    most_pairs = len(extras) == 1 and 4 * len(edges) >= node_count * (node_count - 1) > 20
-    for name in extras:
-        if weight or names.suggests_weight(name) or most_pairs:
-            absent = as_text(edges[name]).str.fullmatch(r"(?i)0([.,]0*)?|no|false")
-            text = f"Left out {counted(absent.sum(), 'row')} with a '{name}' of 0 or no: not edges."
-            notices = notices + noted("zero-weights", absent.sum(), text)
-            return edges[~absent].reset_index(drop=True) if absent.any() else edges, notices
-    return edges, notices
+    """The rows that say yes in the `chosen` column, without those of weight 0."""
+    notices = []
+    if chosen:
+        yes, no = _yes_and_no(edges[chosen])
+        if not (yes | no).all():
+            shown = quote_all(examples(edges[chosen][~(yes | no)].unique()))
+            raise FairGraphError(
+                f"The edges' '{chosen}' says neither yes nor no in some rows, such as {shown}. "
+                "Write yes or no, true or false, or 1 or 0."
+            )
+        text = f"Left out {counted(no.sum(), 'row')} of the edges where '{chosen}' is not yes."
+        edges, notices = edges[yes], noted("filtered", no.sum(), text)
+    if weight:
+        absent = as_text(edges[weight]).str.fullmatch(r"(?i)0([.,]0*)?|no|false")
+        text = f"Left out {counted(absent.sum(), 'row')} with a '{weight}' of 0 or no: not edges."
+        notices += noted("zero-weights", absent.sum(), text)
+        edges = edges[~absent] if absent.any() else edges
+    for name in () if chosen else edges.columns[2:].drop(["added", weight], errors="ignore"):
+        if edges[name].head(_SAMPLE).nunique() <= 4 and not counts_rows(edges[name]):
+            yes, no = _yes_and_no(edges[name])
+            text = (
+                f"The edges' '{name}' is not yes in {counted(no.sum(), 'row')}, which count as "
+                f"edges all the same. To leave them out, set {how_to_set('edge_filter', name)}."
+            )
+            notices += noted("says-no", (yes | no).all() * yes.any() * no.sum(), text, warning=True)
+    return edges.reset_index(drop=True), notices
+
+
+def _yes_and_no(cells: pd.Series) -> tuple[np.ndarray, np.ndarray]:
+    codes, distinct = pd.factorize(cells)
+    said = pd.Index([*map(fold, as_text(pd.Series(distinct))), "no"])
+    return said.isin(TICKS)[codes], said.isin(_SAYS_NO)[codes]
 
 
 def _settle_unknown(
@@ -184,9 +272,9 @@ def _settle_unknown(
         raise FairGraphError(
             f"Found {found}, such as {quote_all(examples(unknown))}, that the nodes' "
             f"{'row numbers' if keys.key in ROW_NUMBERS else repr(keys.key)} lack. "
-            f"{_likely_cause(pd.Series(unknown), nodes.keys, pairs)}Drop those edges with "
-            f"{how_to_set('unknown_ids', 'drop')}, or add the nodes, with no attributes or group, "
-            f"with {how_to_set('unknown_ids', 'add')}."
+            f"{_likely_cause(pd.Series(unknown), nodes.keys, pairs)}Add those nodes, or remove "
+            f"those edges. Loading drops them with {how_to_set('unknown_ids', 'drop')}, and adds "
+            f"the nodes, with no attributes or group, with {how_to_set('unknown_ids', 'add')}."
         )
     if options.unknown_ids == "add":
         places = len(nodes.ids) + codes
@@ -194,6 +282,7 @@ def _settle_unknown(
             places, [lost[:, 0].sum()]
         )
         ids = pd.concat([nodes.ids, pd.Series(unknown, name=nodes.ids.name)], ignore_index=True)
+        limits.check_nodes(len(ids))
         places = np.pad(nodes.rows, (0, len(unknown)), constant_values=NOT_FOUND)
         nodes = replace(nodes, ids=ids, rows=places, table=nodes.table.reindex(ids.index))
         text = f"Kept {found}, each as a node with no attributes or group."

@@ -7,14 +7,17 @@ from itertools import chain
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from scipy.spatial import cKDTree
 
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core._utils.threads import CORES
+from fairgraph_core._utils.words import counted
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.graph import adjacency_from_edges
+from fairgraph_core.graph import Notice, adjacency_from_edges
 from fairgraph_core.graph.encoding import as_numbers, encode, has_indicators, pool_rare_levels
 from fairgraph_core.io import limits
+from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import LoadOptions, how_to_set
 
 MOST_DIMENSIONS = 32
@@ -95,6 +98,24 @@ def similarity_edges(
         count += len(edges[-1])
         _refuse_explosion(count / len(points), len(points), options)
     return np.concatenate(edges)
+
+
+def notices(
+    options: LoadOptions, adjacency: sparse.csr_array, points: np.ndarray, had_edges: bool
+) -> list[Notice]:
+    rule = f"the paper's similarity rule at {options.similarity}"
+    if options.neighbours:
+        rule = f"each node's {counted(options.neighbours, 'nearest neighbour')}"
+    count, degrees = adjacency.nnz // 2, np.diff(adjacency.indptr)
+    text = (
+        f"Built {counted(count, 'edge')} from {rule}, so they show likeness and not real ties. "
+        f"Degrees run from {degrees.min():,} to {degrees.max():,}, with a median of "
+        f"{np.median(degrees):,.0f}."
+    )
+    if points.shape[1] == MOST_DIMENSIONS:
+        text += f" Distances use at most {MOST_DIMENSIONS} principal components."
+    text += " They replace the edges that came with the nodes." * had_edges
+    return noted("similarity", count, text)
 
 
 def _sampled_links(tree: cKDTree, options: LoadOptions) -> np.ndarray:

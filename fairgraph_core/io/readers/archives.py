@@ -8,27 +8,31 @@ import tarfile
 import zipfile
 from collections.abc import Callable, Iterator
 from itertools import chain, islice
-from pathlib import Path, PurePosixPath
+from os.path import commonprefix
+from pathlib import Path
 from typing import Any
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.io import limits
 from fairgraph_core.io.raw import Upload
 
+DOCUMENTS = (".pdf", ".png", ".jpg", ".docx", ".html", ".md", ".pt", ".pkl")
 _COMPRESSIONS: dict[bytes, Callable[[io.BytesIO], Any]] = {
     b"\x1f\x8b": gzip.open,
     **{b"BZh%d1AY" % level: bz2.open for level in range(1, 10)},
     b"\xfd7zXZ\0": lzma.open,
 }
 _SPARK_MARKS = ("_success", "_started", "_committed", "_metadata", "_common_metadata")
+_SPARK_PARTS = ("part-*", "*=*/part-*", "*=*/*=*/part-*")
 _DEEPEST = 3
+_READ_AT_ONCE = 1 << 28
 _CHUNK = 1 << 24
 
 
-def read_path(path: Path) -> list[Upload]:
-    """A file, or the files of a folder."""
+def read_path(path: Path, deep: bool = False) -> list[Upload]:
+    """A file, or the files of a folder, with all that its own folders hold if `deep`."""
     try:
-        paths, folders = _files_in(path) if path.is_dir() else ([path], [])
+        paths, folders = _files_in(path, deep) if path.is_dir() else ([path], [])
         _check_members(path.name, [each.stat().st_size for each in paths])
         names = (each.relative_to(path).as_posix() if each != path else each.name for each in paths)
         files = [
@@ -42,15 +46,16 @@ def read_path(path: Path) -> list[Upload]:
         ) from error
 
 
-def _files_in(folder: Path) -> tuple[list[Path], list[Path]]:
+def _files_in(folder: Path, deep: bool) -> tuple[list[Path], list[Path]]:
     """A folder's own files with the parts that Spark writes below it, and its other folders."""
     entries = sorted(each for each in folder.iterdir() if not _is_clutter(each.name))
     files = [each for each in entries if each.is_file()]
     others: list[Path] = []
     for inner in (each for each in entries if each.is_dir()):
-        found = chain(*(inner.glob(f"{'*=*/' * depth}part-*") for depth in range(_DEEPEST)))
-        parts = sorted(each for each in islice(found, limits.MOST_FILES + 1) if each.is_file())
-        files, others = files + parts, others + [inner] * (not parts)
+        found = inner.rglob("*") if deep else chain(*map(inner.glob, _SPARK_PARTS))
+        named = (each for each in found if not _is_clutter(each.relative_to(folder).as_posix()))
+        parts = sorted(islice(filter(Path.is_file, named), limits.MOST_FILES + 1))
+        files, others = files + parts, others + [inner] * (not parts and not deep)
     return files, others
 
 
@@ -59,16 +64,16 @@ def printable(name: str) -> str:
     return name.encode(errors="surrogateescape").decode(errors="replace")
 
 
-def unpack(file: Upload, depth: int = 0) -> Iterator[Upload]:
-    """The files inside an archive, or the file itself if it is none."""
-    members = _members(file)
+def unpack(file: Upload, among: bool, depth: int = 0) -> Iterator[Upload]:
+    """The files in an archive, or the file if it is none, or is a document `among` others."""
+    members = None if among and file.name.lower().endswith(DOCUMENTS) else _members(file)
     if members is None:
         yield file
         return
     if depth == _DEEPEST:
         raise FairGraphError(f"'{file.name}' is an archive within archives. Unpack it first.")
     for member in members:
-        yield from unpack(member, depth + 1)
+        yield from unpack(member, len(members) > 1, depth + 1)
 
 
 def _members(file: Upload) -> list[Upload] | None:
@@ -77,17 +82,15 @@ def _members(file: Upload) -> list[Upload] | None:
         if file.content.startswith(magic):
             stem, _, suffix = file.name.rpartition(".")
             name = stem if suffix.lower() in ("gz", "bz2", "xz") else file.name
-            return [Upload(name, _read_bounded(opener(stream), file.name))]
+            return [Upload(name, _decompressed(opener(stream), file))]
     if file.content.startswith((b"PK\x03\x04", b"PK\x05\x06")):
         return _zip_members(file.name, zipfile.ZipFile(stream))
     if file.content[257:263] in (b"ustar\0", b"ustar "):
         with tarfile.open(fileobj=stream, mode="r:") as archive:
             listed = [each for each in archive if each.isfile() and not _is_clutter(each.name)]
             _check_members(file.name, [each.size for each in listed])
-            return [
-                Upload(_base_name(each.name), _read_bounded(archive.extractfile(each), file.name))
-                for each in listed
-            ]
+            contents = (_read_bounded(archive.extractfile(each), file.name) for each in listed)
+            return list(map(Upload, _short_names([each.name for each in listed]), contents))
     return None
 
 
@@ -110,10 +113,20 @@ def _zip_members(name: str, archive: zipfile.ZipFile) -> list[Upload] | None:
         raise FairGraphError(f"'{name}' is protected by a password. Unpack it first.")
     listed = [each for each in listed if not _is_clutter(each.filename)]
     _check_members(name, [each.file_size for each in listed])
-    return [
-        Upload(_base_name(each.filename), _read_bounded(archive.open(each), name))
-        for each in listed
-    ]
+    contents = (_read_bounded(archive.open(each), name) for each in listed)
+    return list(map(Upload, _short_names([each.filename for each in listed]), contents))
+
+
+def _decompressed(stream: Any, file: Upload) -> bytes:
+    """What is large is measured before it is kept. A gzip's end states its size, up to 4 GB."""
+    content = stream.read(_READ_AT_ONCE)
+    if len(content) < _READ_AT_ONCE:
+        return content
+    if isinstance(stream, gzip.GzipFile):
+        limits.check_bytes(int.from_bytes(file.content[-4:], "little"), file.name)
+    limits.check_bytes(stream.seek(limits.MOST_BYTES + 1), file.name)
+    stream.seek(0)
+    return stream.read()
 
 
 def _check_members(name: str, sizes: list[int]) -> None:
@@ -137,14 +150,17 @@ def _read_bounded(stream: Any, name: str) -> bytes:
     return content.getvalue()
 
 
-def _base_name(member: str) -> str:
-    """A part of a table keeps its folders, which say which table that is."""
-    path = PurePosixPath(member.replace("\\", "/"))
-    return printable(str(path) if path.name.startswith("part-") else path.name)
+def _short_names(members: list[str]) -> list[str]:
+    """The paths without the folders that they all share."""
+    paths = [each.replace("\\", "/") for each in members]
+    shared = commonprefix(paths).rfind("/") + 1  # noqa: RUF071 (cut at a folder's end)
+    return [printable(each[shared:]) for each in paths]
 
 
 def _is_clutter(member: str) -> bool:
-    name = _base_name(member).lower()
-    return name.startswith(
-        (".", "~$", "readme", "license", "licence", *_SPARK_MARKS)
-    ) or name.endswith((".fairgraph", "thumbs.db", "desktop.ini"))
+    *folders, name = member.replace("\\", "/").lower().split("/")
+    return (
+        name.startswith((".", "~$", "readme", "license", "licence", *_SPARK_MARKS))
+        or name.endswith((".fairgraph", "thumbs.db", "desktop.ini"))
+        or any(each.startswith((".git", ".ipynb", "_temporary", "_delta_log")) for each in folders)
+    )

@@ -3,12 +3,15 @@
 import re
 from dataclasses import replace
 
+import chardet
 from pyarrow import ArrowInvalid
 
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph import Notice
+from fairgraph_core.io.notices import noted
+from fairgraph_core.io.options import how_to_set
 from fairgraph_core.io.raw import RawGraph, Table, Upload
 from fairgraph_core.io.readers.damage import FORMATS
-from fairgraph_core.io.readers.decoding import to_utf8
 from fairgraph_core.io.readers.delimited import read_delimited
 from fairgraph_core.io.readers.gml import read_gml
 from fairgraph_core.io.readers.markup import read_markup
@@ -36,11 +39,13 @@ _GML = re.compile(rb"(?:\A|[\r\n])\s*graph\s*\[")
 _PAJEK = re.compile(
     rb"(?:\s*%[^\r\n]*)*\s*\*(?:network|vertices|partition|vector)\b", re.IGNORECASE
 )
+# A table has too few words to tell code pages apart: given more, 'José' comes out as 'Josй'.
+_GUESSED = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
 _CONTROLS = re.compile(rb"[\x01-\x08\x0e-\x1a]")
 
 
-def read_file(file: Upload, encoding: str | None = None) -> list[Table | RawGraph]:
-    """The tables, or the whole graph, in a file that is not an archive."""
+def read_file(file: Upload, encoding: str | None, usual: str | None) -> list[Table | RawGraph]:
+    """The tables or graph in a file. The `usual` encoding holds for text that is not Unicode."""
     name, content = file.name, file.content
     for magic, kind in _NOT_READ.items():
         if content.startswith(magic):
@@ -52,7 +57,7 @@ def read_file(file: Upload, encoding: str | None = None) -> list[Table | RawGrap
     if content.startswith(b"PK\x03\x04"):  # Every other zip has been unpacked.
         return list(read_workbook(name, content))
     declared = _XML_ENCODING.match(content)
-    text, notices = to_utf8(name, content, declared[1].decode() if declared else encoding)
+    text, notices = _to_utf8(name, content, declared[1].decode() if declared else encoding, usual)
     found = _read_text(name, text)
     return [replace(found, notices=(*notices, *found.notices))]
 
@@ -77,3 +82,28 @@ def _read_text(name: str, text: bytes) -> Table | RawGraph:
             f"'{name}' cannot be split into rows: a line or a quoted value runs on for many "
             "megabytes. Close the quotation mark, or export it again."
         ) from error
+
+
+def _to_utf8(
+    name: str, content: bytes, encoding: str | None, usual: str | None
+) -> tuple[bytes, list[Notice]]:
+    """The text without a byte-order mark, and a notice if it is not Unicode and was guessed."""
+    guess = chardet.detect(content, include_encodings=_GUESSED, max_bytes=len(content) + 1)
+    if usual and guess["encoding"] not in ("utf-8", "utf-8-sig", "utf-16"):
+        encoding = encoding or usual
+    chosen = encoding or guess["encoding"] or "utf-8"
+    remedy = f"name its encoding, as in {how_to_set('encoding', 'cp1250')}"
+    try:
+        text = content.decode(chosen).removeprefix("\ufeff")
+    except LookupError:
+        raise FairGraphError(
+            f"There is no encoding '{chosen}'. Use a name such as 'utf-8' or 'cp1252'."
+        ) from None
+    except UnicodeError:
+        raise FairGraphError(
+            f"'{name}' is in a format that is not read, or is not valid {chosen} text. "
+            f"Save it as CSV in UTF-8. Or {remedy}."
+        ) from None
+    unsure = not encoding and chosen.endswith("1252")
+    message = f"'{name}' is not Unicode, and was read as {chosen}. If letters look wrong, {remedy}."
+    return text.encode(), noted("encoding", unsure, message, warning=True)

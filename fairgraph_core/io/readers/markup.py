@@ -5,16 +5,15 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException, ElementTree
 
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.io.manifest import GRAPHML_KEY, with_manifest
+from fairgraph_core.io.manifest import GRAPHML_KEY, parse_schema
 from fairgraph_core.io.raw import RawGraph
-from fairgraph_core.io.readers.damage import reading
 from fairgraph_core.io.readers.records import graph_from_records, named_by
 
 _NUMBER_TYPES = ("int", "integer", "long", "float", "double")
@@ -88,8 +87,7 @@ def read_markup(name: str, content: bytes) -> RawGraph:
             raise FairGraphError(f"'{name}' has hyperedges. Export it with two ends to each edge.")
     raw = graph_from_records(name, nodes, edges, directed=directed)
     if manifest:
-        with reading(name):
-            return with_manifest(raw, manifest, name)
+        return replace(raw, schema=parse_schema(manifest, name))
     by_igraph = all(node == f"n{place}" for place, (node, _) in enumerate(nodes))
     return named_by(raw, "name") if by_igraph or "SUID" in raw.nodes else raw
 

@@ -12,9 +12,9 @@ import pandas as pd
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import Notice
+from fairgraph_core.graph.schema import ROW_NUMBERS
 from fairgraph_core.io import limits
 from fairgraph_core.io.cells import as_text
-from fairgraph_core.io.options import ROW_NUMBERS
 from fairgraph_core.io.raw import RawGraph
 from fairgraph_core.io.readers.damage import reading
 
@@ -58,6 +58,7 @@ def _friendships(name: str, variables: dict[str, list[_Element]]) -> RawGraph:
         nodes=nodes,
         edges=_edges(variables["A"]),
         key=ROW_NUMBERS[0],
+        nodes_from=f"'{name}'",
         notices=(Notice("format", text, int((people == 0).sum())),),
     )
 

@@ -7,9 +7,10 @@ from dataclasses import replace
 from typing import Any
 
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph.schema import ROW_NUMBERS
 from fairgraph_core.io.cells import frame_from_records
 from fairgraph_core.io.notices import noted
-from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions, how_to_set
+from fairgraph_core.io.options import LoadOptions, how_to_set
 from fairgraph_core.io.raw import RawGraph, Table
 from fairgraph_core.io.readers.records import graph_from_records, named_by, noting_unused
 

@@ -9,6 +9,7 @@ import numpy as np
 
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph.schema import ROW_NUMBERS
 from fairgraph_core.io.cells import (
     cell_text,
     column_from_cells,
@@ -16,8 +17,7 @@ from fairgraph_core.io.cells import (
     frame_from_records,
     keeping_as_text,
 )
-from fairgraph_core.io.notices import noted
-from fairgraph_core.io.options import ROW_NUMBERS, LoadOptions
+from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph
 
 Record = Mapping[Any, Any]
@@ -59,6 +59,7 @@ def graph_from_records(
         ),
         key=key,
         directed=directed,
+        nodes_from=f"'{name}'",
     )
 
 
@@ -74,9 +75,7 @@ def noting_unused(
     raw: RawGraph, name: str, fields: Collection[str], *, warning: bool = True
 ) -> RawGraph:
     text = f"Did not use {quote_all(fields)} in '{name}'."
-    return replace(
-        raw, notices=(*raw.notices, *noted("unused-fields", len(fields), text, warning=warning))
-    )
+    return raw.noting("unused-fields", len(fields), text, warning=warning)
 
 
 def _flattened(record: Record) -> Record:

@@ -1,5 +1,6 @@
 """An edge table's header, and edges that are written as each node's list of neighbours."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -7,6 +8,7 @@ import pandas as pd
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import Notice
+from fairgraph_core.graph.schema import Schema
 from fairgraph_core.io import names
 from fairgraph_core.io.cells import as_text, is_text, occurs
 from fairgraph_core.io.edges.ids import plain_spelling
@@ -14,19 +16,22 @@ from fairgraph_core.io.edges.keys import named_ends, possible_ids
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.raw import RawGraph, Table
 from fairgraph_core.io.readers.layout import SAMPLE_ROWS, looks_numeric
-from fairgraph_core.io.shaping import neo4j
-from fairgraph_core.io.shaping.node_rows import with_first_row
+from fairgraph_core.io.shaping.node_rows import plain_name, with_first_row
 
 _NEARLY_ALL = 0.9
 _IN_A_LIST = r"\s*[;,|]\s*"
 
 
-def edge_frame(table: Table, nodes: pd.DataFrame) -> tuple[pd.DataFrame, list[Notice]]:
+def edge_frame(
+    table: Table, nodes: pd.DataFrame, schema: Schema
+) -> tuple[pd.DataFrame, list[Notice]]:
     """The edges, with the first row among them unless it is a header."""
     if (listed := _from_uneven_lines(table, nodes)) is not None:
         text = f"Read each line of '{table.name}' as a node and then its neighbours."
         return listed, noted("adjacency-list", len(listed), text)
-    frame, notices = _with_its_header(table, nodes), list(table.notices)
+    ends, notices = schema.keys.ends[:2], list(table.notices)
+    has_header = bool(ends) and all(names.match_column(end, table.first_row) for end in ends)
+    frame = table.frame if has_header else _with_its_header(table, nodes)
     if table.long_lines:
         text = f"Left out the fields of '{table.name}' that have no column."
         lines = (f"line {number}" for number in table.long_lines)
@@ -39,34 +44,46 @@ def edge_frame(table: Table, nodes: pd.DataFrame) -> tuple[pd.DataFrame, list[No
     return frame, notices
 
 
-def with_nominations(raw: RawGraph) -> RawGraph:
-    """A lone node table, with its columns such as friend1 and friend2 as the edges."""
-    nodes = raw.nodes
-    related = [
+def with_nominations(
+    raw: RawGraph, key: str = "", everyone: pd.DataFrame | None = None
+) -> RawGraph:
+    """A lone node table, with its columns such as friend1 and friend2 as the edges.
+
+    The columns name people by the column `key`, and may name any of `everyone`.
+    """
+    stored = raw.schema.nominations
+    nodes = names.renamed_like(raw.nodes, [*stored, raw.schema.keys.key])
+    related = [name for name in stored if name in nodes] or [
         name for name in nodes if names.suggests_relation(name) and not names.suggests_value(name)
     ]
-    for key in possible_ids(nodes.drop(columns=related))[:3] if related else ():
-        ends = {}
+    keys = (
+        [key or raw.schema.keys.key] if key or stored else possible_ids(nodes.drop(columns=related))
+    )
+    for key in (each for each in keys[:3] if related and each in nodes):
+        ends, ids = {}, nodes[[key]] if everyone is None else everyone
         for name in related:
-            split = _split_lists(nodes[name], nodes[[key]])
+            split = _split_lists(nodes[name], ids)
             cells = as_text(nodes[name]).dropna() if split is None else split.explode().dropna()
             # A lone column of numbers may be a count, such as of friends.
             telling = split is not None or names.are_numbered(related) or names.suggests_id(name)
-            if (telling or not all(map(looks_numeric, cells[:SAMPLE_ROWS]))) and _are_ids(
-                cells, nodes[[key]]
-            ):
+            telling = telling or not all(map(looks_numeric, cells[:SAMPLE_ROWS]))
+            if name in stored or (telling and _are_ids(cells, ids)):
                 ends[name] = cells.astype("str")
         if ends:
             targets = pd.concat(ends.values())
             edges = pd.DataFrame(
                 {"source": nodes[key][targets.index].array, "target": targets.array}
             )
+            raw = replace(raw, nodes=nodes.drop(columns=list(ends)), edges=edges, key=key)
             text = f"Linked each node to those in its {quote_all(ends, 3)}."
-            notices = (*raw.notices, *noted("nominations", len(edges), text))
-            return replace(
-                raw, nodes=nodes.drop(columns=list(ends)), edges=edges, key=key, notices=notices
-            )
+            return replace(raw, nominations=tuple(ends)).noting("nominations", len(edges), text)
     return raw
+
+
+def end_name(name: str) -> str:
+    """A column's name without the type that Neo4j gives it."""
+    found = re.search(r":(START_ID|END_ID)", name)
+    return found[1] if found else plain_name(name)
 
 
 def _with_its_header(table: Table, nodes: pd.DataFrame) -> pd.DataFrame:
@@ -77,7 +94,7 @@ def _with_its_header(table: Table, nodes: pd.DataFrame) -> pd.DataFrame:
             "ids of two nodes in each row."
         )
     if any(name.startswith(":") or ":START_ID" in name for name in frame):
-        return frame.set_axis(names.unique_names(map(neo4j.end_name, frame)), axis="columns")
+        return frame.set_axis(names.unique_names(map(end_name, frame)), axis="columns")
     first = pd.Series(table.first_row[:2], dtype="str")
     has_unnamed_index = frame.shape[1] > 2 and table.first_row[:1] == ("",)
     if first.empty or named_ends(list(frame)) or has_unnamed_index:

@@ -10,7 +10,6 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.io import names
 from fairgraph_core.io.cells import as_text
 from fairgraph_core.io.edges.keys import possible_ids
-from fairgraph_core.io.notices import noted
 from fairgraph_core.io.raw import RawGraph
 from fairgraph_core.io.shaping.stacking import one_below_another
 
@@ -38,8 +37,8 @@ def of_kinds(raw: RawGraph, tables: Mapping[str, pd.DataFrame], column: str) -> 
     ]
     text = f"Took {quote_all(tables, 8)} for kinds of node, in the column '{column}'."
     text += " They share ids, so each id is led by its kind." * bool(shared.any())
-    notices = (*raw.notices, *noted("kinds", len(tables), text))
-    return replace(raw, nodes=one_below_another(frames), edges=edges, key=key, notices=notices)
+    raw = replace(raw, nodes=one_below_another(frames), edges=edges, key=key)
+    return raw.noting("kinds", len(tables), text)
 
 
 def _id_column(kind: str, table: pd.DataFrame) -> str:

@@ -1,18 +1,22 @@
 """A node table's header, and the rows around it that are not people."""
 
 import re
+from dataclasses import replace
 
 import pandas as pd
 
 from fairgraph_core._utils.words import counted
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import Notice
+from fairgraph_core.graph.schema import Schema
+from fairgraph_core.io import names
 from fairgraph_core.io.cells import as_text, cell_text, frame_from_columns, is_text
 from fairgraph_core.io.columns.categories import LOOK_MISSING
 from fairgraph_core.io.notices import noted
-from fairgraph_core.io.raw import Table
+from fairgraph_core.io.raw import RawGraph, Table
 from fairgraph_core.io.readers.layout import SAMPLE_ROWS, looks_numeric
 
+_NEO4J_ID = re.compile(r":ID(\(.*\))?(\{.*\})?$")
 _TOTAL = re.compile(r"(grand )?totals?|sum|summe|gesamt|average|mean", re.IGNORECASE)
 
 
@@ -24,7 +28,7 @@ def with_first_row(table: Table, header: tuple[str, ...] = ()) -> pd.DataFrame:
     return frame_from_columns(header or [""] * len(table.first_row), columns)
 
 
-def node_frame(table: Table) -> tuple[pd.DataFrame, list[Notice]]:
+def node_frame(table: Table, schema: Schema | None = None) -> tuple[pd.DataFrame, list[Notice]]:
     frame, name, notices = table.frame, table.name, list(table.notices)
     if table.long_lines:
         raise FairGraphError(
@@ -32,7 +36,10 @@ def node_frame(table: Table) -> tuple[pd.DataFrame, list[Notice]]:
             f"header, first line {table.long_lines[0]:,}. Name every column, and put quotes "
             "around values that contain the separator."
         )
-    if _first_row_is_data(table):
+    known = [] if schema is None or table.commented_header else list(schema.columns)[:50]
+    unnamed = bool(known and table.first_row) and all(map(names.is_unnamed, known))
+    has_header = any(names.match_column(each, table.first_row) for each in known)
+    if not has_header and (unnamed or _first_row_is_data(table)):
         frame = with_first_row(table, table.commented_header)
         text = (
             f"'{name}' has no header, so its columns are called 'column 1', 'column 2' and so on."
@@ -119,3 +126,28 @@ def _count_captions(frame: pd.DataFrame) -> int:
         is_numbers = len(cells) > 0 and all(map(looks_numeric, cells))
         signs.append(2 if is_numbers else int(cells.nunique() <= len(cells) / 2))
     return int(2 in signs and sum(signs) > 2)
+
+
+def with_plain_names(raw: RawGraph, has_edges: bool) -> RawGraph:
+    """A node table without Neo4j's types in its header, and with any edges that stand below it."""
+    if key := next((plain_name(name) for name in raw.nodes if _NEO4J_ID.search(name)), None):
+        plain = names.unique_names(map(plain_name, raw.nodes))
+        raw = replace(raw, nodes=raw.nodes.set_axis(plain, axis="columns"), key=key)
+    if has_edges or not {"_start", "_end", "_type"} <= set(raw.nodes):
+        return raw
+    is_edge = raw.nodes["_start"].notna()
+    nodes, edges = (
+        raw.nodes[rows].dropna(axis="columns", how="all").reset_index(drop=True)
+        for rows in (~is_edge, is_edge)
+    )
+    edges = edges.reindex(columns=edges.columns.union(pd.Index(["_start", "_end"]), sort=False))
+    return replace(
+        raw,
+        nodes=nodes,
+        edges_from=raw.nodes_from,
+        edges=edges.rename(columns={"_start": "START_ID", "_end": "END_ID"}),
+    )
+
+
+def plain_name(name: str) -> str:
+    return "id" if _NEO4J_ID.match(name) else names.NEO4J_TYPE.sub("", name) or name

@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 from os.path import commonprefix
+from urllib.parse import unquote
 
 import pandas as pd
 
@@ -10,23 +11,39 @@ from fairgraph_core._utils.words import quote_all
 from fairgraph_core.io import limits, names
 from fairgraph_core.io.cells import as_text, is_number
 from fairgraph_core.io.notices import noted
-from fairgraph_core.io.raw import Table
+from fairgraph_core.io.raw import Part, Table
 from fairgraph_core.io.readers.layout import looks_numeric
 from fairgraph_core.io.shaping.node_rows import with_first_row
 
 _PARTITION = re.compile(r"(?:^|/)([^/=]+)=([^/]*)(?=/)")
+_NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
+_SERIAL = re.compile(r"(part|chunk|shard)[-_ ]?(?:[a-z]-)?\d.*|(?<![^/])(?:[\da-f-]{32}|\d{4}).*")
 
 
-def stacked(tables: list[Table]) -> dict[Table, Table]:
-    """Each whole table, with the first of its parts."""
+def stacked(parts: dict[Part, str], file_column: str | None = None) -> dict[Part, str]:
+    """The parts, with those of one table joined. `file_column` gets the name of each row's."""
     wholes: list[list[Table]] = []
-    for table in tables:
-        alike = next((parts for parts in wholes if _belong_together(parts[0], table)), None)
+    parts = {_named_apart(part, parts): origin for part, origin in parts.items()}
+    for table in (part for part in parts if isinstance(part, Table)):
+        alike = next((each for each in wholes if _belong_together(each[0], table)), None)
         if alike is None:
             wholes.append([table])
         else:
             alike.append(table)
-    return {_stack(parts) if len(parts) > 1 else parts[0]: parts[0] for parts in wholes}
+    kept = {part: origin for part, origin in parts.items() if not isinstance(part, Table)}
+    return kept | {_stack(each, file_column): parts[each[0]] for each in wholes}
+
+
+def _named_apart(part: Part, parts: dict[Part, str]) -> Part:
+    """Pajek's partitions and vectors are called after their files, which may share a name."""
+    if not (isinstance(part, Table) and part.name.lower().endswith((".clu", ".vec"))):
+        return part
+    alike = [each for each in parts if isinstance(each, Table) and each.stem == part.stem]
+    return (
+        replace(part, frame=part.frame.rename(columns={part.stem: part.name}))
+        if alike[1:]
+        else part
+    )
 
 
 def _belong_together(first: Table, other: Table) -> bool:
@@ -37,13 +54,18 @@ def _belong_together(first: Table, other: Table) -> bool:
 
 
 def _same_header(first: Table, other: Table) -> bool:
-    worded = not all(map(looks_numeric, map(str, first.frame)))
-    return worded and all(names.match_column(name, first.frame) for name in other.frame)
+    if not all(names.match_column(name, first.frame) for name in other.frame):
+        return False
+    if all(map(looks_numeric, first.first_row or map(str, first.frame))):
+        return False
+    # Parts without a header may start with the same ids, which then recur below.
+    below = pd.concat([as_text(c) for t in (first, other) for _, c in t.frame.iloc[:, :2].items()])
+    return _family(first.name) != _family(other.name) or not below.isin(first.first_row[:2]).any()
 
 
 def _family(name: str) -> str:
     """Numbered sheets, and numbered files such as table1 and table2, may be anything."""
-    return re.sub(r"(part|chunk|shard)[-_ ]?(?:[a-z]-)?\d.*", r"\1", _PARTITION.sub("", name))
+    return _SERIAL.sub(r"\1", _PARTITION.sub("", name))
 
 
 def one_below_another(frames: list[pd.DataFrame]) -> pd.DataFrame:
@@ -55,28 +77,51 @@ def one_below_another(frames: list[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(frames, ignore_index=True)
 
 
-def _stack(parts: list[Table]) -> Table:
+def _named_values(part: Table, file_column: str | None) -> dict[str, str | None]:
+    """What a part's name says of all its rows."""
+    values: dict[str, str | None] = {
+        unquote(name): None if value == _NULL_PARTITION else unquote(value)
+        for name, value in _PARTITION.findall(part.name)
+    }
+    is_wanted = file_column and not names.match_column(file_column, part.frame)
+    return values | ({str(file_column): part.stem} if is_wanted else {})
+
+
+def _stack(parts: list[Table], file_column: str | None) -> Table:
     first, frames = parts[0], []
+    if len(parts) == 1 and not _named_values(first, file_column):
+        return first
+    has_header = all(_same_header(first, part) for part in parts[1:])
     for part in parts:
-        frame = part.frame
-        if _same_header(first, part) or part is first:
-            frame = frame.rename(columns=lambda name: names.match_column(name, first.frame))
+        if part is first or not part.first_row or has_header or _same_header(first, part):
+            frame = part.frame.rename(
+                columns=lambda name: names.match_column(name, first.frame) or name
+            )
         else:
             frame = with_first_row(part).set_axis(first.frame.columns, axis="columns")
-        frames.append(frame.assign(**dict(_PARTITION.findall(part.name))))
+        values = _named_values(part, file_column)
+        frames.append(
+            frame.assign(**{n: pd.Series(v, frame.index, "str") for n, v in values.items()})
+        )
     titles = [part.name for part in parts]
     name = commonprefix(titles).rstrip(":-_/0 ") or first.name  # noqa: RUF071 (they are no paths)
     limits.check_table(sum(map(len, frames)), frames[0].shape[1], name)
-    whole = one_below_another(frames)
+    whole, values = one_below_another(frames), _named_values(first, file_column)
+    added = whole.columns[len(first.first_row) :]
     text = f"Joined the rows of {quote_all(titles, 4)}, which have the same columns."
     notices = [notice for part in parts for notice in part.notices]
     return replace(
         first,
         name=name,
+        title=quote_all(titles, 3),
         frame=whole,
-        first_row=first.first_row and (*first.first_row, *whole.columns[len(first.first_row) :]),
+        first_row=first.first_row
+        and (
+            *first.first_row,
+            *(n if has_header and parts[1:] else values.get(n) or "" for n in added),
+        ),
         short_lines=tuple(line for part in parts for line in part.short_lines),
         long_lines=tuple(line for part in parts for line in part.long_lines),
-        all_rows=None,
-        notices=(*dict.fromkeys(notices), *noted("stacked", len(parts), text)),
+        all_rows=first.all_rows if len(parts) == 1 else None,
+        notices=(*dict.fromkeys(notices), *noted("stacked", len(parts) * (len(parts) > 1), text)),
     )

@@ -12,6 +12,7 @@ MOST_NODES = 1000
 MOST_EDGES = 4000
 _MOST_TRACES = 8
 _SAFE_COLOURS = 8
+_OTHER_KINDS = ("square-open", "diamond-open", "triangle-up-open")
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
 
 
@@ -57,6 +58,11 @@ def group_dots(graph: AttributedGraph, nodes: np.ndarray, places: np.ndarray) ->
         for code, (name, colour) in enumerate(colours.items())
     }
     looks[UNKNOWN] = "(unknown)", style.NEUTRAL, "circle-open"
+    # A shop is of another kind than people are, and not a person whose group is unknown.
+    for place, kind in enumerate([] if graph.kinds is None else graph.kinds.cat.categories):
+        code, members = UNKNOWN - 1 - place, graph.kind_codes[nodes] == place
+        codes = np.where(members & ~graph.is_person[nodes], code, codes)
+        looks[code] = kind, style.NEUTRAL, _OTHER_KINDS[place % len(_OTHER_KINDS)]
     size = float(np.clip(190 / np.sqrt(len(nodes)), 6, 13))
     turns = max(_MOST_TRACES // len(colours), 1)
     return [

@@ -7,8 +7,9 @@ from typing import Any
 import streamlit as st
 
 from fairgraph_core.graph.data import BINARY, TASKS
+from fairgraph_core.graph.schema import ROW_NUMBERS, TYPES
 from fairgraph_core.io import ColumnSummary, sensitive_column
-from fairgraph_core.io.options import ALL_OTHERS, KINDS, ROW_NUMBERS, LoadOptions
+from fairgraph_core.io.options import ALL_OTHERS, LoadOptions
 from fairgraph_core.reporting import charts
 from fairgraph_core.ui.data import sources
 from fairgraph_core.ui.data import tasks as data_tasks
@@ -89,11 +90,11 @@ def edge_controls(draft: Draft) -> None:
     controls.optional_choice(
         LABELS["id"], [*suggestion.columns, *ROW_NUMBERS], "Not found",
         format_func=lambda name: _CHOICE_NAMES[name] if name in ROW_NUMBERS else name,
-        **_tie(draft, "id", shown=options.id or suggestion.id),
+        **_tie(draft, "id", shown=options.id or suggestion.schema.keys.id),
     )  # fmt: skip
     given, nearest, similar = _LINKS
     rule = nearest if options.neighbours else similar if options.similarity else given
-    plain_edges = {"edge_weight": None, "directed": False}
+    plain_edges = {"edge_weight": None, "edge_filter": None, "directed": False, "turn_edges": False}
     controls.tied(
         st.selectbox, "Edges", list(_LINKS)[edges is None :], key="role-links", value=rule,
         assign=lambda name: draft.change(**_LINKS[name], **plain_edges),
@@ -102,10 +103,7 @@ def edge_controls(draft: Draft) -> None:
         _similarity_controls(draft)
     elif edges is not None:
         _end_controls(draft, list(edges))
-        if suggestion.edges is not None and len(suggestion.edges):
-            pairs = (f"{start} – {end}" for start, end in suggestion.edges.fillna("?").to_numpy())
-            layout.note(f"The first edges would link {', '.join(pairs)}.")
-        _weight_controls(draft, [name for name in edges if name not in suggestion.ends])
+        _weight_controls(draft, [name for name in edges if name not in suggestion.schema.keys.ends])
 
 
 def _weight_controls(draft: Draft, columns: list[str]) -> None:
@@ -116,9 +114,46 @@ def _weight_controls(draft: Draft, columns: list[str]) -> None:
         )
     if suggestion.weight and not options.edge_weight:
         layout.note(f"'{suggestion.weight}' looks like a weight. No figure uses it unless chosen.")
+    if columns:
+        controls.optional_choice(
+            LABELS["edge_filter"], columns, "Every row is an edge", **_tie(draft, "edge_filter")
+        )
     controls.tied(st.checkbox, LABELS["directed"], **_tie(draft, "directed"))
     if suggestion.directed and not options.directed:
         layout.note("The file gives its edges a direction. No figure uses it unless ticked.")
+
+
+def table_controls(workspace: Workspace, draft: Draft) -> None:
+    """What corrects the reading of the tables. All but turning the edges read the files again."""
+    raw, options = draft.raw, draft.options
+
+    def tie(name: str) -> dict[str, Any]:
+        def read_again(value: object) -> None:
+            # Other tables have other columns, so the roles are suggested afresh.
+            chosen = LoadOptions().updated(**options.of_reading | {name: value})
+            data_tasks.read(workspace, draft.source, chosen)
+
+        value = getattr(options, name)
+        return _tie(draft, name, list(value) if name == "tables" else value, read_again)
+
+    if isinstance(draft.source, list) and (len(raw.parts) > 2 or options.tables):
+        controls.tied(
+            st.multiselect, LABELS["tables"], list(raw.parts), placeholder="All", select_all=False,
+            **tie("tables"),
+        )  # fmt: skip
+    if options.file_column or any(notice.kind == "stacked" for notice in raw.notices):
+        controls.optional_choice(
+            LABELS["file_column"], [options.file_column or "group"], "None",
+            accept_new_options=True, **tie("file_column"),
+        )  # fmt: skip
+    if raw.edges is not None:
+        with layout.row():
+            if isinstance(draft.source, list) and len(raw.parts) > 1:
+                controls.tied(st.checkbox, LABELS["swap_tables"], **tie("swap_tables"))
+            controls.tied(
+                st.checkbox, LABELS["turn_edges"], disabled=not options.directed,
+                **_tie(draft, "turn_edges"),
+            )  # fmt: skip
 
 
 def kind_control(workspace: Workspace, draft: Draft) -> None:
@@ -136,20 +171,6 @@ def kind_control(workspace: Workspace, draft: Draft) -> None:
         format_func=lambda name: "Each table is a kind" if name == _BY_TABLE else name,
         **_tie(draft, "node_type", assign=choose),
     )  # fmt: skip
-
-
-def table_choice(workspace: Workspace, draft: Draft) -> None:
-    """Which sheets and files to read, where there are more than a node table and an edge table."""
-    parts, chosen = list(draft.raw.parts), draft.options.tables
-
-    def choose(names: list[str]) -> None:
-        data_tasks.read(workspace, draft.source, draft.options.updated(tables=names))
-
-    if len(parts) > 2 or chosen:
-        tie = _tie(draft, "tables", list(chosen), choose)
-        controls.tied(
-            st.multiselect, LABELS["tables"], parts, placeholder="All", select_all=False, **tie
-        )
 
 
 def degree_preview(workspace: Workspace, draft: Draft) -> None:
@@ -171,7 +192,7 @@ def degree_preview(workspace: Workspace, draft: Draft) -> None:
 def reading_controls(workspace: Workspace, draft: Draft) -> None:
     """Column types, and the remedy for everything that loading can complain of."""
     grid = st.grid(3, min_column_width=220)
-    for name in ("ignore", *KINDS):
+    for name in ("ignore", *TYPES):
         with grid:
             _column_type_control(draft, name)
     with grid:
@@ -229,14 +250,14 @@ def _tie(draft: Draft, name: str, shown: Any = None, assign: Any = None) -> dict
 def _end_controls(draft: Draft, columns: list[str]) -> None:
     """Moving one end settles the other and the id as they are shown, so that neither goes blank."""
     suggestion, options = draft.check.suggestion, draft.options
-    guesses = zip(_ENDS, suggestion.ends[:2] or (None, None), strict=True)
-    several = len(suggestion.ends) > 2
+    guesses = zip(_ENDS, suggestion.schema.keys.ends[:2] or (None, None), strict=True)
+    several = len(suggestion.schema.keys.ends) > 2
     ends = {name: getattr(options, name) or guess for name, guess in guesses}
     ends["edge_target"] = ALL_OTHERS if several else ends["edge_target"]
 
     def choose(name: str, column: str) -> None:
         swapped = {each: ends[name] if end == column else end for each, end in ends.items()}
-        draft.change(id=draft.options.id or suggestion.id, **swapped | {name: column})
+        draft.change(id=draft.options.id or suggestion.schema.keys.id, **swapped | {name: column})
 
     for place, name in zip(st.columns(2), _ENDS, strict=True):
         with place:
@@ -268,7 +289,7 @@ def _column_type_control(draft: Draft, name: str) -> None:
     """A column can be under one of these at a time, so choosing it here takes it from the rest."""
 
     def choose(columns: list[str]) -> None:
-        lists = {each: getattr(draft.options, each) for each in ("ignore", *KINDS)}
+        lists = {each: getattr(draft.options, each) for each in ("ignore", *TYPES)}
         rest = {each: [c for c in listed if c not in columns] for each, listed in lists.items()}
         draft.change(**rest | {name: columns})
 

@@ -68,7 +68,7 @@ def _upload(workspace: Workspace) -> None:
     where = "this server's memory" if workspace.shared else "this machine"
     st.caption(
         "CSV, TSV, xlsx, Parquet, GraphML, GEXF, GML, Pajek, JSON or Facebook100 .mat, also "
-        f"zipped. Your data stays in {where}."
+        f"zipped. Add a saved schema to read them as before. Your data stays in {where}."
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         encoding = st.session_state.get("encoding")

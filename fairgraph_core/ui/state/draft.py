@@ -6,6 +6,7 @@ from typing import Any
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core.datasets.loading import read_source
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph import Notice
 from fairgraph_core.io import (
     DegreePreview,
     RawGraph,
@@ -35,6 +36,12 @@ class Draft:
     raw: RawGraph
     options: LoadOptions
     check: Check
+
+    @property
+    def cautions(self) -> list[Notice]:
+        """What reading the files, and then the first edges, gave reason to warn of."""
+        notices = (*self.raw.notices, *self.check.suggestion.cautions)
+        return [notice for notice in notices if notice.warning]
 
     def change(self, **changes: Any) -> None:
         self.options = self.options.updated(**changes)
