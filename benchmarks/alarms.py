@@ -12,7 +12,9 @@ from fairgraph_core.graph import adjacency_from_edges
 from fairgraph_core.wording.audits import TESTS
 
 PROXIES = ("sentinel", "heavy tail", "blanks", "many levels")
+LINKS = ("weighted", "shops", "weighted shops")
 _GROUPS, _ATTRIBUTES = (2, 3, 10, 30), (4, 12, 40, 4, 12, 40, 4, 300)
+_FINDINGS = ("segregation", "degree", "missing", "label")
 _PLANTED = 50
 
 
@@ -35,6 +37,30 @@ def fair_graph(nodes: int, groups: int, attributes: int, seed: int) -> fg.Attrib
     )
 
 
+def with_other_links(graph: fg.AttributedGraph, links: str, seed: int) -> fg.AttributedGraph:
+    """The same people, with a label and with links of another sort that both ignore the groups."""
+    rng, people = np.random.default_rng(seed), graph.node_count
+    nodes = graph.attributes.assign(group=graph.groups, kind="person")
+    nodes["label"] = rng.random(people) < rng.uniform(0.1, 0.5)
+    ends, options = graph.edges, {"directed": bool(seed % 2)}
+    if "shops" in links:
+        shops = rng.choice([5, 30, 150])
+        popularity = rng.dirichlet(np.full(shops, 0.5))
+        visits = [
+            rng.integers(people, size=3 * people),
+            rng.choice(shops, 3 * people, p=popularity),
+        ]
+        ends = np.column_stack(visits) + np.array([0, people])
+        nodes = nodes.reindex(range(people + shops)).fillna({"kind": "shop"})
+        options = {"directed": seed % 4 == 0}
+    edges = pd.DataFrame(ends, columns=["source", "target"])
+    if "weighted" in links:
+        edges["amount"] = rng.lognormal(sigma=rng.choice([0.5, 1.5, 3]), size=len(edges))
+        options["edge_weight"] = "amount"
+    roles = {"id": "id", "sensitive": "group", "label": "label", "node_type": "kind"}
+    return fg.from_pandas(nodes.reset_index(names="id"), edges, **roles, **options)
+
+
 def finds_planted(kind: str, seed: int) -> bool:
     graph = fair_graph(6000 if kind == "many levels" else 1000, 2, 8, seed)
     rng, group = np.random.default_rng(seed), graph.group_codes
@@ -54,34 +80,42 @@ def finds_planted(kind: str, seed: int) -> bool:
     )
 
 
-def false_alarms(count: int) -> pd.DataFrame:
+def false_alarms(count: int, links: str = "plain") -> pd.DataFrame:
     rows = []
-    for seed, (attributes, groups) in enumerate(
-        islice(cycle(product(_ATTRIBUTES, _GROUPS)), count)
-    ):
-        audit = fg.audit(fair_graph(max(300, 25 * groups), groups, attributes, seed), seed=seed)
+    sizes = list(product(_ATTRIBUTES if links == "plain" else _ATTRIBUTES[:3], _GROUPS))
+    sizes += sizes[:1] * (links != "plain")  # An odd cycle meets every direction.
+    for seed, (attributes, groups) in enumerate(islice(cycle(sizes), count)):
+        graph = fair_graph(max(300, 25 * groups), groups, attributes, seed)
+        graph = graph if links == "plain" else with_other_links(graph, links, seed)
+        audit = fg.audit(graph, seed=seed)
         kinds = {finding.kind for finding in audit.findings}
         rows.append(
             {
                 TESTS[test].question: said in ("barely", "yes")
                 for test, said in audit.evidence.items()
             }
-            | {f"Finding: {kind}": kind in kinds for kind in ("segregation", "degree", "missing")}
+            | {f"Finding: {kind}": kind in kinds for kind in _FINDINGS}
             | {"Any verdict but none": audit.verdict != "none", "groups": groups}
         )
     return pd.DataFrame(rows)
 
 
-if __name__ == "__main__":
-    table = false_alarms(int(sys.argv[1]) if sys.argv[1:] else 1024)
+def print_rates(links: str, table: pd.DataFrame) -> None:
     rates = table.groupby("groups").mean().T.assign(All=table.drop(columns="groups").mean())
     print_table(
-        f"False alarms on {len(table):,} fair graphs, by the number of groups",
+        f"False alarms on {len(table):,} fair graphs ({links}), by the number of groups",
         [
             {"Test": test} | {str(k): f"{v:.1%}" for k, v in row.items()}
             for test, row in rates.iterrows()
         ],
     )
+
+
+if __name__ == "__main__":
+    count = int(sys.argv[1]) if sys.argv[1:] else 1024
+    print_rates("plain", false_alarms(count))
+    for links in LINKS:
+        print_rates(links, false_alarms(count // 4, links))
     found = {kind: sum(finds_planted(kind, seed) for seed in range(_PLANTED)) for kind in PROXIES}
     print_table(
         "Planted proxies", [{"Kind": k, "Found": f"{v} of {_PLANTED}"} for k, v in found.items()]

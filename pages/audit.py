@@ -6,6 +6,7 @@ from fairgraph_core.reporting import charts
 from fairgraph_core.reporting import leads as wording
 from fairgraph_core.reporting.charts.audits import most_biased
 from fairgraph_core.ui import navigation, steps
+from fairgraph_core.ui.audit.pictures import main_pictures
 from fairgraph_core.ui.audit.scores import offer_to_evaluate
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.widgets import activity, controls, layout
@@ -16,6 +17,11 @@ def measuring_controls() -> None:
         controls.setting_controls(study, "audit_settings")
         with st.popover("Advanced"):
             controls.advanced_controls(study, "audit_settings")
+
+
+def keep_open_tab() -> None:
+    """Tabs have no `persist_state`."""
+    st.session_state["open-audit-tab"] = st.session_state["audit-tabs"]
 
 
 study = steps.need_graph("audit")
@@ -35,7 +41,8 @@ if audit is None:
             activity.follow(tasks.audit(study))
     st.stop()
 
-layout.header("Audit", *wording.lead_and_rest(audit.headline))
+title, detail, other_findings = wording.audit_finding(audit)
+layout.header("Audit", title, detail)
 with st.container():
     reason = "This audit was made with other settings."
     if not (activity.show_job(tasks.AUDITING, of=study) or is_current) and steps.out_of_date(
@@ -43,11 +50,8 @@ with st.container():
     ):
         activity.follow(tasks.audit(study))
 
-picture, words = st.columns([3, 2], gap="large")
-with picture:
-    layout.draw(charts.bias_against_floors, audit)
-with words:
-    layout.bullets(finding for finding in audit.findings if not finding.warning)
+main_pictures(graph, audit)
+layout.bullets(other_findings)
 layout.warn_of(finding for finding in audit.findings if finding.warning)
 measuring_controls()
 
@@ -56,7 +60,10 @@ layout.section(
     "How far apart the groups are on each attribute (W₁), before and after it spreads along the "
     "edges. The noise floor is how far apart groups drawn at random would be.",
 )
-ranked, by_hop, figures, tests = st.tabs(["Ranked", "Hop by hop", "Table", "Behind the verdict"])
+ranked, by_hop, figures, tests = st.tabs(
+    ["Ranked", "Hop by hop", "Table", "Behind the verdict"], key="audit-tabs",
+    default=st.session_state.get("open-audit-tab"), on_change=keep_open_tab,
+)  # fmt: skip
 with tests:
     layout.table(wording.evidence(audit), download="evidence")
 with ranked:
@@ -81,13 +88,16 @@ layout.section(
     "One attribute up close",
     "At each hop, every node takes in its neighbours' values, as in a layer of a GNN.",
 )
-name = st.selectbox("Attribute", most_biased(audit)["name"], width=320, key="audited-attribute")
+name = st.selectbox(
+    "Attribute", most_biased(audit)["name"], width=320, key="audited-attribute",
+    persist_state="session",
+)  # fmt: skip
 layout.draw(charts.hop_distributions, graph, audit, name)
 with layout.row():
     st.caption("The area between the groups' cumulative curves is their distance, W₁.")
     hop = st.segmented_control(
-        "Hop", range(audit.settings.hops + 1), default=0, required=True,
-        format_func="Hop {}".format, label_visibility="collapsed",
+        "Hop", range(audit.settings.hops + 1), default=0, required=True, key="audited-hop",
+        format_func="Hop {}".format, label_visibility="collapsed", persist_state="session",
     )  # fmt: skip
 layout.draw(charts.cumulative_curves, graph, audit, name, hop)
 

@@ -13,8 +13,9 @@ from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core._utils.threads import serial_blas
 from fairgraph_core.bias import column_checks, mixing, tables
+from fairgraph_core.bias.label_rates import LabelRates, label_rates
 from fairgraph_core.bias.measure import Measurements, Meter
-from fairgraph_core.bias.noise import Grade, Readings
+from fairgraph_core.bias.noise import Grade
 from fairgraph_core.bias.predictability import GUESSABLE_FROM, Guesses, guess_groups
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.graph import AttributedGraph
@@ -35,20 +36,22 @@ class Audit:
     Attributes:
         attribute_bias: b_attr, the mean over attributes of W₁ between the groups.
         structural_bias: b_stru, the same once attributes have spread along the edges.
-        attribute_floor, structural_floor: The most that shuffled groups showed.
+        attribute_floor, structural_floor: The most that permuted groups showed.
         attribute_pair, structural_pair: The two groups that each figure is for.
         created_bias, created_floor: b_stru and its floor once every attribute has been equalised.
         edges_create_bias: Whether that is above its floor.
-        edges_keep_bias: Whether b_stru is over 10% higher than with people seated at random.
+        edges_keep_bias: Whether b_stru is over 10% higher than with the nodes permuted at random.
         attributes: One row per attribute, the flagged ones first and by size: its `name`; for
             both kinds its bias, floor, flag and two groups; and W₁ at `hop_0` … `hop_H`.
             Where its ranks or its blanks show what its values hide, `hidden_in` says which, with
             `hidden_bias` and `hidden_floor`. `close` is whether another seed could turn its flag.
         pairs: Both kinds of bias, with floors and flags, for each pair of groups.
-        groups: Each measured group's size, degrees and share of links inside it.
-        mixing: Edges within and between the measured groups.
+        groups: Each measured group's size, degrees and share of links inside it. With a label,
+            `label_rate` is its share of `label_class`, or its mean score, over those `labelled`.
+        mixing: Links within and between the measured groups, by their weights. Where `groups` says
+            `through_others`, people are linked by sharing a neighbour without a group, as a shop.
         missing: The share of each group that lacks a value, for attributes with gaps.
-        segregation: Assortativity by group, or None where it is not defined.
+        segregation: The assortativity of `mixing`, or None where it is not defined.
         attribute_auc, structural_auc: How well the group is predicted, without and with hops.
         evidence: Each test behind the verdict, as "no", "nearly", "barely" or "yes".
             "links" is among them only where the graph has no attributes.
@@ -133,8 +136,14 @@ class Audit:
     @property
     def headline(self) -> str:
         """The verdict in plain words, with the size of the bias, and whether it is a close call."""
-        said = words.verdict(self.verdict, self.findings, "links" in self.evidence)
-        return " ".join([said, *self.qualifications])
+        said = words.verdict(self.verdict, self.linked_differently, "links" in self.evidence)
+        only_label = self.verdict == "none" and any(each.kind == "label" for each in self.findings)
+        return " ".join([said, *[words.LABEL_DIFFERS] * only_label, *self.qualifications])
+
+    @property
+    def linked_differently(self) -> str:
+        """How the links alone tell the groups apart, as a clause. Empty if they do not."""
+        return words.linked_differently(self.findings, self.segregation)
 
     @property
     def qualifications(self) -> list[str]:
@@ -217,24 +226,27 @@ def audit(
         "spread_guess": guesses.grade(guesses.spread),
     }
     groups = meter.groups
-    pair_names = np.array(groups.names, dtype=object)[meter.shuffles.pairs]
+    pair_names = np.array(groups.names, dtype=object)[meter.null.pairs]
     attributes = tables.by_attribute(graph.attributes.columns, measured, pair_names)
-    edge_counts = mixing.mixing_table(graph, groups)
-    group_table = mixing.group_table(graph, groups, edge_counts)
+    links, segregated = mixing.measure_mixing(meter)
+    network = tuple(_network_findings(meter, links, segregated))
+    # The label comes last, so that it cannot move a draw that the verdict rests on.
+    labels = label_rates(meter)
     missing = column_checks.missing_by_group(graph, groups)
     best = [guesses.best_group(each) for each in (guesses.own, guesses.spread)]
     aucs = float(guesses.own[best[0]]), float(guesses.spread[best[1]])
     guessed = max(evidence["guess"], evidence["spread_guess"]) >= Grade.BARELY
     by_chance = guesses.floor[best[np.argmax(aucs)]] if max(aucs) >= GUESSABLE_FROM else None
     found = (
+        *_label_findings(graph, labels),
         *words.proxies(attributes),
         words.predictability(*aucs, guessed, by_chance),
-        *_network_findings(meter, group_table, edge_counts),
+        *network,
         *words.small_groups(groups.too_small, settings.min_group_size),
         *_column_findings(meter, measured, missing),
     )
     if all(column.nunique(dropna=False) == 1 for _, column in graph.attributes.items()):
-        linked_apart = any(each.kind in ("segregation", "degree") for each in found)
+        linked_apart = words.linked_differently(network, links.segregation)
         evidence = {"links": Grade.YES if linked_apart else Grade.NO}
     report(progress, 1.0, "Audit done")
     return Audit(
@@ -252,10 +264,10 @@ def audit(
         edges_keep_bias=kept >= Grade.BARELY,
         attributes=attributes,
         pairs=tables.by_pair(pair_names, attribute=attribute, structural=structural),
-        groups=group_table,
-        mixing=edge_counts,
+        groups=mixing.group_table(graph, groups, links).assign(**labels.columns if labels else {}),
+        mixing=links.table(groups.names),
         missing=missing,
-        segregation=mixing.segregation(edge_counts),
+        segregation=links.segregation,
         attribute_auc=aucs[0],
         structural_auc=aucs[1],
         findings=found,
@@ -274,16 +286,20 @@ def _guess(meter: Meter, measured: Measurements) -> Guesses:
     return guess_groups(table, meter.operator, hops, meter.members, settings.rate, meter.rng)
 
 
-def _network_findings(meter: Meter, groups: pd.DataFrame, edges: pd.DataFrame) -> Iterator[Finding]:
-    if not groups["mean_degree"].any():
+def _label_findings(graph: AttributedGraph, found: LabelRates | None) -> Iterator[Finding]:
+    if found is not None and graph.labels is not None:
+        yield from words.labels(str(graph.labels.name), found.outcome, found.rates, found.apart)
+
+
+def _network_findings(meter: Meter, links: mixing.Mixing, segregated: bool) -> Iterator[Finding]:
+    if not meter.graph.degrees[meter.groups.known].any():
         yield words.NO_EDGES
         return
-    if segregation := mixing.notable_segregation(meter.graph, meter.groups, edges):
-        yield words.segregation(segregation)
-    if len(mixing.uneven_degrees(groups, meter.shuffles.pairs)):
-        differ = Readings.of(meter.shuffles.distances(meter.graph.degrees)).above
-        if len(pair := mixing.uneven_degrees(groups, meter.shuffles.pairs[differ])):
-            yield words.degrees(pair)
+    weighted = mixing.is_weighted(meter.graph)
+    if segregated:
+        yield words.segregation(links.segregation or 0.0, weighted, links.through_others)
+    for amount, means in mixing.uneven_links(meter):
+        yield words.degrees(means, amount == "take in", weighted)
 
 
 def _column_findings(
@@ -292,7 +308,7 @@ def _column_findings(
     names = meter.graph.attributes.columns
     blanks = measured.blanks
     for place in np.flatnonzero(blanks.above.any(axis=0)):
-        pair = meter.shuffles.pairs[blanks.worst_pair[place]]
+        pair = meter.null.pairs[blanks.worst_pair[place]]
         yield words.uneven_gaps(missing.loc[names[place]].iloc[pair])
     values, ranks = measured.attribute.by_attribute.worst, measured.ranks.worst
     flattened = np.array([column.flattened for column in measured.columns])

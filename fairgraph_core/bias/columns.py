@@ -8,7 +8,7 @@ import pandas as pd
 from fairgraph_core._utils.arrays import stable_order
 from fairgraph_core.bias.equalise import equalise, matching_quantiles
 from fairgraph_core.bias.noise import Readings
-from fairgraph_core.bias.shuffles import Distances, Shuffles
+from fairgraph_core.bias.permutation_null import Distances, PermutationNull
 from fairgraph_core.graph.encoding import as_numbers, has_indicators, pool_rare_levels, scale
 
 _FENCE = 10  # In widths of the range that holds the middle 90% of values.
@@ -37,23 +37,23 @@ class ColumnMeter:
     """Measures attributes one at a time, each from one sort. Ties go by the nodes' `order`."""
 
     def __init__(
-        self, shuffles: Shuffles, order: np.ndarray, codes: np.ndarray, scaling: str
+        self, null: PermutationNull, order: np.ndarray, codes: np.ndarray, scaling: str
     ) -> None:
-        self._shuffles, self._order, self._scaling = shuffles, order, scaling
+        self._null, self._order, self._scaling = null, order, scaling
         self._codes = codes.astype(np.int16)
         sizes = np.bincount(codes[codes >= 0])
         self._members = np.split(self._by_group(order), sizes.cumsum()[:-1])
         self._quantiles = np.concatenate([matching_quantiles(size, sizes.sum()) for size in sizes])
-        nothing = np.zeros((len(shuffles.pairs), shuffles.count + 1))
+        nothing = np.zeros((len(null.pairs), null.count + 1))
         self._nothing = Readings.of(Distances(nothing, nothing[:, 0]))
 
     def measure(self, column: pd.Series, rng: np.random.Generator) -> tuple[Distances, Column]:
         values = as_numbers(column)
         blank, by_blank = np.isnan(values), self._nothing
         if blank.any():
-            by_blank = Readings.of(self._shuffles.distances(scale(blank * 1.0, self._scaling)))
+            by_blank = Readings.of(self._null.distances(scale(blank * 1.0, self._scaling)))
         if has_indicators(column):
-            distances = self._shuffles.distances(np.where(blank, -1, values), levels=True)
+            distances = self._null.distances(np.where(blank, -1, values), levels=True)
             return distances, Column(
                 self._nothing, by_blank, column, self._even_levels(column, rng)
             )
@@ -65,7 +65,7 @@ class ColumnMeter:
         ranks = np.repeat((bounds[:-1] + bounds[1:]) / 2, np.diff(bounds))
         forms = [ascending, ranks] if len(bounds) > 3 else [ascending]
         scaled = np.stack([scale(each, self._scaling) for each in forms])
-        distances, *of_ranks = self._shuffles.of_sorted(order, scaled)
+        distances, *of_ranks = self._null.of_sorted(order, scaled)
         ranked = np.empty(len(order), dtype=np.float32)
         ranked[order] = ranks
         return distances, Column(

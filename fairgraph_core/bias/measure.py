@@ -16,16 +16,16 @@ from fairgraph_core.bias.columns import Column, ColumnMeter
 from fairgraph_core.bias.distance import pairwise_wasserstein
 from fairgraph_core.bias.groups import measured_groups, random_order
 from fairgraph_core.bias.noise import Grade, Readings, grades
+from fairgraph_core.bias.permutation_null import Distances, PermutationNull
 from fairgraph_core.bias.settings import AuditSettings
-from fairgraph_core.bias.shuffles import Distances, Shuffles
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import Channels, count_channels, encode_in_blocks
 from fairgraph_core.graph.propagation import Operator, blend, propagate
 
 _BLOCK_WIDTH = 32
 _BLOCK_FIGURES = 8_000_000  # With very many pairs of groups, blocks are narrower.
-_RESEATINGS = 5
-_SETTLED = 8  # Standard deviations from the limit, beyond which no further reseating is needed.
+_NODE_PERMUTATIONS = 5
+_SETTLED = 8  # Standard deviations from the limit, beyond which no further permutation is needed.
 _KEPT_ALIVE_MARGIN = 0.1
 
 
@@ -70,7 +70,7 @@ class Measurements:
 
 
 class Meter:
-    """Measures one graph. The same shuffles serve every figure.
+    """Measures one graph. The same permutation null serves every figure.
 
     Whatever is drawn at random goes by `order`, and so not by the order of the rows.
     """
@@ -83,8 +83,8 @@ class Meter:
         self.rng = np.random.default_rng(seed)
         self.order = random_order(graph, self.rng)
         self.members = self._members(self.groups.codes, self.order)
-        self.shuffles = Shuffles(self.members, graph.node_count, settings.shuffles, self.rng)
-        figures = len(self.shuffles.pairs) * settings.shuffles
+        self.null = PermutationNull(self.members, graph.node_count, settings.shuffles, self.rng)
+        figures = len(self.null.pairs) * settings.shuffles
         self._width = int(np.clip(_BLOCK_FIGURES // figures, 2, _BLOCK_WIDTH))
 
     def measure(self, progress: Progress | None = None) -> Measurements:
@@ -113,14 +113,16 @@ class Meter:
         return self._spread_bias(pd.DataFrame(equalised, copy=False), progress)
 
     def edges_keep_bias(self, structural: Readings, progress: Progress | None = None) -> Grade:
-        """Whether structural bias is clearly higher than with people seated at random."""
+        """Whether structural bias is clearly higher than with the nodes permuted at random."""
         if not structural.grades.any():
             return Grade.NO
         # Where bias is slight, a tenth of it is less than its own noise.
         noise, found = structural.floor - structural.mean, []
-        for done in range(_RESEATINGS):
+        for done in range(_NODE_PERMUTATIONS):
             found.append(
-                self._reseated(portion(progress, done / _RESEATINGS, (done + 1) / _RESEATINGS))
+                self._with_nodes_permuted(
+                    portion(progress, done / _NODE_PERMUTATIONS, (done + 1) / _NODE_PERMUTATIONS)
+                )
             )
             by_chance = np.mean(found, axis=0)
             excess = (
@@ -133,7 +135,7 @@ class Meter:
 
     def _own_distances(self, found: list[Column], progress: Progress | None) -> Iterator[Distances]:
         """Each attribute's distances. What else is learnt on the way is added to `found`."""
-        meter = ColumnMeter(self.shuffles, self.order, self.groups.codes, self.settings.scaling)
+        meter = ColumnMeter(self.null, self.order, self.groups.codes, self.settings.scaling)
         columns = [column for _, column in self.graph.attributes.items()]
         tasks = list(zip(columns, self.rng.spawn(len(columns)), strict=True))
         for start in range(0, len(tasks), self._width):
@@ -155,7 +157,7 @@ class Meter:
                     found = [self._observed(hop, self.members) for hop in hops[1:]]
                     np.add.at(by_hop.T, block.owners, np.transpose(found))
                 blended = turned(blend(hops, self.settings.hop_weights))
-                distances = map_threads(self.shuffles.distances, blended)
+                distances = map_threads(self.null.distances, blended)
                 yield from zip(block.owners, distances, strict=True)
 
         by_owner = groupby(channels(), key=itemgetter(0))
@@ -168,19 +170,24 @@ class Meter:
             report(progress, index * self._width / channels, "Measuring bias")
             yield block
 
-    def _reseated(self, progress: Progress | None) -> np.ndarray:
-        """Each pair's structural bias, with the nodes of each kind reseated at random."""
-        seating = np.empty_like(self.order)
+    def _with_nodes_permuted(self, progress: Progress | None) -> np.ndarray:
+        """Each pair's structural bias, with the nodes of each kind permuted at random."""
+        permutation = np.empty_like(self.order)
         for kind in np.unique(kinds := self.graph.kind_codes[self.order]):
-            seating[self.order[kinds == kind]] = self.rng.permutation(self.order[kinds == kind])
-        members, total = self._members(self.groups.codes[seating], np.arange(len(seating))), 0
+            permutation[self.order[kinds == kind]] = self.rng.permutation(self.order[kinds == kind])
+        members, total = (
+            self._members(self.groups.codes[permutation], np.arange(len(permutation))),
+            0,
+        )
         for block in self._blocks(self.graph.attributes, progress):
-            hops = propagate(self.operator, block.values.take(seating, axis=0), self.settings.hops)
+            hops = propagate(
+                self.operator, block.values.take(permutation, axis=0), self.settings.hops
+            )
             total += self._observed(blend(hops, self.settings.hop_weights), members).sum(axis=1)
         return np.asarray(total) / self.graph.attributes.shape[1]
 
     def _observed(self, values: np.ndarray, members: list[np.ndarray]) -> np.ndarray:
-        return pairwise_wasserstein(turned(values), members, self.shuffles.pairs)
+        return pairwise_wasserstein(turned(values), members, self.null.pairs)
 
     def _members(self, codes: np.ndarray, order: np.ndarray) -> list[np.ndarray]:
         ordered = codes[order]

@@ -8,12 +8,12 @@ from functools import cached_property
 import numpy as np
 
 from fairgraph_core._utils.threads import kernel
-from fairgraph_core.bias.shuffles import Distances
+from fairgraph_core.bias.permutation_null import Distances
 
 # A figure that only ties with its floor, but for rounding, is not above it.
 _RELATIVE_TOLERANCE, _ABSOLUTE_TOLERANCE = 1e-4, 1e-7
 _TAIL_SHARE = 1 / 8
-# A call is close if this many of another seed's shuffles are expected to top the figure.
+# A call is close if this many of another seed's permutations are expected to top the figure.
 _CLOSE_FROM, _CLOSE_TO = 0.02, 4.0
 
 
@@ -35,9 +35,9 @@ def grades(holds: np.ndarray, close: np.ndarray) -> np.ndarray:
 class Readings:
     """Figures beside their noise floors. The first axis is the pair of groups.
 
-    Each figure is standardised by the `mean` and `spread` of its own shuffles, and all are held
-    against `highs`, the largest standardised value that each shuffle reached anywhere. Chance
-    therefore tops some floor at most once in (shuffles + 1) audits, however many there are.
+    Each figure is standardised by the `mean` and `spread` of its own permutations, and all are held
+    against `highs`, the largest standardised value that each permutation reached anywhere. Chance
+    therefore tops some floor at most once in (permutations + 1) audits, however many there are.
     """
 
     value: np.ndarray
@@ -76,7 +76,7 @@ class Readings:
 
     @property
     def grades(self) -> np.ndarray:
-        """Each figure's `Grade`, from an exponential tail fitted to the highest shuffles."""
+        """Each figure's `Grade`, from an exponential tail fitted to the highest permutations."""
         start = np.quantile(self.highs, 1 - _TAIL_SHARE)
         width = (self.highs - start).clip(0).mean() / _TAIL_SHARE
         ends = np.log(_TAIL_SHARE * len(self.highs) / np.array([_CLOSE_TO, _CLOSE_FROM]))
@@ -102,25 +102,25 @@ class Readings:
 def _standardise(
     figures: np.ndarray, least_spread: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The mean and spread of each row's shuffles, and each shuffle's highest standard score.
+    """The mean and spread of each row's permutations, and each one's highest standard score.
 
-    The observed value is scored against all the shuffles, so each shuffle is scored against all
-    the other values, the observed one too. Only then is each as likely to come out on top. Its
-    score among the shuffles alone counts if higher, so that a large bias does not lower a floor.
+    The observed value is scored against all the permutations, so each of those is scored against
+    all the other values, the observed one too. Only then is each as likely to come out on top. Its
+    score among the permutations alone counts if higher, so that a large bias lowers no floor.
     """
     count = figures.shape[1] - 1
     means, spreads, highs = np.empty(len(figures)), np.empty(len(figures)), np.zeros(count)
     for row in range(len(figures)):
-        shuffled = figures[row, 1:]
-        mean, variance, least = shuffled.sum() / count, 0.0, least_spread[row] ** 2
-        for figure in shuffled:
+        permuted = figures[row, 1:]
+        mean, variance, least = permuted.sum() / count, 0.0, least_spread[row] ** 2
+        for figure in permuted:
             variance += (figure - mean) ** 2 / count
         means[row], spreads[row] = mean, np.sqrt(max(variance, least))
         observed = figures[row, 0] - mean
-        for shuffle in range(count):
-            own = shuffled[shuffle] - mean
+        for permutation in range(count):
+            own = permuted[permutation] - mean
             shift = (observed - own) / count
             others = variance + (observed**2 - own**2) / count - shift**2
             score = max((own - shift) / np.sqrt(max(others, least)), own / spreads[row])
-            highs[shuffle] = max(highs[shuffle], score)
+            highs[permutation] = max(highs[permutation], score)
     return means, spreads, highs

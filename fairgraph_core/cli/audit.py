@@ -58,6 +58,8 @@ def _as_json(audit: "Audit") -> dict[str, Any]:
         **{name: getattr(audit, name) for name in (*figures, "size")},
         "attributes": shared.records(audit.attributes[["name", *figures, *flagged, *_HIDDEN]]),
         "pairs": shared.records(audit.pairs[["first", "second", *figures, *flagged]]),
+        "groups_measured": shared.records(audit.groups),
+        "segregation": audit.segregation,
         "findings": [finding.text for finding in audit.findings],
     }
 

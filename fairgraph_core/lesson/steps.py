@@ -13,8 +13,8 @@ from sklearn.model_selection import KFold, cross_val_predict
 from fairgraph_core._utils.progress import Progress, portion
 from fairgraph_core.bias.distance import wasserstein
 from fairgraph_core.bias.noise import Readings
+from fairgraph_core.bias.permutation_null import PermutationNull
 from fairgraph_core.bias.settings import AuditSettings
-from fairgraph_core.bias.shuffles import Shuffles
 from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import encode
@@ -124,10 +124,10 @@ def spreading(case: Case, hops: int) -> Spreading:
     graph = case.graph()
     members = [np.flatnonzero(graph.groups == name) for name in GROUPS]
     rng = np.random.default_rng(case.seed)
-    shuffles = Shuffles(members, graph.node_count, AuditSettings().shuffles, rng)
+    null = PermutationNull(members, graph.node_count, AuditSettings().shuffles, rng)
 
     def measured(values: np.ndarray) -> Traits:
-        first, second = map(shuffles.distances, values.T)
+        first, second = map(null.distances, values.T)
         gap = Readings.of((first + second) / 2)
         return Traits(values, float(gap.value[0]), bool(gap.above[0]))
 

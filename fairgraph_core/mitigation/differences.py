@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 
+from fairgraph_core.bias.mixing import link_degrees
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import as_numbers, is_category
+from fairgraph_core.graph.ties import entries
 
 _VALUE_COLUMNS = ["name", "group", "nodes", "changed", "mean_shift", "mean_move", "mean_move_sd"]
 
@@ -61,29 +63,51 @@ def value_changes(
     return pd.DataFrame(rows, columns=_VALUE_COLUMNS)
 
 
+def as_edges(graph: AttributedGraph, pairs: np.ndarray) -> np.ndarray:
+    """Pairs that are added to a graph or removed from it, as rows of source and target.
+
+    With direction, a linked pair is each of its edges, and a new one is each that is made up.
+    """
+    if graph.ties is None or not graph.ties.directed:
+        return pairs
+    both_ways = np.stack([pairs, pairs[:, ::-1]], axis=1).reshape(-1, 2)
+    sources, targets = both_ways.T
+    is_new = entries(graph.adjacency, sources, targets) == 0
+    made_up, listed = graph.ties.typical(sources, targets), entries(graph.weights, targets, sources)
+    return both_ways[np.where(is_new, made_up, listed) > 0]
+
+
 def edges_by_pair(graph: AttributedGraph, added: np.ndarray, removed: np.ndarray) -> pd.DataFrame:
-    """One row per pair of groups: `first`, `second`, `before`, `added` and `removed`."""
-    names, codes = _groups_with_unknown(graph)
-    first, second = np.triu_indices(len(names))
+    """One row per pair of groups: `first`, `second`, `before`, `added` and `removed`.
+
+    Where `directed` is true, the edges run from the first to the second.
+    """
+    names, codes = _groups_and_kinds(graph)
+    directed = graph.ties is not None and graph.ties.directed
+    first, second = np.triu_indices(len(names), -len(names) * directed)
     table = pd.DataFrame({"first": names[first], "second": names[second]})
-    for column, edges in {"before": graph.edges, "added": added, "removed": removed}.items():
-        lower, higher = np.sort(codes[edges], axis=1).T
-        counts = np.bincount(lower * len(names) + higher, minlength=len(names) ** 2)
+    for column, pairs in {"before": graph.edges, "added": added, "removed": removed}.items():
+        ends = codes[as_edges(graph, pairs)]
+        sources, targets = (ends if directed else np.sort(ends, axis=1)).T
+        counts = np.bincount(sources * len(names) + targets, minlength=len(names) ** 2)
         table[column] = counts[first * len(names) + second]
-    return table
+    return table.assign(directed=directed)
 
 
 def edges_by_group(graph: AttributedGraph, added: np.ndarray, removed: np.ndarray) -> pd.DataFrame:
-    """One row per group: nodes touched and left without edges, and mean degrees."""
-    names, codes = _groups_with_unknown(graph)
-    gained, lost = (np.bincount(edges.ravel(), minlength=len(codes)) for edges in (added, removed))
-    before, after = graph.degrees, graph.degrees + gained - lost
-    sizes = np.bincount(codes)
+    """One row per group of people: nodes touched and left without edges, and mean degrees."""
+    names, codes = _groups_and_kinds(graph)
+    gained, lost = (
+        np.bincount(as_edges(graph, pairs).ravel(), minlength=len(codes))
+        for pairs in (added, removed)
+    )
+    before, sizes = link_degrees(graph), np.bincount(codes)
+    after = before + gained - lost
 
     def total(per_node: np.ndarray) -> np.ndarray:
         return np.bincount(codes, weights=per_node).astype(np.int64)
 
-    return pd.DataFrame(
+    table = pd.DataFrame(
         {
             "group": names,
             "nodes": sizes,
@@ -95,10 +119,17 @@ def edges_by_group(graph: AttributedGraph, added: np.ndarray, removed: np.ndarra
             "degree_after": total(after) / sizes,
         }
     )
+    return table[total(graph.is_person) > 0]
 
 
-def _groups_with_unknown(graph: AttributedGraph) -> tuple[np.ndarray, np.ndarray]:
-    names, codes = graph.group_names, graph.group_codes
-    if (codes < 0).any():
-        names, codes = [*names, "(unknown)"], np.where(codes < 0, len(names), codes)
+def _groups_and_kinds(graph: AttributedGraph) -> tuple[np.ndarray, np.ndarray]:
+    """The groups, then the people without one, and then each kind of node that is no person."""
+    names, codes, is_person = graph.group_names, graph.group_codes.copy(), graph.is_person
+    others = {"(unknown)": is_person & (codes < 0)}
+    if graph.kinds is not None:
+        for code, kind in enumerate(graph.kinds.cat.categories):
+            others[f"{kind} nodes"] = ~is_person & (graph.kind_codes == code)
+    for name, nodes in others.items():
+        if nodes.any():
+            codes[nodes], names = len(names), [*names, name]
     return np.array(names, dtype=object), codes

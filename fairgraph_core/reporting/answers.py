@@ -43,7 +43,12 @@ def what_was_found(result: Result) -> Iterator[str]:
         yield f"{groups} differ in the attributes taken together, though none stands out alone."
     else:
         yield f"{groups} show no difference in their attributes that stands out from chance."
-    yield audit.reasons[-1] if audit.structure_biased else _LINKS_CLEARED
+    if audit.structure_biased:
+        yield audit.reasons[-1]
+    elif links := audit.linked_differently:
+        yield f"{links.capitalize()}, though nothing shows that this adds to the bias."
+    else:
+        yield _LINKS_CLEARED
     yield from audit.qualifications
 
 
@@ -57,9 +62,10 @@ def what_changed(result: Result) -> Iterator[str]:
         )
     if not result.masked and not result.repaired:
         yield "No attribute was masked or altered."
-    moves = {"made up": len(result.added_pairs), "removed": len(result.removed_pairs)}
+    edges = result.edge_changes_by_pair
+    moves = {"made up": edges["added"].sum(), "removed": edges["removed"].sum()}
     if listed := [f"{verb} {counted(count, 'link')}" for verb, count in moves.items() if count]:
-        total = counted(result.original.edge_count, "link")
+        total = counted(result.original.link_count, "link")
         yield f"In a network of {total}, the method {join_words(listed)}."
     else:
         yield "No link was changed."

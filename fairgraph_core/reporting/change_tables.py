@@ -30,8 +30,9 @@ def links_by_pair(pairs: pd.DataFrame, count: Count = _EXACT) -> pd.DataFrame:
     """From `Result.edge_changes_by_pair`: the pairs with changes, the most changed first."""
     changed = (pairs["added"] + pairs["removed"]).sort_values(ascending=False, kind="stable")
     pairs = pairs.loc[changed.index[changed > 0]]
+    across = "from {} to {}" if pairs["directed"].any() else "between {} and {}"
     names = [
-        f"within {first}" if first == second else f"between {first} and {second}"
+        f"within {first}" if first == second else across.format(first, second)
         for first, second in zip(pairs["first"], pairs["second"], strict=True)
     ]
     counts = {name.title(): pairs[name].map(count) for name in ("before", "added", "removed")}

@@ -1,17 +1,20 @@
 """The sentences that pages lead with. They are plain text, and follow from the figures."""
 
 import re
+from itertools import accumulate
 
 import pandas as pd
 
-from fairgraph_core._utils.words import counted, join_words
+from fairgraph_core._utils.words import counted, join_words, quote_all
 from fairgraph_core.bias.audit import Audit
 from fairgraph_core.graph import BINARY, AttributedGraph
 from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.result import Result
-from fairgraph_core.wording.audits import TESTS
+from fairgraph_core.wording.audits import LABEL_DIFFERS, TESTS
 from fairgraph_core.wording.figures import moved
 
+_MOST_WORDS = 70
+_ABOUT_THE_LABEL = ("label", "even_label")
 _LEFT = {
     "none": "What is left is within noise.",
     "attributes": "Some bias in the attributes still stands out from noise.",
@@ -50,6 +53,24 @@ def graph_facts(graph: AttributedGraph) -> dict[str, str]:
         "Label": label,
         counted(graph.attributes.shape[1], "attribute"): f"{_some(list(graph.attributes))}.",
     }
+
+
+def audit_finding(audit: Audit) -> tuple[str, str, list[str]]:
+    """Where the bias is; then who is worse off, and what qualifies it; and the other findings."""
+    title, rest = lead_and_rest(audit.headline.replace(f" {LABEL_DIFFERS}", ""))
+    sentences = [each.text for each in audit.findings if each.kind in _ABOUT_THE_LABEL]
+    if not sentences and audit.verdict != "none" and "links" not in audit.evidence:
+        pair = audit.attribute_pair if audit.attributes_biased else audit.structural_pair
+        sentences = [f"{quote_all(pair)} differ most."] * (len(audit.groups) > 2)
+    while rest:
+        sentence, rest = lead_and_rest(rest)
+        sentences.append(sentence)
+    words = accumulate((len(each.split()) for each in sentences), initial=len(title.split()))
+    fit = sum(count <= _MOST_WORDS for count in words) - 1
+    # The picture shows the rates, so their list comes last.
+    ordered = sorted(audit.findings, key=lambda each: each.kind == "label_rates")
+    others = [each.text for each in ordered if not (each.warning or each.kind in _ABOUT_THE_LABEL)]
+    return title, " ".join(sentences[:fit]), sentences[fit:] + others
 
 
 def evidence(audit: Audit) -> pd.DataFrame:

@@ -1,4 +1,4 @@
-"""What an audit found, in words. No finding names a node or quotes a value."""
+"""What an audit found, in words. No finding names a node or quotes an attribute's value."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from fairgraph_core._utils.words import quote_all
+from fairgraph_core._utils.words import join_words, quote_all
 
 _VERDICTS = {
     "none": "No bias stands out from chance, in the attributes or in the network.",
@@ -14,17 +14,21 @@ _VERDICTS = {
     "structure": "The bias is in the network: the groups look alike until attributes spread.",
     "both": "Both the attributes and the network are biased.",
 }
-_LINKED_DIFFERENTLY = (
-    "No bias stands out from chance in the attributes, even once they have spread. But the groups "
-    "are linked differently, which a GNN can pick up."
-)
+_ONLY_LINKED_DIFFERENTLY = {
+    "none": "{Links}, which a GNN can pick up. No bias stands out from chance in the attributes, "
+    "even once they have spread.",
+    "attributes": "The attributes are biased, and {links}. Nothing shows that the links widen the "
+    "gap in the attributes.",
+}
 _LINKS_ONLY = (
     "No difference in how the groups are linked stands out from chance.",
-    "The bias is in the network: the groups are linked differently, which a GNN can pick up.",
+    "The bias is in the network: {links}, which a GNN can pick up.",
 )
 NO_ATTRIBUTES = "The graph has no attributes, so only who is linked to whom was tested."
+LABEL_DIFFERS = "But the label itself differs between the groups."
 _SIZE_WORDS = ((0.05, "negligible"), (0.2, "small"), (0.5, "moderate"))
 _NAMED_PROXIES = 3
+_NAMED_GROUPS = 12
 
 
 class Test(NamedTuple):
@@ -52,7 +56,7 @@ TESTS = {
         "Who is linked to whom creates a difference of its own.",
     ),
     "keep": Test(
-        "Is more of the difference left after spreading than with people seated at random?",
+        "Is more of the difference left after spreading than with people placed at random?",
         "Who is linked to whom keeps the difference alive.",
     ),
     "lift": Test(
@@ -102,12 +106,55 @@ def size_in_words(bias: float) -> str:
     return next((word for limit, word in _SIZE_WORDS if bias < limit), "large")
 
 
-def verdict(found: str, findings: Iterable[Finding], links_only: bool = False) -> str:
+def linked_differently(findings: Iterable[Finding], segregation: float | None) -> str:
+    kinds = {finding.kind for finding in findings}
+    if "segregation" not in kinds:
+        return "some groups are better linked than others" * ("degree" in kinds)
+    if (segregation or 0) > 0:
+        return "the links are segregated by group"
+    return "the links lead to other groups more than chance would have it"
+
+
+def verdict(found: str, links: str, links_only: bool = False) -> str:
+    """`links` is the clause from `linked_differently`."""
     if links_only:
-        return _LINKS_ONLY[found != "none"]
-    if found == "none" and any(each.kind in ("segregation", "degree") for each in findings):
-        return _LINKED_DIFFERENTLY
+        return _LINKS_ONLY[found != "none"].format(
+            links=links or "the groups are linked differently"
+        )
+    if links and found in _ONLY_LINKED_DIFFERENTLY:
+        return _ONLY_LINKED_DIFFERENTLY[found].format(links=links, Links=links.capitalize())
     return _VERDICTS[found]
+
+
+def labels(name: str, outcome: str, rates: pd.Series, apart: tuple[str, ...]) -> Iterator[Finding]:
+    """Who is worse off by the label, and then every group's rate.
+
+    `outcome` is empty for a score. `apart` has the two groups whose gap is more than chance.
+    """
+    ranked = rates.dropna().sort_values(kind="stable")
+    low, high = apart or ranked.index[[0, -1]]
+    forms = [".0%", ".1%", ".2%"] if outcome else [",.2f", ",.4g", ",.6g"]
+    form = next((f for f in forms if f"{rates[low]:{f}}" != f"{rates[high]:{f}}"), forms[0])
+    subject, link = (
+        (f"'{name}' is '{outcome}' for", "of") if outcome else (f"'{name}' averages", "in")
+    )
+
+    def rates_of(groups: Iterable[str]) -> list[str]:
+        return [f"{rates[group]:{form}} {link} '{group}'" for group in groups]
+
+    gap = f"{subject} {join_words(rates_of([low, high]))}"
+    if not apart:
+        yield Finding("even_label", f"{gap}. No group is worse off by more than chance explains.")
+    else:
+        good = "that is the good outcome" if outcome else "more is better"
+        yield Finding("label", f"{gap}. So '{low}' is worse off, if {good}.")
+    if len(ranked) > 2:
+        rest = [f"higher in {len(ranked) - _NAMED_GROUPS:,} more"] * (len(ranked) > _NAMED_GROUPS)
+        listed = join_words(rates_of(ranked.index[:_NAMED_GROUPS]) + rest)
+        yield Finding("label_rates", f"Group by group, {subject} {listed}.")
+    if rates.hasnans:
+        unknown = quote_all(rates.index[rates.isna()])
+        yield Finding("label_rates", f"Too few have a label to give a rate for {unknown}.")
 
 
 def overlooked(what: tuple[str, ...]) -> str:
@@ -199,19 +246,26 @@ def predictability(own: float, spread: float, guessed: bool, by_chance: float | 
     )
 
 
-def segregation(figure: float) -> Finding:
-    where = "inside their own group" if figure > 0 else "to other groups"
+def segregation(figure: float, weighted: bool, through_others: bool) -> Finding:
+    how = "Nodes link " + ("inside their own group" if figure > 0 else "to other groups")
+    if through_others:
+        whom = "their own group" if figure > 0 else "other groups"
+        how = f"People share their neighbours that have no group, such as shops, with {whom}"
     return Finding(
         "segregation",
-        f"Nodes link {where} more than chance would have it: segregation is {figure:.2f}, where 0 "
-        "is mixed and 1 is fully apart.",
+        f"{how} more than chance would have it: segregation{', by weight,' * weighted} is "
+        f"{figure:.2f}, where 0 is mixed and 1 is fully apart.",
     )
 
 
-def degrees(pair: pd.DataFrame) -> Finding:
-    fewer, more = pair.sort_values("mean_degree").itertuples()
+def degrees(means: pd.Series, taken_in: bool, weighted: bool) -> Finding:
+    (fewer, least), (more, most) = means.sort_values().items()
+    form = ",.1f" if most >= 1 else ".2g"
+    has = f"have {most:{form}}{' incoming' * taken_in} links"
+    if taken_in and weighted:
+        has = f"take in a weight of {most:{form}}"
     return Finding(
         "degree",
-        f"Nodes in '{more.group}' have {more.mean_degree:.1f} links on average, and those in "
-        f"'{fewer.group}' {fewer.mean_degree:.1f}. A GNN can see that.",
+        f"Nodes in '{more}' {has} on average, and those in '{fewer}' {least:{form}}. A GNN can "
+        "see that.",
     )

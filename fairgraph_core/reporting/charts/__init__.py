@@ -5,6 +5,7 @@ from fairgraph_core.reporting.charts.audits import (
     bias_against_floors,
     group_mixing,
     hop_heat_map,
+    label_rates,
 )
 from fairgraph_core.reporting.charts.changes import (
     attribute_bias_before_after,
@@ -47,6 +48,7 @@ __all__ = [
     "group_rates",
     "hop_distributions",
     "hop_heat_map",
+    "label_rates",
     "metric_intervals",
     "network",
     "training_curves",

@@ -7,11 +7,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from fairgraph_core.bias.audit import Audit
+from fairgraph_core.bias.mixing import is_weighted
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.reporting.charts import style
 
 KINDS = {"attribute": "Attribute bias", "structural": "Structural bias"}
 _MOST_GROUPS = 12
+_MOST_RATES = 10
 
 
 def bias_against_floors(audit: Audit) -> go.Figure:
@@ -31,6 +33,34 @@ def bias_against_floors(audit: Audit) -> go.Figure:
         )
         note += " Attribute bias is between {}, and structural bias between {}.".format(*pairs)
     return style.finish(figure.update_layout(barmode="overlay"), style.rows_height(3, 42), note)
+
+
+def label_rates(graph: AttributedGraph, audit: Audit) -> go.Figure:
+    """Each group's share of the label's class, or its mean score, the lowest first."""
+    assert graph.labels is not None
+    ranked = audit.groups.dropna(subset="label_rate").sort_values("label_rate", kind="stable")
+    half = _MOST_RATES // 2
+    shown = pd.concat([ranked[:half], ranked[half:][-half:]])
+    outcome, name = shown["label_class"].iloc[0], style.short(graph.labels.name, 18)
+    rates, colours = shown["label_rate"].to_numpy(), style.group_colours(graph.group_names)
+    text = style.figures(rates, ".0%" if outcome else ",.2f")
+    hover = [
+        f"{style.plain(group)}: {rate}, of {count:,} with a label"
+        for group, rate, count in zip(shown["group"], text, shown["labelled"], strict=True)
+    ]
+    bars = style.row_bars(
+        rates, hover, text=text, marker_color=shown["group"].map(colours).tolist()
+    )
+    figure = go.Figure(bars).update_layout(bargap=0.4)
+    style.name_rows(figure, [style.short(group, 20) for group in shown["group"]])
+    room = 0.25 * (np.ptp([0, *rates]) or 1)
+    figure.update_xaxes(
+        range=[rates.min() - room if rates.min() < 0 else 0, max(rates.max(), 0) + room],
+        tickformat=".0%" if outcome else None,
+        title=f"Share with {name}: {style.short(outcome, 18)}" if outcome else f"Mean {name}",
+    )
+    note = style.top_note(len(shown), len(ranked), "lowest and highest groups")
+    return style.finish(figure, max(style.rows_height(len(shown)), 216), note)
 
 
 def attribute_ranking(audit: Audit, top: int = style.TOP) -> go.Figure:
@@ -88,7 +118,8 @@ def group_mixing(graph: AttributedGraph, audit: Audit) -> go.Figure:
     if not ends.any():
         return style.message("No edges join nodes of the measured groups.")
     ends = np.vstack([ends, ends.sum(axis=0)])
-    shares = (ends / ends.sum(axis=1, keepdims=True).clip(1))[np.ix_(np.append(shown, -1), shown)]
+    totals = ends.sum(axis=1, keepdims=True)
+    shares = (ends / np.where(totals > 0, totals, 1))[np.ix_(np.append(shown, -1), shown)]
 
     names, colours = sizes.index[shown], style.group_colours(graph.group_names)
     rows = [*(style.short(name) for name in names), "<i>By chance</i>"]
@@ -114,6 +145,10 @@ def group_mixing(graph: AttributedGraph, audit: Audit) -> go.Figure:
     style.name_groups(figure, graph.groups.name)
     figure.update_xaxes(range=[0, 1], tickformat=".0%", title="Where the group's links lead")
     note = style.top_note(len(shown), len(sizes), "largest groups")
+    if is_weighted(graph):
+        note += " Links count by their weight."
+    if "through_others" in audit.groups and audit.groups["through_others"].any():
+        note += " People are linked by sharing a neighbour with no group."
     figure.update_layout(barmode="stack", bargap=0.3)
     return style.finish(figure, style.rows_height(len(rows), 44 if len(rows) < 6 else 28), note)
 

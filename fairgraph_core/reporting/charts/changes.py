@@ -34,21 +34,24 @@ def training_curves(history: pd.DataFrame) -> go.Figure:
 
 
 def bias_before_after(result: Result) -> go.Figure:
-    """Both kinds of bias before and after, with the noise floor of the debiased graph."""
+    """Both kinds of bias before and after, each on its own graph's noise floor."""
     before, after = (
         np.array([audit.attribute_bias, audit.structural_bias])
         for audit in (result.before, result.after)
     )
-    floors = [result.after.attribute_floor, result.after.structural_floor]
+    floors = np.array(
+        [[audit.attribute_floor, audit.structural_floor] for audit in (result.before, result.after)]
+    )
     figure = go.Figure(_paired_bars(list(KINDS.values()), before, after))
-    for row, floor in enumerate(floors):
+    for (is_after, row), floor in np.ndenumerate(floors):
+        edge = row + (0.46 if is_after else -0.46)
         figure.add_shape(
-            type="rect", x0=0, x1=floor, y0=row - 0.46, y1=row + 0.46, layer="below",
+            type="rect", x0=0, x1=floor, y0=row, y1=edge, layer="below",
             fillcolor=style.faded(style.NEUTRAL, 0.28), line_width=0,
-            name=style.CHANCE, showlegend=row == 0,
+            name=style.CHANCE, showlegend=not (row or is_after),
         )  # fmt: skip
     style.name_rows(figure, list(KINDS.values()))
-    extent = style.from_zero([before, after, floors])
+    extent = style.from_zero([before, after, *floors])
     figure.update_xaxes(range=extent, title=distance_title(result.before))
     note = "After is the mean over the attributes that are left." if result.masked else ""
     return style.finish(figure.update_layout(bargap=0.3), style.rows_height(2, 68), note)
@@ -106,7 +109,12 @@ def edge_changes(result: Result, top: int = style.TOP) -> go.Figure:
     if table.empty:
         return style.message("No edge was added or removed.")
     shown = table.nlargest(top, "changed").sort_index()
-    names = [style.pair_name(row.first, row.second) for row in shown.itertuples()]
+    names = [
+        f"{style.short(row.first, 16)} → {style.short(row.second, 16)}"
+        if row.directed and row.first != row.second
+        else style.pair_name(row.first, row.second)
+        for row in shown.itertuples()
+    ]
     figure = go.Figure()
     for verb, sign, colour in (("removed", -1, style.BEFORE), ("added", 1, style.AFTER)):
         values = shown[verb]

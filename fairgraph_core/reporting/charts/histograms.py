@@ -17,6 +17,7 @@ from fairgraph_core.bias.distributions import (
     in_own_units,
     spread,
 )
+from fairgraph_core.bias.mixing import link_degrees
 from fairgraph_core.graph import MIN_GROUP_SIZE, AttributedGraph
 from fairgraph_core.graph.encoding import is_category
 from fairgraph_core.mitigation.result import Result
@@ -66,7 +67,8 @@ def degree_distribution(graph: AttributedGraph, after: AttributedGraph | None = 
     """How many edges each group's nodes have, and beside it the same for `after`."""
     graphs = {"": graph} if after is None else {"Before": graph, "After": after}
     columns = {
-        title: pd.Series(each.degrees, name="Edges per node") for title, each in graphs.items()
+        title: pd.Series(link_degrees(each), name="Edges per node")
+        for title, each in graphs.items()
     }
     return _side_by_side(columns, _choose_groups(graph))
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.errors import FairGraphError
@@ -24,6 +25,7 @@ from fairgraph_core.ui.widgets.policy import policy_controls
 from fairgraph_core.ui.widgets.text import plain
 
 MEASURING = "Measuring the scores"
+_KEPT_FILE = "scores-file"
 _FLAG = re.compile(r" \(--score-[^)]*\)")
 
 
@@ -32,14 +34,11 @@ def offer_to_evaluate(study: Study) -> None:
         "Audit a model that you already have", "Give its scores. Nothing is debiased or trained."
     )
     upload, choice = st.columns(2, gap="large")
-    file = upload.file_uploader(
-        "A table of ids, with a column of scores for each model", key="scores",
-        on_change=study.dismiss, args=(MEASURING,),
-    )  # fmt: skip
-    source = Upload(file.name, file.getvalue()) if file else None
+    with upload:
+        source, file_id = _chosen_file(study)
     with choice:
-        if file and source:
-            columns, id_column = _columns_of_file(study, source, file.file_id)
+        if source:
+            columns, id_column = _columns_of_file(study, source, file_id)
         else:
             columns, id_column = _columns_of_graph(study), None
         targeted = study.graph.task == BINARY and st.toggle(
@@ -47,13 +46,35 @@ def offer_to_evaluate(study: Study) -> None:
         )
     if targeted:
         policy_controls(study, study.graph, [GIVEN], columns=3)
-    if st.button("Measure the scores", disabled=not (file or columns) or study.busy(MEASURING)):
+    if st.button("Measure the scores", disabled=not (source or columns) or study.busy(MEASURING)):
         activity.follow(_evaluate(study, source, columns, id_column, targeted))
     held = next((each for each in study.runs if each.kind == SCORES), None)
     if activity.show_job(MEASURING, of=study) or held is None:
         return
     if not study.jobs.get(MEASURING) or study.jobs[MEASURING].state == "done":
         _show(study, held)
+
+
+def _chosen_file(study: Study) -> tuple[Upload | None, str]:
+    """The file and its id. The uploader forgets it on a visit to another page, so it is kept."""
+
+    def keep(file: UploadedFile | None) -> None:
+        study.dismiss(MEASURING)
+        st.session_state[_KEPT_FILE] = file and (study.number, file)
+
+    shown = st.file_uploader(
+        "A table of ids, with a column of scores for each model", key="scores",
+        on_change=lambda: keep(st.session_state["scores"]),
+    )  # fmt: skip
+    number, file = st.session_state.get(_KEPT_FILE) or (study.number, None)
+    file = shown or (file if number == study.number else None)
+    if file is None:
+        return None, ""
+    if shown is None:
+        with layout.row():
+            st.text(file.name)
+            st.button("Remove the file", type="tertiary", on_click=keep, args=(None,))
+    return Upload(file.name, file.getvalue()), file.file_id
 
 
 def _columns_of_graph(study: Study) -> list[str]:
@@ -73,11 +94,12 @@ def _columns_of_file(study: Study, source: Upload, file_id: str) -> tuple[list[s
         )
     id_column = st.selectbox(
         "Column of ids", names, index=None, placeholder="Find it for me", key=f"score-id-{file_id}",
-        on_change=study.dismiss, args=(MEASURING,),
+        persist_state="session", on_change=study.dismiss, args=(MEASURING,),
     )  # fmt: skip
     columns = st.multiselect(
         "Columns of scores", names, placeholder="Every model in the file", select_all=False,
-        key=f"score-columns-{file_id}", on_change=study.dismiss, args=(MEASURING,),
+        key=f"score-columns-{file_id}", persist_state="session",
+        on_change=study.dismiss, args=(MEASURING,),
     )  # fmt: skip
     return columns, id_column
 

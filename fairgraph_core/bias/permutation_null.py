@@ -1,4 +1,4 @@
-"""W₁ between each pair of groups, as they are and with the two groups' people shuffled."""
+"""W₁ between each pair of groups, as they are and with the two groups' people permuted."""
 
 from dataclasses import dataclass
 
@@ -15,7 +15,7 @@ _WIDE_GAPS = 512  # A gap is wide if fewer than this many would span the middle 
 
 @dataclass(frozen=True)
 class Distances:
-    """One figure for each pair of groups (rows): first as observed, then under each shuffle.
+    """One figure for each pair of groups (rows): first as observed, then under each permutation.
 
     `reach` is about the most that one person can move the figure by changing sides.
     """
@@ -30,11 +30,11 @@ class Distances:
         return Distances(self.figures / count, self.reach / count)
 
 
-class Shuffles:
+class PermutationNull:
     """Random splits of each pair of groups into parts of the same two sizes, one split per bit.
 
-    Each pair is shuffled by itself, so that what a third group is like moves no floor. One sort of
-    a channel serves every pair and every shuffle. A node's bits go by its place in `members`.
+    Each pair is permuted by itself, so that what a third group is like moves no floor. One sort of
+    a channel serves every pair and every permutation. A node's bits go by its place in `members`.
     """
 
     def __init__(
@@ -45,9 +45,9 @@ class Shuffles:
         self.pairs = np.column_stack(np.triu_indices(len(members), 1))
         self.bits = _draw_splits(sizes[self.pairs], -(-count // _WORD), rng)
         self._starts = np.append(0, sizes.cumsum())
-        self._seats = np.full((node_count, 2), -1, dtype=np.int32)
+        self._indices = np.full((node_count, 2), -1, dtype=np.int32)
         for group, nodes in enumerate(members):
-            self._seats[nodes, 0], self._seats[nodes, 1] = group, np.arange(len(nodes))
+            self._indices[nodes, 0], self._indices[nodes, 1] = group, np.arange(len(nodes))
 
     def distances(self, channel: np.ndarray, levels: bool = False) -> Distances:
         """A channel's W₁. With `levels` it holds codes, and W₁ is summed over their indicators."""
@@ -60,7 +60,7 @@ class Shuffles:
         """The same for channels (rows) that all ascend when the nodes are put in `order`."""
         figures, reach = _measure(
             ascending.astype(np.float64, copy=False),
-            self._seats.take(order, axis=0),
+            self._indices.take(order, axis=0),
             self._starts,
             self.pairs,
             self.bits,
@@ -91,15 +91,15 @@ def _draw_splits(sizes: np.ndarray, words: int, rng: np.random.Generator) -> np.
 @kernel
 def _measure(
     ascending: np.ndarray,
-    seats: np.ndarray,
+    indices: np.ndarray,
     starts: np.ndarray,
     pairs: np.ndarray,
     bits: np.ndarray,
     levels: bool,
 ) -> tuple[np.ndarray, np.ndarray]:
     places, filled = np.empty(starts[-1], dtype=np.int32), starts.copy()
-    for place in range(len(seats)):
-        group = seats[place, 0]
+    for place in range(len(indices)):
+        group = indices[place, 0]
         if group >= 0:
             places[filled[group]] = place
             filled[group] += 1
@@ -112,9 +112,9 @@ def _measure(
         size, share = len(pooled), len(first) / len(pooled)
         splits = np.empty((bits.shape[1], size), dtype=np.uint32)
         for at in range(size):
-            seat = row + seats[pooled[at], 1] + (0 if is_first[at] else len(first))
+            member = row + indices[pooled[at], 1] + (0 if is_first[at] else len(first))
             for word in range(len(splits)):
-                splits[word, at] = bits[seat, word]
+                splits[word, at] = bits[member, word]
         row += size
         unit, own = 1 / len(first) + 1 / len(second), np.empty(size)
         for channel, values in enumerate(ascending):
@@ -154,7 +154,7 @@ def _add_areas(
 ) -> None:
     """The area between the first part's running count and its fair share, for every split.
 
-    The observed area is exact. Where thousands of values lie close, the shuffles' counts are read
+    The observed area is exact. Where thousands of values lie close, the permuted counts are read
     only every few people, which moves their areas by about a part in a thousand.
     """
     size, count, observed = len(values), 0, 0.0
