@@ -85,6 +85,11 @@ def read_column(
     cells = tidy_frame(cells.to_frame()).iloc[:, 0]
     has_words = not is_number(cells) and not as_text(cells).dropna().str.contains(r"\d").all()
     if graph.task == BINARY and has_words and (codes := class_codes(cells, graph)) is not None:
+        if codes.nunique() == 1 and codes.hasnans:
+            raise FairGraphError(
+                f"'{name}' holds only {quote_all(cells[codes.notna()].unique(), 3)} and blanks. "
+                "A blank means not scored. Write the other decision too, or leave out those rows."
+            )
         yes = quote_all(cells[codes == 1].unique(), 3) or "nothing"
         return codes.to_numpy(), [f"'{name}' holds decisions, and {yes} counts as a yes."]
     return read_numbers(cells, graph, decimal)

@@ -15,7 +15,8 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import BINARY, CLASSES, AttributedGraph
 from fairgraph_core.graph.matching import Match, check_once_each, match_people
 from fairgraph_core.io import names, score_values
-from fairgraph_core.io.cells import as_text, is_number, tidy_frame
+from fairgraph_core.io.cells import as_text, is_whole, tidy_frame
+from fairgraph_core.io.columns.numerals import plain_numbers
 from fairgraph_core.io.edges.ids import NOT_FOUND, locate
 from fairgraph_core.io.files_to_tables import File, read_table
 from fairgraph_core.io.raw import Table, Upload
@@ -31,6 +32,8 @@ _NO_MODEL = re.compile(
     r"|time|timestamp|year|version)|(is|in) (train|val|test)\w*"
     r"|y|y ?(test|val)|labels?|target|(.* )?(true|actual|truth|observed)( .*)?"
 )
+_SORTED_BY_CHANCE = 10
+"""Fewer rows than this may well be in the order of their scores."""
 _NAME_THE_IDS = "Choose the column of ids (--score-id; in Python, make it the index)."
 _NAME_THE_SCORES = "Choose the columns of scores (--score-column; in Python, give only those)."
 
@@ -92,7 +95,7 @@ def read_scores(
     elif not source:
         raise FairGraphError("There are no scores. Give at least one model's.")
     elif all(np.isscalar(each) for each in source.values()):
-        source = {YOUR_MODEL: pd.Series(source)}
+        source = {YOUR_MODEL: pd.Series(source).rename(str)}
     elif graph.task == CLASSES and set(map(str, source)) == set(graph.class_names):
         source = {YOUR_MODEL: pd.DataFrame(source)}
     found = GivenScores()
@@ -139,10 +142,10 @@ def _lacks_header(table: Table, graph: AttributedGraph) -> bool:
         if _holds_ids(cells, graph):
             (node,) = locate(pd.Series([cell], dtype="str"), graph.ids.to_series())
             return node != NOT_FOUND and node not in locate(cells, graph.ids.to_series())
-    is_number = [looks_numeric(cell.rstrip("% ")) for cell in first]
+    numeric = [looks_numeric(cell.rstrip("% ")) for cell in first]
     if len(table.frame) == graph.node_count - 1 and len(first):
-        return all(is_number) or score_values.class_codes(first, graph) is not None
-    return all(is_number) and not all(first.str.isdigit())
+        return all(numeric) or score_values.class_codes(first, graph) is not None
+    return all(numeric) and not all(first.str.isdigit())
 
 
 def _of_table(
@@ -230,6 +233,21 @@ def _id_columns(table: pd.DataFrame, graph: AttributedGraph) -> list[str]:
     return [name for name in counters if name in distinct]
 
 
+def _ranks_the_rows(name: str, table: pd.DataFrame) -> bool:
+    """Whether a column that is not named like people counts the rows of a table sorted by score."""
+    if len(table) < _SORTED_BY_CHANCE or (_names_people(name) and not names.suggests_counter(name)):
+        return False
+    numbers = pd.DataFrame(
+        {key: plain_numbers(as_text(cells)) for key, cells in table.items()},
+        table.index,
+        dtype=float,
+    )
+    return numbers.pop(name).diff()[1:].eq(1).all() and any(
+        (cells.is_monotonic_increasing or cells.is_monotonic_decreasing) and not is_whole(cells)
+        for _, cells in numbers.loc[:, numbers.nunique() > 2].items()
+    )
+
+
 def _match_rows(
     table: pd.DataFrame,
     keys: list[str],
@@ -242,6 +260,12 @@ def _match_rows(
         return match_people(index, graph.ids, "The table", order)
     matches, has_header = [], not all(map(names.is_unnamed, table))
     for name, cells in table[keys].items():
+        is_only_guess = len(keys) == 1 and not is_sure and name != graph.ids.name
+        if is_only_guess and _ranks_the_rows(str(name), table):
+            raise FairGraphError(
+                f"The scores are sorted, and '{name}' counts their rows, so it may be their rank "
+                f"and not the graph's ids. {_NAME_THE_IDS}"
+            )
         nodes = locate(cells, graph.ids.to_series())
         written = pd.Index(as_text(cells).mask(nodes != NOT_FOUND, graph.ids[nodes].to_numpy()))
         may_count_rows = not (is_sure or _names_people(str(name)) or name == graph.ids.name)
@@ -308,7 +332,8 @@ def _model_columns(
         try:
             values = score_values.read_column(cells, graph, decimal)[0]
         except FairGraphError:
-            if is_number(cells) or as_text(cells).dropna().str.match(r"[-+.,]*\d").mean() > 0.5:
+            has_digits = as_text(cells).dropna().str.match(r"[-+.,]*\d").mean() > 0.5
+            if has_digits or _SCORE.fullmatch(names.words(str(name)).removeprefix("model")):
                 broken += [str(name)] * (graph.task != CLASSES)
             continue
         if not np.isnan(values).all():
@@ -338,6 +363,6 @@ def _model_columns(
     if chosen := usable if len(usable) == 1 else list(filter(says_score, usable)):
         return chosen
     raise FairGraphError(
-        f"Found no column of scores among {quote_all(table, 12) or 'the columns'}. "
+        f"Found no column of scores{' among ' * bool(table.shape[1])}{quote_all(table, 12)}. "
         + _NAME_THE_SCORES
     )

@@ -302,3 +302,22 @@ def test_several_classes_come_from_a_file_as_names_or_as_chances(saved):
     assert found["accuracy"].tolist() == pytest.approx(
         [(rows["tree"] == rows["y_true"]).mean()] * 2
     )
+
+
+@pytest.mark.parametrize("name", ["platz", "No", "#"])
+def test_a_count_of_sorted_rows_is_a_rank_whatever_it_is_called(saved, name):
+    rows = pd.DataFrame({name: range(100), "score": np.linspace(1, 0, 100)})
+    with pytest.raises(fg.FairGraphError, match="may be their rank"):
+        fg.evaluate(fg.social_graph(100), saved(rows))
+
+
+def test_the_keys_of_a_dict_are_ids(table, people):
+    by_id = dict(zip(table["person"], table["score"], strict=True))
+    assert only_scores(fg.evaluate(people, by_id)) == table["score"].tolist()
+
+
+def test_a_blank_beside_only_yeses_is_not_guessed_at(table, people):
+    rows = table[["person"]].assign(decision=np.where(table["score"] > 0.5, "yes", None))
+    for source in (rows, rows.assign(model="v2", score=0.5)):
+        with pytest.raises(fg.FairGraphError, match="only 'yes' and blanks"):
+            fg.evaluate(people, source)
