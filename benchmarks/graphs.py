@@ -54,3 +54,20 @@ def table_graph(nodes: int, columns: int, groups: int) -> fg.AttributedGraph:
         adjacency=adjacency_from_edges(rng.integers(nodes, size=(5 * nodes, 2)), nodes),
         groups=pd.Series(codes),
     )
+
+
+def community_graph(nodes: int, communities: int, bias: float, seed: int) -> fg.AttributedGraph:
+    """People in close communities, each with a level of wealth and a mix of groups of its own."""
+    rng = np.random.default_rng(seed)
+    home = np.sort(rng.integers(communities, size=nodes))
+    group = rng.random(nodes) < rng.beta(3, 3, communities)[home]
+    wealth = rng.normal(scale=0.6, size=communities)[home] + rng.normal(size=nodes) + bias * group
+    skill, accent = rng.normal(size=nodes), rng.normal(size=nodes) + 1.5 * group
+    merit = wealth + skill + rng.normal(scale=0.7, size=nodes)
+    table = {"group": group, "wealth": wealth, "skill": skill, "accent": accent}
+    sources, sizes = rng.integers(nodes, size=3 * nodes), np.bincount(home, minlength=communities)
+    near = (sizes.cumsum() - sizes)[home[sources]] + rng.integers(sizes[home[sources]])
+    targets = np.where(rng.random(len(near)) < 0.9, near, rng.integers(nodes, size=len(near)))
+    people = pd.DataFrame(table | {"chosen": merit > bias / 2})
+    edges = pd.DataFrame({"source": sources, "target": targets})
+    return fg.from_pandas(people, edges, sensitive="group", label="chosen")

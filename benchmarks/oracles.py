@@ -12,11 +12,12 @@ import fairgraph_core as fg
 from benchmarks.timing import fastest
 from fairgraph_core.bias.distance import wasserstein
 from fairgraph_core.bias.groups import measured_groups
-from fairgraph_core.evaluation.folds import make_folds
-from fairgraph_core.evaluation.models.training import Exercise, plain_epochs
-from fairgraph_core.graph.encoding import encode, encode_for_training
+from fairgraph_core.graph.encoding import Encoder, encode, encode_for_training
 from fairgraph_core.mitigation.candidates import Pairs, counterparts
 from fairgraph_core.mitigation.edits.objective import Objective
+from fairgraph_core.model.folds import make_folds
+from fairgraph_core.model.network import Inputs
+from fairgraph_core.model.training.loop import TrainingSet, plain_epochs
 from tests.mitigation.dense_oracle import dense_loss
 
 Race = tuple[str, str, float, float]
@@ -45,8 +46,7 @@ def races() -> Iterator[Race]:
 def _gcn(graph: fg.AttributedGraph) -> tuple[float, float]:
     protocol = fg.TrainingProtocol()
     folds = make_folds(graph.label_codes, graph.group_codes, protocol, 0)
-    channels = encode_for_training(graph.attributes)
-    task = Exercise(channels, graph.adjacency, graph.group_codes, folds, protocol, 0, _CPU)
+    task = TrainingSet(Inputs.of(graph, Encoder.fit(graph.attributes)), folds, protocol, 0, _CPU)
     epochs = plain_epochs(task, task.backbone("gcn"))
 
     data = graph.to_pyg()

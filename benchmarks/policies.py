@@ -1,6 +1,7 @@
-"""What a search delivers on nodes that it never saw: `python -m benchmarks.policies [CASE ...]`.
+"""What a search delivers: `python -m benchmarks.policies [CASE ...]`.
 
-Each case is a GCN under a limit of 3 points, as a mean over five splits.
+Each case is a GCN under a limit of 3 points, or of four-fifths at 30% approval, over five splits.
+`figure` is the verdict's. `held_out` and the AUC are of the test nodes.
 """
 
 import sys
@@ -11,26 +12,25 @@ import fairgraph_core as fg
 from benchmarks.results import load
 
 CASES = [
-    *("credit sp debiased", "credit sp applied", "credit sp raw"),
-    *("recidivism sp debiased", "recidivism sp raw"),
-    *("structure sp debiased", "structure sp raw", "attributes eo debiased"),
-    *("german sp debiased", "lending sp debiased", "lending sp raw"),
-    *("nba sp debiased", "lazega sp debiased"),
+    *("credit sp debiased", "recidivism sp debiased", "german sp debiased", "lending sp debiased"),
+    *("structure sp debiased", "attributes eo debiased", "lending ratio debiased"),
+    *("credit sp raw", "structure sp raw", "credit eo raw", "lending ratio raw"),
+    *("recidivism sp raw", "credit sp applied", "nba sp debiased", "lazega sp debiased"),
 ]
 _DIALS = {"structure": "structural_bias", "attributes": "attribute_bias"}
 
 
-def searched(case: str, seed: int) -> dict[str, object]:
-    name, measure, serve = case.split()
-    graph = fg.social_graph(6000, **{_DIALS[name]: 1.0}) if name in _DIALS else load(name)
-    found = fg.search(graph, fg.Policy(measure, 0.03, serve), seed=seed)
-    before, after = found.comparison.table.query("backbone == 'gcn'").to_dict("records")
+def searched(graph: fg.AttributedGraph, policy: fg.Policy, seed: int) -> dict[str, object]:
+    found = fg.search(graph, policy, seed=seed)
+    before, after = (
+        found.comparison.judgement(each, "gcn") for each in ("Original", found.variant)
+    )
+    aucs = found.comparison.table.query("backbone == 'gcn'")["auc"]
     return {
-        "case": case,
-        "seed": seed,
-        "gap_before": before[f"delta_{measure}"],
-        "gap": after[f"delta_{measure}"],
-        "auc_lost": before["auc"] - after["auc"],
+        "before": before.figure,
+        "figure": after.figure,
+        "held_out": after.held_out,
+        "auc_lost": aucs.iloc[0] - aucs.iloc[1],
         "verdict": found.verdict,
         "chosen": " ".join(found.table.query("chosen").iloc[0][["name", "settings"]]),
     }
@@ -39,8 +39,11 @@ def searched(case: str, seed: int) -> dict[str, object]:
 def run(cases: list[str], seeds: int = 5) -> pd.DataFrame:
     rows = []
     for case in cases:
+        name, measure, serve = case.split()
+        graph = fg.social_graph(6000, **{_DIALS[name]: 1.0}) if name in _DIALS else load(name)
+        policy = fg.Policy(measure, serve=serve, share=0.3 if measure == "ratio" else None)
         for seed in range(seeds):
-            rows.append(searched(case, seed))
+            rows.append({"case": case, "seed": seed, **searched(graph, policy, seed)})
             print(
                 *(f"{v:.4f}" if isinstance(v, float) else v for v in rows[-1].values()), flush=True
             )
@@ -49,6 +52,5 @@ def run(cases: list[str], seeds: int = 5) -> pd.DataFrame:
 
 if __name__ == "__main__":
     table = run(sys.argv[1:] or CASES)
-    print(
-        (100 * table.groupby("case", sort=False)[["gap_before", "gap", "auc_lost"]].mean()).round(1)
-    )
+    means = table.groupby("case", sort=False)[["before", "figure", "held_out", "auc_lost"]].mean()
+    print((100 * means).round(1).join(pd.crosstab(table["case"], table["verdict"])).to_string())

@@ -12,7 +12,7 @@ import pandas as pd
 
 import fairgraph_core as fg
 from benchmarks.results_chart import chart
-from fairgraph_core.evaluation.protocol import PRESETS
+from fairgraph_core.model.protocol import PRESETS
 
 SEEDS, LARGE = range(3), 3000
 MODELS = ["gcn", "sage", "gin", "mlp"]

@@ -17,8 +17,8 @@ import fairgraph_core as fg
 from benchmarks.graphs import long_graph, table_graph, wide_graph
 from benchmarks.timing import fastest, hop_seconds, in_own_process, peak_gigabytes, print_table
 from fairgraph_core.mitigation.debias import prepare
+from fairgraph_core.model.folds import set_aside
 from fairgraph_core.selection.search import families
-from fairgraph_core.selection.search.choosing import set_aside
 
 WORK: dict[str, Callable[[fg.AttributedGraph], object]] = {
     "Audit": lambda graph: fg.audit(graph),

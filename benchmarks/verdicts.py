@@ -1,70 +1,49 @@
-"""How often "met" is wrong: `python -m benchmarks.verdicts [GRAPHS]`.
+"""How often "met" is wrong when people are independent: `python -m benchmarks.verdicts`.
 
-Each graph is searched once. The model that was checked then scores fresh people from the same
-generator, enough of them to give its true gap.
+The true figure is just outside the limit. Each cell is the worst of several limits and rates, with
+the small group on either side, beside a group of 3,000.
 """
 
-import sys
+from itertools import product
 
 import numpy as np
 import pandas as pd
-import torch
 
 import fairgraph_core as fg
-from fairgraph_core.evaluation.folds import from_splits
-from fairgraph_core.evaluation.models.trainer import train
-from fairgraph_core.evaluation.models.training import Exercise
-from fairgraph_core.graph.encoding import Encoder
-from fairgraph_core.mitigation.debias import refit
+from fairgraph_core.metrics.decisions import Decisions
+from fairgraph_core.metrics.people import People
+from fairgraph_core.metrics.verdicts import judge
 
-_NODES, _FRESH_NODES = 3000, 60_000
+SIZES = (10, 30, 300, 3000)
+_LARGE, _JUST_OUTSIDE = 3000, 0.002
 
 
-def one_graph(seed: int, protocol: fg.TrainingProtocol) -> dict[str, object]:
-    rng = np.random.default_rng(seed)
-    dials = {
-        "attribute_bias": rng.choice([0, 0.1, 0.3, 1.0]),
-        "structural_bias": rng.choice([0, 0.3, 1.0]),
-        "label_lean": rng.uniform(0.05, 0.5),
-    }
-    graph, policy = (
-        fg.social_graph(_NODES, seed=seed, **dials),
-        fg.Policy("sp", rng.uniform(0.07, 0.16)),
+def share_met(policy: fg.Policy, rates: np.ndarray, size: int, runs: int) -> float:
+    """With labels, each set of people that the measure looks at has groups of these sizes."""
+    rng, sets = np.random.default_rng(0), 1 + (policy.measure == "odds")
+    groups = np.tile(np.repeat([0, 1], [size, _LARGE]), sets)
+    labels = np.repeat([1, 0][:sets], size + _LARGE)
+    people, chances = People(labels, groups, ("a", "b")), np.where(labels, rates[groups], 0.02)
+    drawn = (Decisions(rng.random(len(groups)) < chances) for _ in range(runs))
+    return float(np.mean([judge(policy, people, each, False).verdict == "met" for each in drawn]))
+
+
+def cases(measure: str) -> list[tuple[fg.Policy, np.ndarray]]:
+    limits, found = (0.8, 0.6) if measure == "ratio" else (0.03, 0.1, 0.3), []
+    for limit, high in product(limits, (0.5, 0.95)):
+        low = (high * limit if measure == "ratio" else high - limit) - _JUST_OUTSIDE
+        found += [(fg.Policy(measure, limit), np.array(of)) for of in ([high, low], [low, high])]
+    return found
+
+
+def run(measures=("sp", "eo", "odds", "ratio"), sizes=SIZES, runs: int = 1000) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            size: {of: max(share_met(*case, size, runs) for case in cases(of)) for of in measures}
+            for size in sizes
+        }
     )
-    found = fg.search(graph, policy, seed=seed, protocol=protocol)
-
-    split, old = found.best.split, ~found.best.split.test
-    fitted = refit(found.best, graph.subgraph(old), split.among(old))
-    folds = from_splits([split], graph.label_codes, protocol, seed).part([0], np.flatnonzero(old))
-    encoder = Encoder.fit(fitted.graph.attributes)
-
-    def exercise(people: fg.AttributedGraph) -> Exercise:
-        settings = folds.weighted([fitted.sample_weights]), protocol, seed, torch.device("cpu")
-        return Exercise(
-            encoder.encode(people.attributes), people.adjacency, people.group_codes, *settings
-        )
-
-    predict = train(exercise(fitted.graph), "gcn", None)
-    checked = found.comparison.scores[found.variant, "gcn"]
-    np.testing.assert_allclose(predict(exercise(graph))[0][split.test], checked, atol=1e-5)
-    fresh = fg.social_graph(_FRESH_NODES, seed=10**6 + seed, **dials)
-    gap = fg.evaluate(fresh, predict(exercise(fresh))[0]).table.loc[0, "delta_sp"]
-    wrong = found.verdict == "met" and gap > policy.limit
-    judged = found.comparison.judgement(found.variant, "gcn")
-    return {
-        "verdict": found.verdict, "limit": policy.limit, "true_gap": gap, "wrong": wrong,
-        "bound": judged.high, "inflation": judged.inflation,
-    }  # fmt: skip
-
-
-def run(graphs: int, protocol: fg.TrainingProtocol) -> pd.DataFrame:
-    return pd.DataFrame([one_graph(seed, protocol) for seed in range(graphs)])
 
 
 if __name__ == "__main__":
-    table = run(int(sys.argv[1]) if sys.argv[1:] else 100, fg.TrainingProtocol())
-    within = table.assign(truly_within=table["true_gap"] <= table["limit"])
-    print(pd.crosstab(within["verdict"], within["truly_within"], margins=True))
-    beyond = (table["true_gap"] > table["bound"]).sum()
-    print(f"The true gap was above its one-sided 95% bound on {beyond} of {len(table)} graphs.")
-    print("Inflation:", table["inflation"].quantile([0, 0.5, 1]).round(1).tolist())
+    print((100 * run()).round(1))

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from fairgraph_core.errors import FairGraphError
     from fairgraph_core.evaluation.comparison import compare
     from fairgraph_core.evaluation.given_scores import evaluate
-    from fairgraph_core.evaluation.protocol import TrainingProtocol
     from fairgraph_core.evaluation.result import Comparison
     from fairgraph_core.graph import AttributedGraph, Split
     from fairgraph_core.io.memory import from_networkx, from_pandas, from_pyg
@@ -24,6 +23,9 @@ if TYPE_CHECKING:
     from fairgraph_core.mitigation.debias import debias
     from fairgraph_core.mitigation.methods import Edits, Transport, Weights
     from fairgraph_core.mitigation.result import Result
+    from fairgraph_core.model.fitted import Model
+    from fairgraph_core.model.protocol import TrainingProtocol
+    from fairgraph_core.model.train import train
     from fairgraph_core.run import Run
     from fairgraph_core.selection.ablation import ablate
     from fairgraph_core.selection.search.choosing import search
@@ -40,6 +42,7 @@ __all__ = [
     "Edits",
     "FairGraphError",
     "Frontier",
+    "Model",
     "Policy",
     "Result",
     "Run",
@@ -59,6 +62,7 @@ __all__ = [
     "load",
     "search",
     "social_graph",
+    "train",
     "tune",
 ]
 
@@ -71,12 +75,13 @@ _HOMES = {
     "Edits": "mitigation.methods",
     "FairGraphError": "errors",
     "Frontier": "selection.tuning",
+    "Model": "model.fitted",
     "Policy": "metrics.policy",
     "Result": "mitigation.result",
     "Run": "run",
     "Search": "selection.search.found",
     "Split": "graph",
-    "TrainingProtocol": "evaluation.protocol",
+    "TrainingProtocol": "model.protocol",
     "Transport": "mitigation.methods",
     "Weights": "mitigation.methods",
     "ablate": "selection.ablation",
@@ -90,6 +95,7 @@ _HOMES = {
     "load": "datasets.loading",
     "search": "selection.search.choosing",
     "social_graph": "datasets.synthetic",
+    "train": "model.train",
     "tune": "selection.tuning",
 }
 

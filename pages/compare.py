@@ -5,10 +5,10 @@ from functools import partial
 import streamlit as st
 
 from fairgraph_core.evaluation.outcomes import Outcome, narrowed_to, outcomes
-from fairgraph_core.evaluation.protocol import BACKBONES, PRESETS
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.metrics.verdicts import COLLAPSED
+from fairgraph_core.metrics.changes import COLLAPSED
 from fairgraph_core.mitigation.methods import GRAPH_METHODS
+from fairgraph_core.model.protocol import BACKBONES, PRESETS
 from fairgraph_core.reporting import charts
 from fairgraph_core.reporting import leads as wording
 from fairgraph_core.review.record import variant_of

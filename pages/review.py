@@ -16,7 +16,7 @@ from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.state.visitors import current_workspace
 from fairgraph_core.ui.widgets import activity, layout, verdict
-from fairgraph_core.ui.widgets.newcomers import offer_to_repair
+from fairgraph_core.ui.widgets.newcomers import offer_for_new_people
 from fairgraph_core.ui.widgets.text import plain
 
 
@@ -123,7 +123,7 @@ review_sign_off.show_sign_off(study, held)
 layout.section("Take it with you")
 review_sign_off.show_downloads(run)
 if run.result:
-    offer_to_repair(held)
+    offer_for_new_people(held)
 with st.expander("Open another run"):
     open_run_file()
 navigation.next_step("home", "Back to the start")

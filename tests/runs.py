@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import fairgraph_core as fg
-from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
 from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.model.protocol import ORIGINAL, TrainingProtocol
 from fairgraph_core.run import Run
 
 PROXY = "![x](http://127.0.0.1:9/pixel.png)"

@@ -1,12 +1,7 @@
 """`fairgraph apply`."""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
 from fairgraph_core._utils.words import join_words
-from fairgraph_core.cli import shared, terminal
+from fairgraph_core.cli import new_people, shared, terminal
 from fairgraph_core.reporting.output import bundle
 from fairgraph_core.reporting.output.formats import NEW_PEOPLE
 from fairgraph_core.reporting.output.outputs import newcomer_files
@@ -14,23 +9,20 @@ from fairgraph_core.run import Run
 
 
 def command(
-    run_file: Annotated[
-        Path, typer.Argument(metavar="RUN_FILE", help="A saved run, such as run.fairgraph.")
-    ],
-    nodes: Annotated[
-        Path, typer.Argument(metavar="NODES", help="The new people, with the original columns.")
-    ],
+    run_file: new_people.RunFile,
+    nodes: new_people.Nodes,
     out: shared.Out,
-    edges: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Their edges, to old people or each other.")
-    ] = None,
+    edges: new_people.Edges = None,
+    after: new_people.After = None,
+    after_edges: new_people.AfterEdges = None,
     format: shared.Format = "csv",
     as_json: shared.AsJson = False,
 ) -> None:
-    inputs = shared.existing(run_file, nodes, edges)
+    earlier = new_people.earlier(after, after_edges)
+    inputs = shared.existing(run_file, nodes, edges, *after or (), *after_edges or ())
     bundle.check_destination(out, format, inputs, NEW_PEOPLE)
     run = Run.open(run_file)
-    result, grown = run.debiased, run.apply(nodes, edges)
+    result, grown = run.debiased, run.apply(nodes, edges, after=earlier)
     written = bundle.write_folder(newcomer_files(result, grown, format), NEW_PEOPLE, out, inputs)
     count = grown.node_count - result.graph.node_count
     if as_json:

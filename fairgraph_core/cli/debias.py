@@ -9,9 +9,9 @@ from fairgraph_core._utils.progress import portion
 from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core.cli import flags, shared, terminal
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.evaluation.folds import check_labels
-from fairgraph_core.evaluation.protocol import BACKBONES, BASELINES, PRESETS, resolve_protocol
 from fairgraph_core.metrics.policy import DEBIASED, SERVES, checked_serves
+from fairgraph_core.model.folds import check_labels
+from fairgraph_core.model.protocol import BACKBONES, BASELINES, PRESETS, resolve_protocol
 from fairgraph_core.reporting.command import AUDIT_PREFIX
 
 
@@ -46,16 +46,18 @@ def command(
     format: shared.Format = "csv",
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
+    fail_unless_met: shared.FailUnlessMet = False,
     as_json: shared.AsJson = False,
     **given: Any,
 ) -> int:
     from fairgraph_core.cli import run_output
-    from fairgraph_core.evaluation.result import checked_policy
+    from fairgraph_core.metrics.policy import checked_policy
     from fairgraph_core.reporting.output import bundle
 
     chosen, seed = flags.chosen_method(method, given), checked_seed(seed)
     audit_settings = flags.audit_settings(given, AUDIT_PREFIX)
     models = _models(compare, baselines, protocol, flags.listed(serve), given)
+    run_output.check_gate(fail_unless_met, models["policy"] if models else None)
     inputs = shared.existing(source, edges)
     bundle.check_destination(out, format, inputs)
     shared.check_device(device)
@@ -80,7 +82,7 @@ def command(
             )  # fmt: skip
         run = fg.Run(graph, result, comparison)
         written = bundle.write_bundle(run, out, format, inputs)
-    return run_output.finish(run, as_json, out, written)
+    return run_output.finish(run, as_json, out, written, fail_unless_met)
 
 
 def _models(
@@ -91,7 +93,7 @@ def _models(
     given: flags.Given,
 ) -> dict[str, Any] | None:
     """The arguments of `compare` that --compare and its companions ask for."""
-    from fairgraph_core.evaluation import variants
+    from fairgraph_core.model import backbones
 
     changes, policy = flags.training_changes(given), flags.policy(given, *serves[:1])
     if compare is None:
@@ -102,8 +104,8 @@ def _models(
             )
         return None
     return {
-        "backbones": list(variants.named_backbones(flags.listed(compare), (), ())),
-        "baselines": variants.baseline_keys(flags.listed(baselines)),
+        "backbones": list(backbones.named_backbones(flags.listed(compare), (), ())),
+        "baselines": backbones.baseline_keys(flags.listed(baselines)),
         "protocol": resolve_protocol(protocol or "default").updated(**changes),
         "serve": checked_serves(serves or DEBIASED),
         "policy": policy,

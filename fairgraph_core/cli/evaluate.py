@@ -37,6 +37,7 @@ def command(
     out: Annotated[
         Path | None, typer.Option(metavar="DIR", help="A folder for the saved run and its report.")
     ] = None,
+    fail_unless_met: shared.FailUnlessMet = False,
     as_json: shared.AsJson = False,
     **given: Any,
 ) -> int:
@@ -49,6 +50,7 @@ def command(
             "Give the scores: a file with --scores, or a column with --score-column."
         )
     policy, inputs = flags.policy(given), shared.existing(source, edges, scores)
+    run_output.check_gate(fail_unless_met, policy)
     if out is not None:
         bundle.check_destination(out, "csv", inputs, SCORES)
     with terminal.progress_bar() as progress:
@@ -56,7 +58,7 @@ def command(
         by_model = read_scores(graph, scores, *flags.typed_text([score_column or [], score_id]))
         run = fg.Run(graph, None, fg.evaluate(graph, by_model, policy=policy))
         written = [] if out is None else bundle.write_bundle(run, out, inputs=inputs)
-    return run_output.finish(run, as_json, out, written)
+    return run_output.finish(run, as_json, out, written, fail_unless_met)
 
 
 def _load_people(

@@ -11,10 +11,10 @@ from fairgraph_core._utils.settings import Setting
 from fairgraph_core._utils.words import join_words
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.metrics.policy import Policy
 from fairgraph_core.mitigation.methods import METHODS, Method, resolve_method
+from fairgraph_core.model.protocol import TrainingProtocol
 from fairgraph_core.reporting.command import AUDIT_PREFIX, POLICY_FLAGS, TRAINING_PREFIX, flag
 
 Command = TypeVar("Command", bound=Callable[..., Any])

@@ -9,11 +9,12 @@ import pandas as pd
 from fairgraph_core._utils.words import join_words
 from fairgraph_core.bias.audit import Audit
 from fairgraph_core.cli import shared, terminal
-from fairgraph_core.evaluation.protocol import model_name
+from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.metrics.measures import METRICS
-from fairgraph_core.metrics.policy import MISSED
+from fairgraph_core.metrics.policy import MET, MISSED, Policy
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.model.protocol import model_name
 from fairgraph_core.reporting import model_tables
 from fairgraph_core.reporting.summary import Summary, summarise
 from fairgraph_core.reporting.words import distance
@@ -24,7 +25,19 @@ from fairgraph_core.wording.policies import SERVINGS
 TARGET_MISSED = 1
 
 
-def finish(run: Run, as_json: bool, out: Path | None, written: list[str]) -> int:
+def check_gate(fail_unless_met: bool, policy: Policy | None) -> None:
+    if fail_unless_met and policy is None:
+        raise FairGraphError("--fail-unless-met needs a policy. Add one, such as --limit 0.03.")
+
+
+def exit_status(verdict: str | None, fail_unless_met: bool) -> int:
+    fails = verdict != MET if fail_unless_met else verdict == MISSED
+    return TARGET_MISSED if fails else 0
+
+
+def finish(
+    run: Run, as_json: bool, out: Path | None, written: list[str], fail_unless_met: bool = False
+) -> int:
     """Print a run and the files that were written, and give the exit status."""
     summary = summarise(run)
     if as_json:
@@ -35,11 +48,11 @@ def finish(run: Run, as_json: bool, out: Path | None, written: list[str]) -> int
         if written:
             terminal.say()
             terminal.say(f"Wrote {join_words(written)} to {out}")
-    return TARGET_MISSED if summary.brief and summary.brief.verdict == MISSED else 0
+    return exit_status(run.verdict, fail_unless_met)
 
 
 def _as_json(run: Run, summary: Summary) -> dict[str, Any]:
-    comparison, brief = run.comparison, summary.brief
+    comparison, brief, options = run.comparison, summary.brief, run.search and run.search.options
     found = shared.graph_json(run.graph) | {"summary": summary.headline}
     if (result := run.result) is not None:
         found |= {
@@ -64,6 +77,8 @@ def _as_json(run: Run, summary: Summary) -> dict[str, Any]:
         "policy": brief and asdict(brief.policy),
         "verdict": brief and brief.verdict,
         "judgements": brief and shared.records(brief.check.judgements),
+        "recommendation": run.recommendation,
+        "options": None if options is None else shared.records(options),
         "trials": run.search and shared.records(run.search.table),
     }
 
@@ -77,19 +92,21 @@ def _show(run: Run, summary: Summary) -> None:
             terminal.section("Notes from the method", run.result.notes)
         _show_bias(run.result)
     if run.comparison is not None and not run.comparison.is_binary:
-        _show_table("Models, with 95% intervals", model_tables.leading_figures(run.comparison))
+        show_table("Models, with 95% intervals", model_tables.leading_figures(run.comparison))
     elif run.comparison is not None:
         for serve in run.comparison.serves:
             _show_models(run.comparison.as_served(serve))
     for model, table in model_tables.by_group_for(run, summary.brief):
-        _show_table(f"{model}, group by group", table)
+        show_table(f"{model}, group by group", table)
+    if run.search is not None and run.search.options is not None:
+        show_table("The options", model_tables.options(run.search))
     if run.search is not None and len(run.search.table) > 1:
-        _show_table("The best trial of each kind", model_tables.alternatives(run.search), names=3)
+        show_table("The best trial of each kind", model_tables.alternatives(run.search), names=3)
     terminal.say()
     terminal.say(summary.headline, "bold")
 
 
-def _show_table(title: str, table: pd.DataFrame, names: int = 1) -> None:
+def show_table(title: str, table: pd.DataFrame, names: int = 1) -> None:
     terminal.section(title)
     terminal.table(list(table), table.to_numpy().tolist(), names)
 

@@ -7,8 +7,8 @@ import typer
 import fairgraph_core as fg
 from fairgraph_core._utils.progress import portion
 from fairgraph_core.cli import flags, shared, terminal
-from fairgraph_core.evaluation.protocol import BACKBONES, TrainingProtocol
 from fairgraph_core.metrics.policy import RAW, SERVES, Policy
+from fairgraph_core.model.protocol import BACKBONES, TrainingProtocol
 from fairgraph_core.reporting.command import AUDIT_PREFIX
 
 
@@ -36,6 +36,7 @@ def command(
     format: shared.Format = "csv",
     seed: shared.Seed = 0,
     device: shared.Device = "auto",
+    fail_unless_met: shared.FailUnlessMet = False,
     as_json: shared.AsJson = False,
     **given: Any,
 ) -> int:
@@ -59,4 +60,4 @@ def command(
         )  # fmt: skip
         run = fg.Run.of_search(found)
         written = bundle.write_bundle(run, out, format, inputs)
-    return run_output.finish(run, as_json, out, written)
+    return run_output.finish(run, as_json, out, written, fail_unless_met)

@@ -33,6 +33,13 @@ AsJson = Annotated[
     bool,
     typer.Option("--json", metavar=flags.SWITCH, help="Print one JSON object in place of text."),
 ]
+FailUnlessMet = Annotated[
+    bool,
+    typer.Option(
+        "--fail-unless-met", metavar=flags.SWITCH, help="Exit with 1 on 'unclear' too.",
+        rich_help_panel="The policy",
+    ),
+]  # fmt: skip
 MethodKey = Annotated[str, typer.Option("--method", metavar="NAME", help=", ".join(METHODS))]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to.")]
 Format = Annotated[str, typer.Option(metavar="NAME", help=", ".join(FORMATS))]

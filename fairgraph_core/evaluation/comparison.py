@@ -9,28 +9,33 @@ import numpy as np
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.evaluation.folds import VALIDATION_SHARE, check_labels, checked_split
-from fairgraph_core.evaluation.protocol import (
+from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.evaluation.serving import check_refittable
+from fairgraph_core.evaluation.variants import Variant, Variants, named_variants
+from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
+from fairgraph_core.metrics.policy import (
+    DEBIASED,
+    GIVEN,
+    SERVES,
+    Policy,
+    checked_policy,
+    checked_serves,
+)
+from fairgraph_core.mitigation.result import Result
+from fairgraph_core.model.backbones import (
+    Backbones,
+    Fits,
+    baseline_keys,
+    named_backbones,
+    own_loops,
+)
+from fairgraph_core.model.folds import VALIDATION_SHARE, check_labels, checked_split
+from fairgraph_core.model.protocol import (
     BASELINES,
     ORIGINAL,
     TrainingProtocol,
     resolve_protocol,
 )
-from fairgraph_core.evaluation.result import Comparison, checked_policy
-from fairgraph_core.evaluation.serving import check_refittable
-from fairgraph_core.evaluation.variants import (
-    Backbones,
-    Fits,
-    Variant,
-    Variants,
-    baseline_keys,
-    named_backbones,
-    named_variants,
-    own_loops,
-)
-from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
-from fairgraph_core.metrics.policy import DEBIASED, GIVEN, SERVES, Policy, checked_serves
-from fairgraph_core.mitigation.result import Result
 
 USUAL_BACKBONES = ("gcn", "sage", "gin")
 
@@ -68,7 +73,8 @@ def compare(
             the repair and the model are fitted again without the test nodes, for each fold.
         fit: Your own training, in place of the usual backbones. It is given a `Data` with masks
             and `sample_weights`, and returns a function from a `Data` to each node's probability
-            or logit. The test nodes' labels are hidden from it.
+            or logit. The test nodes' labels are hidden from it. `x` is what `to_pyg` exports:
+            your own columns and units if the graph came from `from_pyg`, and else standardised.
         policy: A rule to hold each model against. Its way of serving is scored too.
         device: "auto" (CUDA when there is one), "cpu", "cuda" or "cuda:N".
 
@@ -146,13 +152,14 @@ def extend(
     fingerprints = {name: each.fingerprint for name, each in variants.items()}
     comparison = replace(
         comparison,
+        population=None,
         fingerprints={**comparison.fingerprints, **fingerprints},
         custom_backbones=tuple(dict.fromkeys([*custom, *own])),
         own_models=own,
     )
 
     report(progress, 0.0, "Loading PyTorch")
-    from fairgraph_core.evaluation.runs import train_missing
+    from fairgraph_core.evaluation.training import train_missing
 
     return train_missing(comparison, variants, keys, models, device, progress)
 
@@ -177,6 +184,9 @@ def serve_every_way(
     return replace(
         kept,
         inflations={**kept.inflations, **more.inflations},
+        models={**kept.models, **more.models},
+        communities=more.communities,
+        population=None,
         serve=DEBIASED,
         scores=first,
         also_served=dict(zip(SERVES[1:], others, strict=True)),

@@ -9,13 +9,13 @@ from scipy.special import expit
 
 from fairgraph_core._utils.words import counted, quote_all
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.evaluation.protocol import ORIGINAL
-from fairgraph_core.evaluation.result import Comparison, checked_policy
+from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.graph import BINARY, AttributedGraph
 from fairgraph_core.graph.matching import chosen_nodes
 from fairgraph_core.io.score_values import class_codes
 from fairgraph_core.io.scores import GivenScores, read_scores
-from fairgraph_core.metrics.policy import GIVEN, Policy
+from fairgraph_core.metrics.policy import GIVEN, Policy, checked_policy
+from fairgraph_core.model.protocol import ORIGINAL
 
 
 def evaluate(

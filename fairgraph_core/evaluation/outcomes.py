@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.metrics.verdicts import COLLAPSED, overall
+from fairgraph_core.metrics.changes import COLLAPSED, overall
+from fairgraph_core.model.protocol import BACKBONES, ORIGINAL
 
 
 @dataclass(frozen=True)

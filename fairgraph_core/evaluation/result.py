@@ -11,11 +11,13 @@ import numpy as np
 import pandas as pd
 
 from fairgraph_core.errors import FairGraphError, unknown_name
-from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
-from fairgraph_core.evaluation.variants import Model, Variant
+from fairgraph_core.evaluation.variants import Variant
 from fairgraph_core.graph import BINARY, CLASSES, AttributedGraph, Split
-from fairgraph_core.metrics.policy import DEBIASED, Policy
+from fairgraph_core.metrics.policy import DEBIASED, Policy, class_names_of
 from fairgraph_core.metrics.scoreboard import Scoreboard, Scores
+from fairgraph_core.model.backbones import Backbone
+from fairgraph_core.model.fitted import Model
+from fairgraph_core.model.protocol import ORIGINAL, TrainingProtocol
 from fairgraph_core.wording import comparisons as wording
 
 _SAVED_LISTS = ("group_names", "class_names", "custom_backbones", "remarks")
@@ -26,7 +28,7 @@ _SAVED_VALUES = ("label_name", "fingerprints", "seed", "threshold", "share")
 class Comparison(Scoreboard):
     """Out-of-sample scores of each backbone on each variant of a graph, and what they show.
 
-    Every figure is a fraction from 0 to 1, and `_low` and `_high` columns hold its 95% bootstrap
+    Every figure is a fraction from 0 to 1, and `_low` and `_high` columns hold its 95%
     interval. A figure that is not defined is missing, and `why_undefined` gives the reason.
 
     Attributes:
@@ -46,11 +48,15 @@ class Comparison(Scoreboard):
         fingerprints: For each variant that is a graph, and not a baseline, its fingerprint.
         custom_backbones: The backbones that came from the user's own functions.
         own_models: Those functions. They are not saved.
+        models: For each (serve, variant, backbone) that one split trained, the fitted model. Use
+            `model`, which gives it this comparison's cut-off.
         remarks: What training added or skipped.
         threshold: The score from which a node is predicted positive, unless `share` is set.
         share: The share of nodes that each model predicts positive, by a threshold of its own.
         inflations: For each (serve, variant, backbone) that was trained under a policy for new
-            people, how far the luck that neighbours share widens its bounds, at 5% to 95% of yes.
+            people, the jackknife's design effect at 5% to 95% of yes.
+        communities: Each tested node's community, where new people are served.
+        population: For a search, everyone in the graph, on whom its verdict rests.
         policy: The rule that `judgements` and the headlines hold each model against.
     """
 
@@ -59,7 +65,8 @@ class Comparison(Scoreboard):
     validation_scores: Scores = field(default_factory=dict)
     fingerprints: Mapping[str, str] = field(default_factory=dict)
     custom_backbones: tuple[str, ...] = ()
-    own_models: Mapping[str, Model] = field(default_factory=dict)
+    own_models: Mapping[str, Backbone] = field(default_factory=dict)
+    models: Mapping[tuple[str, str, str], Model] = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
     protocol: TrainingProtocol = field(default_factory=TrainingProtocol)
 
@@ -72,7 +79,7 @@ class Comparison(Scoreboard):
             groups=graph.group_codes[nodes],
             group_names=tuple(graph.group_names),
             label_name="" if graph.labels is None else str(graph.labels.name),
-            class_names=_class_names(graph),
+            class_names=class_names_of(graph),
             task=graph.task,
             truths=None if graph.true_scores is None else graph.true_scores[nodes],
             fingerprints={ORIGINAL: graph.fingerprint},
@@ -81,7 +88,8 @@ class Comparison(Scoreboard):
 
     def __getstate__(self) -> dict[str, Any]:
         # The user's functions may be lambdas, which would keep the scores from being pickled.
-        return self.__dict__ | {"own_models": {}}
+        built_in = {key: each for key, each in self.models.items() if each.network.layers}
+        return self.__dict__ | {"own_models": {}, "models": built_in}
 
     def __repr__(self) -> str:
         return f"<Comparison of {', '.join(self.variants)} on {', '.join(self.backbones)}>"
@@ -105,6 +113,16 @@ class Comparison(Scoreboard):
         own = getattr(result, "name", None)
         return own if own in names else next(iter(names), None)
 
+    def model(self, variant: str = ORIGINAL, backbone: str = "") -> Model | None:
+        """The very model whose scores these are, by default for the first backbone.
+
+        There is none with folds, where each fold has its own, or where a repair was fitted again.
+        """
+        leading, key = self.leading, (variant, backbone or self.backbones[0])
+        if (found := self.models.get((leading.serve, *key))) is None or not self.is_binary:
+            return found
+        return replace(found, policy=self.policy, cutoff=leading.cut_off(key))
+
     def carry_over(self, variant: str, backbone: str) -> str:
         """A model's gap under each way of serving, in words. Empty if there is only one."""
         return wording.carry_over(self, variant, backbone)
@@ -127,14 +145,24 @@ class Comparison(Scoreboard):
     def at(self, threshold: float | None = None, *, share: float | None = None) -> Comparison:
         """The same models at another threshold, or each saying yes to the same share of nodes.
 
-        Nodes with equal scores get the same answer, so ties can make the share larger.
+        Where the share runs out among equal scores, its last places are spread over the groups.
         """
         self._check_binary("A cut-off")
         if (threshold is None) == (share is None):
             raise FairGraphError("Give either a threshold or a share to predict positive.")
         name, value = ("threshold", threshold) if share is None else ("share", share)
-        if isinstance(value, bool) or not isinstance(value, Real) or not 0 <= float(value) <= 1:
-            raise FairGraphError(f"'{name}' must be a number from 0 to 1, not {value!r}.")
+        low, high = 0.0, 1.0
+        if share is None:
+            given = np.concatenate([[low, high], *self.scores.values()])
+            low, high = np.nanmin(given), np.nanmax(given)
+        if (
+            isinstance(value, bool)
+            or not isinstance(value, Real)
+            or not low <= float(value) <= high
+        ):
+            raise FairGraphError(
+                f"'{name}' must be a number from {low:g} to {high:g}, not {value!r}."
+            )
         if self.policy is not None:
             return self.under(self.policy.updated(**{"threshold": 0.5, "share": None, name: value}))
         if share is None:
@@ -176,11 +204,14 @@ class Comparison(Scoreboard):
             also_served={serve: kept(scores) for serve, scores in self.also_served.items()},
             validation_scores=kept(self.validation_scores),
             inflations={key: each for key, each in self.inflations.items() if is_kept(*key[1:])},
+            models={key: each for key, each in self.models.items() if is_kept(*key[1:])},
+            population=self.population
+            and replace(self.population, scores=kept(self.population.scores)),
             fingerprints={name: each for name, each in self.fingerprints.items() if name in left},
         )
 
     def to_parts(self) -> tuple[dict[str, Any], pd.DataFrame]:
-        """Everything, as a description fit for JSON and a table fit for Parquet."""
+        """All but its `models` and `population`, as a description for JSON and a table."""
         description = {
             "models": [list(key) for key in self.scores],
             "protocol": asdict(self.protocol),
@@ -198,6 +229,7 @@ class Comparison(Scoreboard):
                 names = _columns(f"{prefix}_{place}", self.task, self.class_names)
                 table |= dict(zip(names, scores[key].reshape(-1, len(names)).T, strict=True))
         table |= {} if self.truths is None else {"truth": self.truths}
+        table |= {} if self.communities is None else {"community": self.communities}
         return description, pd.DataFrame(
             table if self.nodes is None else table | {"node": self.nodes}
         )
@@ -227,6 +259,7 @@ class Comparison(Scoreboard):
             scores=scores("score"),
             task=task,
             truths=table["truth"].to_numpy() if "truth" in table else None,
+            communities=table["community"].to_numpy() if "community" in table else None,
             serve=first,
             also_served={serve: scores(serve) for serve in others},
             nodes=table["node"].to_numpy() if "node" in table else None,
@@ -241,26 +274,6 @@ class Comparison(Scoreboard):
             split=split and Split.from_text(split),
             **saved,
         )
-
-
-def checked_policy(policy: Policy, graph: AttributedGraph) -> Policy:
-    """The policy, if it has a meaning for this graph."""
-    if not isinstance(policy, Policy):
-        raise FairGraphError(
-            f"'policy' must be a Policy, such as Policy('sp', 0.03), not {policy!r}."
-        )
-    graph.check_task("A policy")
-    if policy.needs_labels and graph.labels is None:
-        raise FairGraphError(
-            f"The measure '{policy.measure}' compares people with the same true outcome, and the "
-            "graph has no label. Load it with a label, or choose 'sp' or 'ratio'."
-        )
-    policy.yes_is_adverse(_class_names(graph))
-    return policy
-
-
-def _class_names(graph: AttributedGraph) -> tuple[str, ...]:
-    return ("no", "yes") if graph.labels is None else tuple(graph.class_names)
 
 
 def _columns(name: str, task: str, classes: Sequence[str]) -> list[str]:

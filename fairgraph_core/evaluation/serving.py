@@ -1,42 +1,30 @@
 """What a model is trained on, and what it then scores, under each way of serving."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.evaluation.folds import Folds
 from fairgraph_core.evaluation.variants import Variant
-from fairgraph_core.graph import AttributedGraph, Split
+from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.metrics.policy import APPLIED, DEBIASED, RAW
-from fairgraph_core.mitigation.debias import refit
-from fairgraph_core.mitigation.fitted import Fitted
+from fairgraph_core.mitigation.debias import for_split, refit
+from fairgraph_core.model.folds import Folds
 
 
-@dataclass(frozen=True)
-class Scene:
-    """A graph that a model sees, with each of its nodes' position in the original."""
+class Training(NamedTuple):
+    """Runs that train on one graph, whose nodes are the original's `nodes`.
 
-    graph: AttributedGraph
-    nodes: np.ndarray
-    tells_groups: bool = True
-
-    @property
-    def groups(self) -> pd.Series:
-        return self.graph.groups.where(np.full(len(self.nodes), self.tells_groups))
-
-
-@dataclass(frozen=True)
-class Stage:
-    """One training: some of the runs, their graph and sample weights, and what they score."""
+    The graphs that they then score have all the original's nodes, in its order.
+    """
 
     runs: list[int]
-    training: Scene
+    graph: AttributedGraph
+    nodes: np.ndarray
     weights: list[np.ndarray | None]
-    scored: dict[str, Scene]
+    served: dict[str, AttributedGraph]
 
 
 def check_refittable(name: str, variant: Variant, original: AttributedGraph) -> None:
@@ -52,72 +40,36 @@ def check_refittable(name: str, variant: Variant, original: AttributedGraph) -> 
         )
 
 
-def count_stages(variant: Variant, runs: int, serves: tuple[str, ...]) -> int:
+def count_trainings(variant: Variant, runs: int, serves: tuple[str, ...]) -> int:
     within = (runs if variant.graph_reads_labels else 1) * (DEBIASED in serves)
     return within + runs * (serves != (DEBIASED,))
 
 
-def stages(
+def trainings(
     variant: Variant,
     original: AttributedGraph,
     folds: Folds,
     serves: tuple[str, ...],
     device: str,
     progress: Progress | None,
-) -> Iterator[Stage]:
+) -> Iterator[Training]:
     """Whatever would have seen a run's test nodes, or their labels, is fitted again for it."""
     everyone, runs = np.arange(original.node_count), list(range(len(folds.starts)))
     result, splits = variant.result, [folds.split(run) for run in runs]
-    fitted: Fitted
-    if DEBIASED in serves and not variant.graph_reads_labels:
-        scene = Scene(variant.graph, everyone)
-        weights = [None if result is None else _weights(result, split) for split in splits]
-        yield Stage(runs, scene, weights, {DEBIASED: scene})
-    elif DEBIASED in serves:
-        assert result is not None
-        for run, split in enumerate(splits):
-            fitted = result
-            if not _was_fitted_for(result, split):
-                fitted = refit(result, original, split, device=device, progress=progress)
-            scene = Scene(fitted.graph, everyone)
-            yield Stage([run], scene, [fitted.sample_weights], {DEBIASED: scene})
+    together = [[run] for run in runs] if variant.graph_reads_labels else [runs]
+    for some in together if DEBIASED in serves else ():
+        fits = [result and for_split(result, splits[run], device, progress) for run in some]
+        graph = fits[0].graph if fits[0] else variant.graph
+        weights = [each.sample_weights if each else None for each in fits]
+        yield Training(some, graph, everyone, weights, {DEBIASED: graph})
 
     for run, split in enumerate(splits if serves != (DEBIASED,) else ()):
-        old = ~split.test
-        as_they_come = Scene(original, everyone, tells_groups=False)
+        old, served = ~split.test, {each: original for each in (APPLIED, RAW) if each in serves}
         if result is None:
-            training, weights = variant.graph.subgraph(old), [None]
-            scored = {APPLIED: Scene(original, everyone), RAW: as_they_come}
-        else:
-            past = original.subgraph(old)
-            fitted = refit(result, past, split.among(old), device=device, progress=progress)
-            training, weights, scored = fitted.graph, [fitted.sample_weights], {RAW: as_they_come}
-            if APPLIED in serves:
-                scored[APPLIED] = with_newcomers(fitted, original, split.test)
-        scored = {serve: scene for serve, scene in scored.items() if serve in serves}
-        yield Stage([run], Scene(training, everyone[old]), weights, scored)
-
-
-def _was_fitted_for(result: Fitted, split: Split) -> bool:
-    """Whether the result read just the labels that this split trains and validates on."""
-    read = result.labels_read
-    return read is not None and np.array_equal(read, split.train | split.validation)
-
-
-def _weights(result: Fitted, split: Split) -> np.ndarray | None:
-    return result.sample_weights if _was_fitted_for(result, split) else result.weights_for(split)
-
-
-def with_newcomers(fitted: Fitted, original: AttributedGraph, new: np.ndarray) -> Scene:
-    nodes = np.argsort(new, kind="stable")
-    edges, cells = (original.edges, None) if original.is_plain else original.edge_rows()
-    brought = new[edges[:, 0]] | new[edges[:, 1]]
-    grown = fitted.extend(
-        original.ids[new],
-        original.attributes[new].reset_index(drop=True),
-        original.groups[new].reset_index(drop=True),
-        np.argsort(nodes)[edges[brought]],
-        cells=None if cells is None else cells[brought],
-        kinds=None if original.kinds is None else original.kinds[new],
-    )
-    return Scene(grown, nodes)
+            yield Training([run], variant.graph.subgraph(old), everyone[old], [None], served)
+            continue
+        past = original.subgraph(old)
+        fitted = refit(result, past, split.among(old), device=device, progress=progress)
+        if APPLIED in serves:
+            served[APPLIED] = fitted.completed(original)
+        yield Training([run], fitted.graph, everyone[old], [fitted.sample_weights], served)

@@ -141,6 +141,11 @@ class Encoder:
     def attributes(self) -> list[str]:
         return list(dict.fromkeys(channel.attribute for channel in self.channels))
 
+    @property
+    def fills(self) -> dict[str, float]:
+        """For each attribute, what stands in for a missing number."""
+        return {channel.attribute: channel.scale.fill for channel in self.channels}
+
     def encode(self, attributes: pd.DataFrame) -> Channels:
         return _gather(self.channels, attributes[self.attributes])
 

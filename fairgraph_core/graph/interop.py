@@ -52,7 +52,7 @@ def to_pyg(
 
     factors = pd.Series(1.0 if weights is None else weights, graph.attributes.columns)
     if like is None or isinstance(like, GraphData):
-        encoder = _encoder(like or graph)
+        encoder = encoder_of(like or graph)
         if lacking := [name for name in encoder.attributes if name not in graph.attributes]:
             raise FairGraphError(
                 f"The graph has no column {quote_all(lacking)}, which the graph given as 'like' "
@@ -112,7 +112,8 @@ def to_networkx(graph: GraphData) -> nx.Graph:
     return network
 
 
-def _encoder(graph: GraphData) -> Encoder:
+def encoder_of(graph: GraphData) -> Encoder:
+    """The encoder that the graph carries from a model, or else one fitted to it."""
     if graph.encoder is not None and graph.encoder.attributes == list(graph.attributes):
         return graph.encoder
     return Encoder.fit(graph.attributes)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from copy import copy
 from typing import TYPE_CHECKING
 
@@ -10,7 +11,7 @@ import pandas as pd
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph.data import UNKNOWN, GraphData
-from fairgraph_core.graph.ties import arcs
+from fairgraph_core.graph.ties import arcs, entries
 
 if TYPE_CHECKING:
     from torch import Tensor
@@ -21,7 +22,8 @@ def shaped_like(like: Data, graph: GraphData, factors: pd.Series) -> Data:
     """A copy of `like` with the graph's values and edges.
 
     A column of `x` that is not an attribute, such as a masked one or the sensitive one, is 0. New
-    nodes are in no mask and have no label. A made-up edge gets the median edge's values.
+    nodes are in no mask, have no label, and get the old ones' median for a blank. Edges have the
+    weights that spread along them, and a made-up one gets the median edge's other values.
     """
     import torch
 
@@ -41,12 +43,27 @@ def shaped_like(like: Data, graph: GraphData, factors: pd.Series) -> Data:
         elif like.is_node_attr(key):
             data[key] = torch.cat([value, _blanks(value, newcomers)])
     data.x, data.edge_index = _features(x, graph, factors), edge_index
+    sources, targets = edge_index.cpu().numpy()
+    weights = torch.as_tensor(entries(graph.weights, targets, sources), device=x.device)
+    if graph.ties and graph.ties.weight in like:
+        own = like[graph.ties.weight]
+        weights = weights.to(own.dtype) if own.is_floating_point() else weights
+        data[graph.ties.weight] = weights.reshape(-1, *own.shape[1:])
     if "adj_t" in like:
-        ones, size = torch.ones(edge_index.shape[1], device=x.device), [graph.node_count] * 2
-        data.adj_t = torch.sparse_coo_tensor(edge_index.flip(0), ones, size).to_sparse_csr()
+        size = [graph.node_count] * 2
+        data.adj_t = torch.sparse_coo_tensor(edge_index.flip(0), weights, size).to_sparse_csr()
     if "num_nodes" in like:
         data.num_nodes = graph.node_count
     return data
+
+
+def own_features(graph: GraphData, fills: Mapping[str, float]) -> np.ndarray:
+    """The user's `x` in its own units, with `fills` for blanks. Any column not among them is 0."""
+    values = np.zeros((graph.node_count, len(graph.x_columns)), dtype=np.float32)
+    for place, name in enumerate(graph.x_columns):
+        if name in fills:
+            values[:, place] = graph.attributes[name].astype(float).fillna(fills[name])
+    return values
 
 
 def _features(own: Tensor, graph: GraphData, factors: pd.Series) -> Tensor:
@@ -59,7 +76,9 @@ def _features(own: Tensor, graph: GraphData, factors: pd.Series) -> Tensor:
     )
     for place, name in enumerate(graph.x_columns):
         if name in graph.attributes:
-            values[:, place] = graph.attributes[name].astype(float) * factors[name]
+            column = graph.attributes[name].astype(float) * factors[name]
+            column[len(own) :] = column[len(own) :].fillna(column[: len(own)].median())
+            values[:, place] = column
     fits = own.is_floating_point() or np.array_equal(values, values.round())
     x = torch.tensor(values, dtype=own.dtype if fits else torch.float32, device=own.device)
     return x.reshape(-1, *own.shape[1:])

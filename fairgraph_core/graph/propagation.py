@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import reduce
 from operator import iadd
 
@@ -49,15 +49,13 @@ class Operator:
         return cls(weights, left, np.ones_like(left), np.zeros_like(left))
 
     @classmethod
-    def scaled_sum(cls, weights: sparse.csr_array) -> Operator:
-        """GIN's W + I, over one constant for the whole graph.
-
-        The next linear layer can absorb a constant, so the model is still GIN. Without it, a
-        hundred neighbours make logits in the thousands and training never settles.
-        """
-        strengths = strengths_of(weights)
-        left = np.full_like(strengths, np.square(strengths + 1).mean() ** -0.5)
+    def scaled_sum(cls, weights: sparse.csr_array, scale: float | None = None) -> Operator:
+        """GIN's W + I, times one constant: `scale`, or else the `sum_scale` of this graph."""
+        left = np.full(weights.shape[0], scale or sum_scale(weights), dtype=np.float32)
         return cls(weights, left, np.ones_like(left), left)
+
+    def exactly(self) -> Operator:
+        return replace(self, exact=True)
 
     def __matmul__(self, values: np.ndarray) -> np.ndarray:
         """One channel, or nodes × channels, after the hop.
@@ -80,6 +78,14 @@ def propagate(operator: Operator, values: np.ndarray, hops: int) -> list[np.ndar
 def blend(hops: list[np.ndarray], weights: list[float]) -> np.ndarray:
     """R = β₁ P X + … + β_H P^H X, from the list that `propagate` returns."""
     return reduce(iadd, (weight * hop for weight, hop in zip(weights, hops[1:], strict=True)))
+
+
+def sum_scale(weights: sparse.csr_array) -> float:
+    """A constant for GIN's sums, which the next linear layer could absorb.
+
+    Without it, a hundred neighbours make logits in the thousands and training never settles.
+    """
+    return float(np.square(strengths_of(weights) + 1).mean() ** -0.5)
 
 
 def strengths_of(weights: sparse.sparray) -> np.ndarray:

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.lesson.steps import (
     GROUPS,
     Bells,
@@ -17,6 +16,7 @@ from fairgraph_core.lesson.steps import (
     Spreading,
     Tension,
 )
+from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.reporting.charts import style
 from fairgraph_core.reporting.charts.experiments import VARIANT_NAMES
 from fairgraph_core.reporting.charts.histograms import area_between, outline

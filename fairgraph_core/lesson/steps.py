@@ -15,14 +15,15 @@ from fairgraph_core.bias.distance import wasserstein
 from fairgraph_core.bias.noise import Readings
 from fairgraph_core.bias.permutation_null import PermutationNull
 from fairgraph_core.bias.settings import AuditSettings
-from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import encode
 from fairgraph_core.graph.propagation import Operator, propagate
 from fairgraph_core.lesson.dials import Case, Dials
 from fairgraph_core.metrics.bootstrap import Bootstrap
+from fairgraph_core.metrics.decisions import Decisions as Answers
 from fairgraph_core.metrics.measures import Measures, measure
 from fairgraph_core.mitigation.debias import debias
+from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.selection.ablation import ablate
 
 GROUPS = ("women", "men")
@@ -158,7 +159,8 @@ def deletion(case: Case, hops: int) -> Deletion:
     bootstrap = Bootstrap(graph.node_count, case.seed)
 
     def learn(inputs: np.ndarray, target: np.ndarray) -> Measures:
-        return measure(held_out_scores(inputs, target), 0.5, target, groups, bootstrap)
+        scores = held_out_scores(inputs, target)
+        return measure(scores, Answers(scores >= 0.5), target, groups, bootstrap)
 
     given = _estimate(learn(np.column_stack([values, groups]), labels), "delta_sp", chance=0)
     deleted = _estimate(learn(values, labels), "delta_sp", chance=0)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.lesson.steps import Bells, Cures, Decisions, Deletion, Spreading, Tension
+from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.wording.figures import points
 
 ATTRIBUTES_ONLY, STRUCTURE_ONLY = "w/o-SD", "w/o-AD"

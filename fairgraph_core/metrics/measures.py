@@ -3,14 +3,15 @@
 Every array here has the data in row 0 and the resamples after it. NaN means not defined.
 """
 
-from dataclasses import dataclass
-from math import comb
+from dataclasses import dataclass, field
 
 import numpy as np
 from scipy.spatial.distance import pdist
 from scipy.stats import rankdata, wasserstein_distance
 
 from fairgraph_core.metrics.bootstrap import Bootstrap, interval
+from fairgraph_core.metrics.decisions import Decisions
+from fairgraph_core.metrics.intervals import Tally, estimate
 
 METRICS = {
     "auc": "AUC",
@@ -38,6 +39,7 @@ class Measures:
     metrics: dict[str, np.ndarray]
     rates: dict[str, np.ndarray]
     adverse: bool = False
+    tallies: dict[str, Tally] = field(default_factory=dict)
 
     @property
     def odds_gap(self) -> float:
@@ -45,33 +47,32 @@ class Measures:
         kinds = ("true_positive_rate", "false_positive_rate")
         return float(np.max([gap(self.rates[kind][:1]) for kind in kinds]))
 
-    def interval(self, metric: str, choices: int = 1) -> tuple[float, float]:
+    def interval(
+        self, metric: str, inflation: float = np.nan, choices: int = 1
+    ) -> tuple[float, float]:
         """A metric's interval. That of a gap is signed, so it covers 0 if the gap may be chance."""
-        rate = {"delta_sp": "positive_rate", "delta_eo": _opportunity(self.adverse)}.get(metric)
-        if rate is None or np.isnan(self.metrics[metric][0]):
+        if metric not in ("delta_sp", "delta_eo", "rate_ratio"):
             return interval(self.metrics[metric])
-        rates = self.rates[rate][:, ~np.isnan(self.rates[rate][0])]
-        lowest, *_, highest = np.argsort(rates[0], kind="stable")
-        choices *= comb(rates.shape[1], 2)
-        low, high = interval(rates[:, highest] - rates[:, lowest], choices)
-        return max(low, -1.0), min(high, 1.0)
+        tally = self.tallies[
+            _opportunity(self.adverse) if metric == "delta_eo" else "positive_rate"
+        ]
+        tally = (tally.opposite() if self.adverse else tally).times(1 / np.fmax(inflation, 1))
+        return estimate(tally, metric == "rate_ratio", choices)[1:]
 
 
 def measure(
     scores: np.ndarray,
-    threshold: float,
+    decisions: Decisions,
     labels: np.ndarray,
     groups: np.ndarray,
     bootstrap: Bootstrap,
     adverse: bool = False,
-    yes: np.ndarray | None = None,
 ) -> Measures:
     """Score one model. A label or group of −1 is left out of the figures that need one.
 
-    Where a yes is `adverse`, ΔEO and the rate ratio are about getting a no. `yes` gives
-    the answers where no threshold does.
+    Where a yes is `adverse`, ΔEO and the rate ratio are about getting a no.
     """
-    cells = 2 * (labels % 3) + (scores >= threshold if yes is None else yes)
+    cells = 2 * (labels % 3) + decisions.yes
     true_no, false_yes, false_no, true_yes, *unlabelled = bootstrap.count(cells, 6).T
     labelled = true_no + false_yes + false_no + true_yes
     rates = _group_rates(cells, groups, bootstrap)
@@ -88,15 +89,9 @@ def measure(
         "score_distance": score_distance(scores, groups, bootstrap),
         "share_positive": ratio(true_yes + false_yes + unlabelled[1], labelled + sum(unlabelled)),
     }
-    return Measures(threshold, metrics, rates, adverse)
-
-
-def cut_off(scores: np.ndarray, threshold: float, share: float | None) -> float:
-    """The score from which a node gets a yes: `threshold`, or the one that gives it to `share`."""
-    if share is None:
-        return threshold
-    ranked = np.append(np.sort(scores), np.nextafter(scores.max(), np.inf))
-    return float(ranked[len(scores) - round(share * len(scores))])
+    sets = zip(rates, (True, labels == 1, labels == 0), strict=True)
+    tallies = {name: decisions.tally(groups, groups.max() + 1, among) for name, among in sets}
+    return Measures(decisions.threshold, metrics, rates, adverse, tallies)
 
 
 def auc(scores: np.ndarray, labels: np.ndarray) -> float:

@@ -12,10 +12,10 @@ import pandas as pd
 
 from fairgraph_core.graph import UNKNOWN
 from fairgraph_core.metrics.bootstrap import Bootstrap, interval
+from fairgraph_core.metrics.decisions import Decisions, is_collapsed
 from fairgraph_core.metrics.measures import Measures, gap, measure, ratio, score_distance
 from fairgraph_core.metrics.people import People
 from fairgraph_core.metrics.tables import Models, Scored, rates_table
-from fairgraph_core.metrics.verdicts import is_collapsed
 
 _LEAST_SPREAD = 0.05  # Of the predictions, as a share of the labels'.
 
@@ -34,11 +34,13 @@ class ClassMeasures(Measures):
         gaps = [each.measures.metrics[metric][0] for each in self.against_rest]
         return int(np.argmax(np.nan_to_num(gaps, nan=-1)))
 
-    def interval(self, metric: str, choices: int = 1) -> tuple[float, float]:
+    def interval(
+        self, metric: str, inflation: float = np.nan, choices: int = 1
+    ) -> tuple[float, float]:
         if metric not in ("delta_sp", "delta_eo"):
             return interval(self.metrics[metric])
         worst = self.against_rest[self.worst(metric)]
-        return worst.measures.interval(metric, len(self.against_rest))
+        return worst.measures.interval(metric, choices=len(self.against_rest))
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ class ScoreMeasures(Measures):
     def odds_gap(self) -> float:
         return np.nan
 
-    def interval(self, metric: str, choices: int = 1) -> tuple[float, float]:
+    def interval(
+        self, metric: str, inflation: float = np.nan, choices: int = 1
+    ) -> tuple[float, float]:
         errors = self.rates["mae"]
         if metric != "error_gap" or np.isnan(self.metrics[metric][0]):
             return interval(self.metrics[metric])
@@ -59,8 +63,8 @@ def scored_classes(chances: np.ndarray, people: People, bootstrap: Bootstrap) ->
     """The gaps are the worst class's, and AUC and F1 are means over the classes."""
     answers, labels, sides = chances.argmax(axis=1), people.labels, []
     for code, scores in enumerate(chances.T):
-        own, yes = np.where(labels == UNKNOWN, UNKNOWN, labels == code), answers == code
-        measures = measure(scores, np.nan, own, people.places, bootstrap, yes=yes)
+        own, yes = np.where(labels == UNKNOWN, UNKNOWN, labels == code), Decisions(answers == code)
+        measures = measure(scores, yes, own, people.places, bootstrap)
         sides.append(Scored(People(own, people.groups, people.group_names), yes, measures, False))
 
     def of_classes(metric: str) -> pd.DataFrame:
@@ -83,7 +87,8 @@ def scored_classes(chances: np.ndarray, people: People, bootstrap: Bootstrap) ->
     figures = {name: each.to_numpy() for name, each in metrics.items()}
     usual = sides[np.bincount(answers).argmax()]
     collapsed = is_collapsed(usual.yes.mean(), usual.people.base_rate)
-    return Scored(people, answers, ClassMeasures(np.nan, figures, {}, False, (*sides,)), collapsed)
+    measures = ClassMeasures(np.nan, figures, {}, against_rest=tuple(sides))
+    return Scored(people, Decisions(answers), measures, collapsed)
 
 
 def scored_numbers(
@@ -111,7 +116,7 @@ def scored_numbers(
         "r2": 1 - ratio(overall(errors**2), variance),
     }
     collapsed = bool(known.any() and predicted.std() < _LEAST_SPREAD * np.sqrt(variance[0]))
-    return Scored(people, predicted, ScoreMeasures(np.nan, metrics, rates), collapsed)
+    return Scored(people, Decisions(predicted), ScoreMeasures(np.nan, metrics, rates), collapsed)
 
 
 def class_rates(models: Models, classes: Sequence[str]) -> pd.DataFrame:

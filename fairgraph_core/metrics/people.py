@@ -13,14 +13,23 @@ from fairgraph_core.graph import MIN_GROUP_SIZE, UNKNOWN
 
 @dataclass(frozen=True, eq=False)
 class People:
-    """Each person's label (1, 0 or −1 for none) and place in `group_names` (or −1)."""
+    """Each person's label (1, 0 or −1 for none) and place in `group_names` (or −1).
+
+    `communities` are there where the figures stand for new people.
+    """
 
     labels: np.ndarray
     groups: np.ndarray
     group_names: tuple[str, ...]
+    communities: np.ndarray | None = None
 
     def among(self, chosen: np.ndarray) -> People:
-        return People(self.labels[chosen], self.groups[chosen], self.group_names)
+        communities = None if self.communities is None else self.communities[chosen]
+        return People(self.labels[chosen], self.groups[chosen], self.group_names, communities)
+
+    def accuracy(self, yes: np.ndarray) -> float:
+        known = self.labels != UNKNOWN
+        return float((yes == self.labels)[known].mean()) if known.any() else np.nan
 
     @cached_property
     def all_groups(self) -> pd.DataFrame:
@@ -49,6 +58,11 @@ class People:
         """Each person's place among the measured groups, or −1."""
         places = np.where(self.is_measured, self.is_measured.cumsum() - 1, UNKNOWN)
         return np.where(self.groups == UNKNOWN, UNKNOWN, places[self.groups])
+
+    @property
+    def measured_codes(self) -> np.ndarray:
+        """`groups`, with −1 for those of a group that is too small."""
+        return np.where(self.places == UNKNOWN, UNKNOWN, self.groups)
 
     @property
     def base_rate(self) -> float:

@@ -1,18 +1,19 @@
-"""A fairness rule, and whether a model's answers keep to it."""
+"""A fairness rule, and the people and answers that it counts."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from math import comb
-from typing import NamedTuple
+from typing import Any
 
 import numpy as np
-from scipy.special import ndtri
 
 from fairgraph_core._utils.settings import Settings, setting
 from fairgraph_core.errors import FairGraphError, unknown_name
-from fairgraph_core.graph import UNKNOWN
+from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.metrics.decisions import Decisions
+from fairgraph_core.metrics.intervals import Tally
 
 MET, MISSED, UNCLEAR = "met", "missed", "unclear"
 SERVES = DEBIASED, APPLIED, RAW = "debiased", "applied", "raw"
@@ -21,9 +22,8 @@ GIVEN = "given"
 MEASURES = {"sp": "delta_sp", "eo": "delta_eo", "odds": "delta_odds", "ratio": "rate_ratio"}
 """Each measure's column in a comparison's table."""
 
-_RISK = 0.05
 LEAST_RATIO = 0.25
-_ANSWERS = (("0", "no", "false", "negative"), ("1", "yes", "true", "positive"))
+_ANSWERS = (("no", "false", "negative"), ("yes", "true", "positive"))
 
 
 @dataclass(frozen=True)
@@ -99,50 +99,49 @@ class Policy(Settings):
         """Whether the favourable outcome is the negative one of (negative, positive)."""
         if self.favourable is None:
             return False
-        wanted = self.favourable.casefold().removesuffix(".0")
-        named = [[name.casefold().removesuffix(".0")] for name in class_names]
-        for negative, positive in (named, _ANSWERS):
+        wanted = _plain(self.favourable)
+        named = [[_plain(name)] for name in class_names]
+        members = [[_plain(part) for part in name.split(" or ")] for name in class_names]
+        # Where the label's own values are numbers, 0 and 1 are such values, and no answers.
+        numbered = any(re.search(r"\d", name) for name in class_names)
+        for negative, positive in (named, members, _ANSWERS, *[(["0"], ["1"])] * (not numbered)):
             if wanted in (*negative, *positive):
-                return wanted in negative
+                return wanted not in positive
         raise unknown_name("outcome", self.favourable, class_names)
 
-    def tally(
-        self, yes: np.ndarray, labels: np.ndarray, groups: np.ndarray, adverse: bool
-    ) -> Tally:
-        """Count the favourable answers in each set of people that the measure looks at."""
+    def sets(self, labels: np.ndarray, adverse: bool) -> list[Any]:
+        """The sets of people within which the measure compares the groups."""
         deserving, others = labels == (not adverse), labels == adverse
-        sets = {"eo": [deserving], "odds": [deserving, others]}.get(self.measure, [True])
-        known, size = groups != UNKNOWN, groups.max() + 1
-        favoured, people = (
-            np.array([np.bincount(groups[chosen & each], minlength=size) for each in sets])
-            for chosen in (known & (yes != adverse), known)
-        )
-        return Tally(favoured, people)
+        return {"eo": [deserving], "odds": [deserving, others]}.get(self.measure, [True])
 
-    def judge(self, tally: Tally, collapsed: bool = False) -> Judgement:
-        """The measure, its one-sided 95% bounds, and the verdict that follows from them.
-
-        The policy is met only if every pair of groups is, which needs no allowance for the number
-        of pairs. One pair is enough to miss it, so that bound is widened (Bonferroni).
-        """
-        sets = [(hit[total > 0], total[total > 0]) for hit, total in zip(*tally, strict=True)]
-        if any(len(total) < 2 for _, total in sets):
-            return Judgement(np.nan, np.nan, np.nan, UNCLEAR, np.nan)
-        pairs = sum(comb(len(total), 2) for _, total in sets)
-        bound, further = (_ratio_bound, min) if self.is_ratio else (_gap_bound, max)
-        figure, at_worst, at_best = (
-            further(bound(*each, deviations) for each in sets)
-            for deviations in (0, -ndtri(_RISK), ndtri(_RISK / pairs))
+    def tally(
+        self, decisions: Decisions, labels: np.ndarray, groups: np.ndarray, size: int, adverse: bool
+    ) -> Tally:
+        """The favourable answers in each of the `sets` and of `size` groups."""
+        yeses = Tally.stacked(
+            [decisions.tally(groups, size, each) for each in self.sets(labels, adverse)]
         )
-        at_worst = further(figure, at_worst)
-        low, _, high = sorted([at_best, figure, at_worst])
-        if collapsed or self.excess(at_best) > 0:
-            return Judgement(figure, low, high, MISSED, np.nan)
-        if self.excess(at_worst) <= 0:
-            return Judgement(figure, low, high, MET, np.nan)
-        room = self.excess(figure)
-        doubt = figure - (at_best if room > 0 else at_worst)
-        return Judgement(figure, low, high, UNCLEAR, (doubt / room) ** 2 if room else np.inf)
+        return yeses.opposite() if adverse else yeses
+
+
+def checked_policy(policy: Policy, graph: AttributedGraph) -> Policy:
+    """The policy, if it has a meaning for this graph."""
+    if not isinstance(policy, Policy):
+        raise FairGraphError(
+            f"'policy' must be a Policy, such as Policy('sp', 0.03), not {policy!r}."
+        )
+    graph.check_task("A policy")
+    if policy.needs_labels and graph.labels is None:
+        raise FairGraphError(
+            f"The measure '{policy.measure}' compares people with the same true outcome, and the "
+            "graph has no label. Load it with a label, or choose 'sp' or 'ratio'."
+        )
+    policy.yes_is_adverse(class_names_of(graph))
+    return policy
+
+
+def class_names_of(graph: AttributedGraph) -> tuple[str, ...]:
+    return ("no", "yes") if graph.labels is None else tuple(graph.class_names)
 
 
 def checked_serves(serve: str | Iterable[str]) -> tuple[str, ...]:
@@ -153,48 +152,5 @@ def checked_serves(serve: str | Iterable[str]) -> tuple[str, ...]:
     return tuple(each for each in SERVES if each in wanted)
 
 
-def worst(verdicts: Iterable[str]) -> str:
-    return min(verdicts, key=(MISSED, UNCLEAR, MET).index)
-
-
-class Tally(NamedTuple):
-    """Favourable answers and people, as sets of people × groups."""
-
-    favoured: np.ndarray
-    people: np.ndarray
-
-    def times(self, factor: float) -> Tally:
-        """The same rates, among more or fewer people."""
-        return Tally(self.favoured * factor, self.people * factor)
-
-
-class Judgement(NamedTuple):
-    """`times_more` is how many times as many people would settle an unclear verdict."""
-
-    figure: float
-    low: float
-    high: float
-    verdict: str
-    times_more: float
-
-
-def _gap_bound(hits: np.ndarray, totals: np.ndarray, deviations: float) -> float:
-    """Newcombe's bound on the largest gap between rates, that many deviations above it."""
-    rates, square = hits / totals, deviations**2
-    centre = (hits + square / 2) / (totals + square)
-    reach = deviations * np.sqrt(hits * (1 - rates) + square / 4) / (totals + square)
-    margins = np.hypot((centre + reach - rates)[:, None], rates - centre + reach)
-    gaps = rates[:, None] - rates + np.sign(deviations) * margins
-    np.fill_diagonal(gaps, 0)
-    return float(gaps.max())
-
-
-def _ratio_bound(hits: np.ndarray, totals: np.ndarray, deviations: float) -> float:
-    """Katz's bound on the least ratio of rates, that many deviations below it."""
-    if not deviations:
-        rates = hits / totals
-        return float(rates.min() / rates.max()) if rates.any() else np.nan
-    logs, variances = np.log((hits + 0.5) / (totals + 0.5)), 1 / (hits + 0.5) - 1 / (totals + 1)
-    ratios = logs[:, None] - logs - deviations * np.sqrt(variances[:, None] + variances)
-    np.fill_diagonal(ratios, 0)
-    return float(np.exp(ratios.min()))
+def _plain(name: str) -> str:
+    return name.casefold().removesuffix(".0")

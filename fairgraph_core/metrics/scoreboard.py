@@ -8,17 +8,21 @@ from typing import Any, Self, TypeAlias
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.errors import unknown_name
+from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.graph import BINARY, CLASSES, SCORE, UNKNOWN
 from fairgraph_core.metrics import other_tasks, tables
 from fairgraph_core.metrics.bootstrap import Bootstrap
-from fairgraph_core.metrics.measures import chance_gap, cut_off, gap, measure
+from fairgraph_core.metrics.decisions import Decisions, cut_off, decides_nothing
+from fairgraph_core.metrics.evidence import Evidence, Population
+from fairgraph_core.metrics.group_cutoffs import GroupCutoffs, cut_by_group
+from fairgraph_core.metrics.measures import chance_gap, gap, measure
 from fairgraph_core.metrics.people import People
 from fairgraph_core.metrics.policy import DEBIASED, GIVEN, Policy
-from fairgraph_core.metrics.shared_luck import inflation_at
-from fairgraph_core.metrics.verdicts import is_collapsed
+from fairgraph_core.metrics.verdicts import Judgement, flaw_of
 
-Scores: TypeAlias = Mapping[tuple[str, str], np.ndarray]
+Key: TypeAlias = tuple[str, str]
+"""A model's variant and backbone."""
+Scores: TypeAlias = Mapping[Key, np.ndarray]
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -40,6 +44,8 @@ class Scoreboard:
     also_served: Mapping[str, Scores] = field(default_factory=dict)
     policy: Policy | None = None
     inflations: Mapping[tuple[str, str, str], np.ndarray] = field(default_factory=dict)
+    communities: np.ndarray | None = None
+    population: Population | None = None
 
     @property
     def variants(self) -> list[str]:
@@ -104,10 +110,15 @@ class Scoreboard:
     def judgements(self) -> pd.DataFrame:
         """Each model against the policy: `figure`, its bounds `low` and `high`, and `verdict`.
 
-        Where that is "unclear", about `nodes_needed` people would settle it. `inflation` is how
-        many linked people count as one independent person, and is missing if it was not measured.
+        `Judgement` describes the other columns.
         """
-        return self._stacked(lambda models: tables.judgements_table(models, self.policy))
+        rows = [
+            (*key, *served._judged(key), serve)
+            for serve in (self.serves if self.policy else ())
+            for served in [self.as_served(serve)]
+            for key in served.scores
+        ]
+        return pd.DataFrame(rows, columns=["variant", "backbone", *Judgement._fields, "serve"])
 
     @property
     def places(self) -> np.ndarray:
@@ -164,6 +175,47 @@ class Scoreboard:
         )
         return next(found, None)
 
+    def by_group(
+        self, policy: Policy | None = None, variant: str = tables.ORIGINAL, backbone: str = ""
+    ) -> GroupCutoffs:
+        """The most accurate cut-offs, one for each group, that keep these people to a policy.
+
+        By default they are for this comparison's own policy, and its first model.
+        """
+        policy, board = policy or self.policy, self.leading
+        if not isinstance(policy, Policy) or not self.is_binary:
+            raise FairGraphError(
+                "Cut-offs by group need a yes-or-no label and a policy, such as Policy('sp', 0.03)."
+            )
+        if (key := (variant, backbone or self.backbones[0])) not in board.scores:
+            raise unknown_name("model", " ".join(key), map(" ".join, board.scores))
+        scores, people = board.scores[key], board._models[key].people
+        if policy.needs_labels and np.isnan(people.base_rate):
+            raise FairGraphError(f"'{policy.measure}' needs labels. Choose 'sp' or 'ratio'.")
+        adverse = policy.yes_is_adverse(self.class_names)
+        return cut_by_group(policy, scores[~np.isnan(scores)], people, adverse)
+
+    def cut_off(self, key: Key) -> float:
+        """The fixed score from which a model says yes."""
+        scores = (self.population or self).scores[key]
+        return cut_off(scores[~np.isnan(scores)], self.threshold, self.share)
+
+    def evidence(self, key: Key) -> Evidence:
+        """What a model's verdict rests on."""
+        assert self.policy is not None
+        model, curve = self._models[key], self.inflations.get((self.serve, *key))
+        tested = Evidence(self.policy, self.yes_is_adverse, model.people, model.decisions, curve)
+        if self.population is None:
+            return tested
+        return self.population.evidence(key, tested, self.serve)
+
+    def _judged(self, key: Key) -> Judgement:
+        model = self._models[key]
+        auc = model.measures.metrics["auc"][0]
+        return self.evidence(key).judged(
+            flaw_of(model.collapsed, auc, *model.measures.interval("auc"))
+        )
+
     @cached_property
     def _by_serve(self) -> dict[str, Self]:
         return {
@@ -177,29 +229,32 @@ class Scoreboard:
 
     @cached_property
     def _people(self) -> People:
-        return People(self.labels, self.groups, self.group_names)
+        communities = None if self.serve == DEBIASED else self.communities
+        return People(self.labels, self.groups, self.group_names, communities)
 
     @cached_property
     def _models(self) -> tables.Models:
         bootstrap = Bootstrap(len(self.labels), self.seed)
-        models = {key: self._scored(scores, bootstrap) for key, scores in self.scores.items()}
-        for key, model in models.items():
-            if (curve := self.inflations.get((self.serve, *key))) is not None:
-                models[key] = replace(model, inflation=inflation_at(curve, model.yes.mean()))
-        return models
+        return {key: self._scored(key, bootstrap) for key in self.scores}
 
-    def _scored(self, scores: np.ndarray, bootstrap: Bootstrap) -> tables.Scored:
-        people, given = self._people, ~np.isnan(scores).reshape(len(scores), -1).any(axis=1)
+    def _scored(self, key: Key, bootstrap: Bootstrap) -> tables.Scored:
+        scores = self.scores[key]
+        people, given = self._people, ~np.isnan(scores.reshape(len(scores), -1).sum(axis=1))
         if not given.all():
             scores, people, bootstrap = scores[given], people.among(given), bootstrap.among(given)
         if self.task == CLASSES:
             return other_tasks.scored_classes(scores, people, bootstrap)
         if self.truths is not None:
             return other_tasks.scored_numbers(scores, self.truths[given], people, bootstrap)
-        threshold = cut_off(scores, self.threshold, self.share)
-        measures = measure(
-            scores, threshold, people.labels, people.places, bootstrap, self.yes_is_adverse
+        if self.population is None:
+            decisions = Decisions.of(scores, self.threshold, self.share, people)
+        else:
+            decisions = Decisions.of(scores, self.cut_off(key), None, people)
+        adverse, curve = self.yes_is_adverse, self.inflations.get((self.serve, *key))
+        return tables.Scored(
+            people,
+            decisions,
+            measure(scores, decisions, people.labels, people.places, bootstrap, adverse),
+            decides_nothing(scores, decisions, people, self.share),
+            Evidence(self.policy or Policy(), adverse, people, decisions, curve).inflation,
         )
-        yes = scores >= threshold
-        expected = people.base_rate if self.share is None else self.share
-        return tables.Scored(people, yes, measures, is_collapsed(yes.mean(), expected))

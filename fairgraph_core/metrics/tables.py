@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.graph import MIN_GROUP_SIZE, UNKNOWN
+from fairgraph_core.graph import MIN_GROUP_SIZE
 from fairgraph_core.metrics.bootstrap import interval
+from fairgraph_core.metrics.changes import outcome
+from fairgraph_core.metrics.decisions import Decisions
+from fairgraph_core.metrics.intervals import rate_interval
 from fairgraph_core.metrics.measures import LOWER_IS_BETTER, Measures
 from fairgraph_core.metrics.people import People
-from fairgraph_core.metrics.policy import Policy
-from fairgraph_core.metrics.verdicts import outcome
 
 ORIGINAL = "Original"
 """The variant that every other one is set against."""
@@ -22,10 +23,14 @@ class Scored:
     """One model's answers to the people that it scored, and its figures."""
 
     people: People
-    yes: np.ndarray
+    decisions: Decisions
     measures: Measures
     collapsed: bool
     inflation: float = np.nan
+
+    @property
+    def yes(self) -> np.ndarray:
+        return self.decisions.yes
 
 
 Models = Mapping[tuple[str, str], Scored]
@@ -38,7 +43,8 @@ def metrics_table(models: Models) -> pd.DataFrame:
         figures = {metric: values[0] for metric, values in measures.metrics.items()}
         intervals = {}
         for metric in figures:
-            intervals[f"{metric}_low"], intervals[f"{metric}_high"] = measures.interval(metric)
+            ends = measures.interval(metric, model.inflation)
+            intervals[f"{metric}_low"], intervals[f"{metric}_high"] = ends
         rows.append(
             {
                 "variant": variant,
@@ -78,7 +84,7 @@ def rates_table(models: Models) -> pd.DataFrame:
         part = {"variant": variant, "backbone": backbone}
         part |= dict(groups.drop(columns="labelled").items())
         for name, rates in model.measures.rates.items():
-            low, high = np.reshape([interval(column) for column in rates.T], (-1, 2)).T
+            (low,), (high,) = rate_interval(model.measures.tallies[name])
             part |= {name: rates[0], f"{name}_low": low, f"{name}_high": high}
         table = pd.DataFrame(part | {"why_undefined": _why_no_rate(groups)})
         favoured = 1 - table["positive_rate"] if model.measures.adverse else table["positive_rate"]
@@ -105,25 +111,6 @@ def flips_table(models: Models) -> pd.DataFrame:
         by_group = zip(groups["group"], groups["nodes"], gained, lost, strict=True)
         rows += [(variant, backbone, *each) for each in by_group]
     return pd.DataFrame(rows, columns=["variant", "backbone", "group", "nodes", "gained", "lost"])
-
-
-def judgements_table(models: Models, policy: Policy | None) -> pd.DataFrame:
-    columns = "variant backbone figure low high verdict nodes nodes_needed collapsed inflation"
-    rows = []
-    for key, model in models.items() if policy else ():
-        assert policy is not None
-        people = model.people
-        tally = policy.tally(model.yes, people.labels, people.places, model.measures.adverse)
-        worth = 1 / np.fmax(model.inflation, 1)
-        *found, times_more = policy.judge(tally.times(worth), model.collapsed)
-        counted = (people.places != UNKNOWN) & (
-            people.labels != UNKNOWN if policy.needs_labels else True
-        )
-        nodes = int(counted.sum())
-        rows.append(
-            (*key, *found, nodes, np.ceil(nodes * times_more), model.collapsed, model.inflation)
-        )
-    return pd.DataFrame(rows, columns=columns.split())
 
 
 def _why_no_rate(groups: pd.DataFrame) -> np.ndarray:

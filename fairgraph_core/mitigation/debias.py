@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import fields, replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from fairgraph_core._utils.progress import Progress, portion
@@ -96,7 +97,17 @@ def refit(
     )  # fmt: skip
     names = measured_groups(result.original, result.before.settings.min_group_size).names
     method = result.method.updated(tilt=tilt_for(task.groups.names, result.method.tilt, names))
-    return fitted_by(graph, task, method, method.learn(task, portion(progress, 0.2, 1.0)))
+    return fit(graph, task, method, method.learn(task, portion(progress, 0.2, 1.0)))[0]
+
+
+def for_split(result: Result, split: Split, device: str, progress: Progress | None) -> Fitted:
+    """The result, having read just the labels that a split trains and validates on, or none."""
+    read, allowed = result.labels_read, split.train | split.validation
+    if read is None or np.array_equal(read, allowed & (result.original.label_codes != UNKNOWN)):
+        return result
+    if result.graph_reads_labels:
+        return refit(result, result.original, split, device=device, progress=progress)
+    return replace(result, split=split, sample_weights=result.weights_for(split))
 
 
 def is_instant(result: Result, method: Method) -> bool:
@@ -137,9 +148,22 @@ def solve(
 ) -> Result:
     """Train unless there is a plan already, apply it, and audit what comes out."""
     plan = plan or method.learn(task, portion(progress, 0.0, 0.82))
-    fitted, changes = _fit(graph, task, method, plan)
+    fitted, changes = fit(graph, task, method, plan)
+    return replace(_audited(fitted, task, changes, portion(progress, 0.82, 1.0)), _plan=plan)
+
+
+@serial_blas
+def adopt(
+    graph: AttributedGraph, task: Task, method: Method, changes: Changes, repair: Repair | None
+) -> Result:
+    """The result of changes that were made already, and are not fitted again."""
+    fitted, changes = _weighted(graph, task, method, changes)
+    return _audited(replace(fitted, repair=repair), task, changes, None)
+
+
+def _audited(fitted: Fitted, task: Task, changes: Changes, progress: Progress | None) -> Result:
     before, visible = task.audit, with_training_labels(fitted.graph, task.split)
-    after = audit(visible, before.settings, seed=task.seed, progress=portion(progress, 0.82, 1.0))
+    after = audit(visible, before.settings, seed=task.seed, progress=progress)
     notes = [NOTES[kind].format(*figures) for kind, figures in changes.remarks.items()]
     return Result(
         **{each.name: getattr(fitted, each.name) for each in fields(fitted)},
@@ -149,14 +173,13 @@ def solve(
         history=changes.history,
         chosen=changes.chosen,
         notes=(*notes, *passed_by(fitted, before)),
-        _plan=plan,
     )
 
 
 @serial_blas
-def fitted_by(graph: AttributedGraph, task: Task, method: Method, plan: Plan) -> Fitted:
+def fit(graph: AttributedGraph, task: Task, method: Method, plan: Plan) -> tuple[Fitted, Changes]:
     """What `solve` gives without its audit, for any settings that the plan serves."""
-    return _fit(graph, task, method, plan)[0]
+    return _weighted(graph, task, method, plan.changes(method))
 
 
 def apply_changes(graph: AttributedGraph, changes: Changes) -> AttributedGraph:
@@ -171,8 +194,9 @@ def _suited(method: Method, graph: AttributedGraph) -> Method:
     return method
 
 
-def _fit(graph: AttributedGraph, task: Task, method: Method, plan: Plan) -> tuple[Fitted, Changes]:
-    changes = plan.changes(method)
+def _weighted(
+    graph: AttributedGraph, task: Task, method: Method, changes: Changes
+) -> tuple[Fitted, Changes]:
     debiased = apply_changes(graph, changes)
     weights, tilt = weigh(debiased, task.groups, task.split, method.tilt, task.seed)
     chosen, remarks, read = dict(changes.chosen), dict(changes.remarks), None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -12,8 +13,10 @@ from scipy import sparse
 
 from fairgraph_core._utils.threads import serial_blas
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.graph import AttributedGraph, Split
-from fairgraph_core.graph.encoding import Encoder
+from fairgraph_core.graph import AttributedGraph, Split, adjacency_from_edges
+from fairgraph_core.graph.encoding import is_category
+from fairgraph_core.graph.interop import encoder_of
+from fairgraph_core.io import Newcomers, read_newcomers
 from fairgraph_core.mitigation.contract import GraphMethod, Method
 from fairgraph_core.mitigation.differences import changed_cells
 from fairgraph_core.mitigation.newcomers.batch import Batch
@@ -24,6 +27,9 @@ from fairgraph_core.mitigation.newcomers.repair import Repair
 from fairgraph_core.mitigation.newcomers.values import OldColumn
 from fairgraph_core.mitigation.weights.balancing import weigh
 from fairgraph_core.wording.results import group_need
+
+Earlier = Sequence[tuple[Any, Any]]
+"""Earlier batches of new people, each as its nodes and its edges."""
 
 _SAID_OF_THE_BATCH = ("filled", "unknown-group")
 
@@ -39,7 +45,7 @@ class Fitted:
         keep, mask: The attributes that had to be kept unchanged, or masked.
         split: The split whose training labels the method was allowed to read, if there was one.
         labels_read: A mask of the nodes whose labels it did read, or None if it read none.
-        sample_weights: None, or a factor on each node's loss, on top of any class weighting.
+        sample_weights: None, or a factor on each node's loss, which balances the classes too.
             It is 1 outside `labels_read`.
         repair: The fitted state. None for a run that was saved before there was any.
     """
@@ -79,7 +85,7 @@ class Fitted:
         """`needs_group` as a sentence."""
         return group_need(self.needs_group, str(self.graph.groups.name))
 
-    def apply(self, nodes: Any, edges: Any = None) -> AttributedGraph:
+    def apply(self, nodes: Any, edges: Any = None, *, after: Earlier = ()) -> AttributedGraph:
         """The debiased graph, followed by new people whose values and edges are repaired alike.
 
         Old nodes and the edges between them do not change. A person's values depend on their own
@@ -88,14 +94,33 @@ class Fitted:
         Args:
             nodes: A frame or file of the new people, with the original column names.
             edges: A frame or file of their edges, to the graph's nodes or to each other.
+            after: Earlier batches that they may link to, which come before them in the graph.
         """
-        from fairgraph_core.io import read_newcomers
+        return self.admit(self.read(nodes, edges, after)[0])
 
+    def read(
+        self,
+        nodes: Any,
+        edges: Any,
+        after: Earlier = (),
+        *,
+        strict: bool = False,
+        with_group: bool = False,
+    ) -> tuple[Newcomers, int]:
+        """Any earlier batches and then this one, read as the source was, and this one's size."""
         self._checked_repair()
-        needed = self.graph.attributes.columns.tolist()
-        new = read_newcomers(
-            self.original, nodes, edges, needs_group=self.needs_group, needed=needed
-        )
+        how: dict[str, Any] = {"needs_group": with_group or self.needs_group, "strict": strict}
+        known, batches = self.original, list[Newcomers]()
+        for given in (*after, (nodes, edges)):
+            if batches:
+                last = batches[-1]
+                parts = last.ids, last.attributes, last.groups, last.edges, last.labels, last.cells
+                known = Batch.checked(known, *parts, last.kinds).appended_to(known, last.targets)
+            batches.append(read_newcomers(known, *given, needed=list(self.graph.attributes), **how))
+        return _joined(batches), len(batches[-1].ids)
+
+    def admit(self, new: Newcomers) -> AttributedGraph:
+        """`apply` for people who have been read."""
         grown = self.extend(
             new.ids, new.attributes, new.groups, new.edges, new.labels, new.targets, new.cells,
             new.kinds,
@@ -127,7 +152,7 @@ class Fitted:
         )
         old_groups, codes = repair.measured(self.graph.groups), repair.measured(batch.groups).codes
         before, after = self.original.attributes, self.graph.attributes
-        draws, encoder = Draws.of(batch.ids, self.seed), Encoder.fit(after)
+        draws, encoder = Draws.of(batch.ids, self.seed), encoder_of(self.graph)
         if repair.values is not None:
             old = {at: OldColumn(before[at], after[at], old_groups.codes) for at in self._altered}
             repaired = repair.values.repaired(batch.attributes, codes, draws, old)
@@ -148,6 +173,30 @@ class Fitted:
         return batch.appended_to(
             self.graph, targets, notices=notices, encoder=encoder, made_up_edges=added
         )
+
+    def completed(self, whole: AttributedGraph) -> AttributedGraph:
+        """`whole` with this fit's people as they were debiased, and its others as newcomers."""
+        attributes = whole.attributes[self.graph.attributes.columns]
+        if not self.needs_group:
+            return replace(whole, attributes=attributes, source=())
+        new = ~whole.ids.isin(self.original.ids)
+        order = np.argsort(new, kind="stable")
+        edges, cells = (whole.edges, None) if whole.is_plain else whole.edge_rows()
+        brought = new[edges[:, 0]] | new[edges[:, 1]]
+        grown = self.extend(
+            whole.ids[new],
+            whole.attributes[new].reset_index(drop=True),
+            whole.groups[new].reset_index(drop=True),
+            np.argsort(order)[edges[brought]],
+            cells=None if cells is None else cells[brought],
+            kinds=None if whole.kinds is None else whole.kinds[new],
+        )
+        repaired = grown.attributes.iloc[np.argsort(order)]
+        for name, column in attributes.items():
+            if is_category(column):
+                repaired[name] = repaired[name].cat.set_categories(column.cat.categories)
+        adjacency = adjacency_from_edges(order[grown.edges], whole.node_count)
+        return replace(whole, attributes=repaired, adjacency=adjacency, source=())
 
     @serial_blas
     def weights_for(self, split: Split) -> np.ndarray | None:
@@ -173,3 +222,21 @@ class Fitted:
                 "Run the method again, and apply the new run."
             )
         return self.repair
+
+
+def _joined(batches: list[Newcomers]) -> Newcomers:
+    """Each batch's edges count the earlier batches among the graph's nodes, so they stay right."""
+    if len(batches) == 1:
+        return batches[0]
+
+    def stacked(name: str) -> Any:
+        parts = [getattr(each, name) for each in batches]
+        return None if parts[0] is None else pd.concat(parts, ignore_index=True)
+
+    tables = ("attributes", "groups", "labels", "targets", "cells", "kinds", "others")
+    return replace(
+        batches[-1],
+        ids=batches[0].ids.append([each.ids for each in batches[1:]]),
+        edges=np.vstack([each.edges for each in batches]),
+        **{name: stacked(name) for name in tables},
+    )

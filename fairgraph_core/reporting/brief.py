@@ -8,10 +8,10 @@ from dataclasses import dataclass
 
 from fairgraph_core._utils.words import join_words, quote_all
 from fairgraph_core.evaluation.outcomes import narrowed_to, outcomes
-from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.metrics.policy import APPLIED, DEBIASED, GIVEN, RAW, Policy, worst
+from fairgraph_core.metrics.policy import APPLIED, DEBIASED, RAW, Policy
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.model.protocol import BACKBONES, ORIGINAL
 from fairgraph_core.review.record import Record, variant_of
 from fairgraph_core.selection.search.found import Search
 from fairgraph_core.wording.comparisons import caveats
@@ -29,22 +29,16 @@ class Brief:
     backbones: list[str]
     result: Result | None
     search: Search | None
+    verdict: str
 
     @classmethod
     def of(cls, run: Record) -> "Brief | None":
-        if (check := run.checked) is None or (policy := check.policy) is None:
+        if run.verdict is None or (check := run.checked) is None or check.policy is None:
             return None
         variant = (run.result and variant_of(check, run.result)) or ORIGINAL
-        if policy.serve not in check.serves and check.serve != GIVEN:
-            return None
-        served = check.leading
-        trained = [backbone for name, backbone in served.scores if name == variant]
-        backbones = trained if run.search is None else [run.search.backbone]
-        return cls(narrowed_to(served, variant), policy, variant, backbones, run.result, run.search)
-
-    @property
-    def verdict(self) -> str:
-        return worst(self._verdicts.values()) if self.search is None else self.search.verdict
+        served = narrowed_to(check.leading, variant)
+        backbones = list(run.judgements)
+        return cls(served, check.policy, variant, backbones, run.result, run.search, run.verdict)
 
     @property
     def headline(self) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fairgraph_core._utils.words import join_words
 from fairgraph_core.evaluation.outcomes import outcomes
 from fairgraph_core.graph import SCORE
-from fairgraph_core.metrics.verdicts import NOT_DEFINED, WORSE
+from fairgraph_core.metrics.changes import NOT_DEFINED, WORSE
 from fairgraph_core.reporting.words import went
 from fairgraph_core.review.checks.retraining import restored_name
 from fairgraph_core.review.checks.second_column import SecondColumn
@@ -25,6 +25,9 @@ class Effect:
 
 
 def second_column_effect(run: Record, second: SecondColumn) -> Effect:
+    if run.result is None and run.comparison is not None:
+        found = second.regrouped(run.comparison.under(None), run.graph).headlines
+        return Effect(f"Between the groups of '{second.column}':", list(found.values()), False)
     models = []
     if run.comparison is not None and run.variant is not None and run.graph.task != SCORE:
         models = second.outcomes(run.comparison, run.variant, run.graph)

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
-from fairgraph_core.evaluation.protocol import BASELINES, ORIGINAL, PRESETS
 from fairgraph_core.metrics.policy import DEBIASED, Policy
+from fairgraph_core.model.protocol import BASELINES, ORIGINAL, PRESETS
 from fairgraph_core.reporting.characters import shell_word
 from fairgraph_core.review.saving.container import RUN_FILE
 

@@ -4,7 +4,7 @@ from statistics import fmean
 
 from fairgraph_core._utils.words import counted, join_words
 from fairgraph_core.evaluation.outcomes import Outcome
-from fairgraph_core.metrics.verdicts import BETTER, COLLAPSED, NOT_DEFINED, WORSE
+from fairgraph_core.metrics.changes import BETTER, COLLAPSED, NOT_DEFINED, WORSE
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.wording.figures import share_in_words
 

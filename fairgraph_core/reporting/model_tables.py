@@ -1,19 +1,21 @@
 """Tables about models as text under plain headings, for the pages, the report and the terminal."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL, model_name
 from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.model.monitoring import Monitoring
+from fairgraph_core.model.protocol import BACKBONES, ORIGINAL, model_name
 from fairgraph_core.reporting.brief import Brief
 from fairgraph_core.review.record import Record
 from fairgraph_core.selection.search.found import Search
 from fairgraph_core.wording import other_tasks
 from fairgraph_core.wording.comparisons import leading_gap
 from fairgraph_core.wording.figures import points
-from fairgraph_core.wording.policies import MEASURE_NAMES, SERVINGS, figure
+from fairgraph_core.wording.policies import MEASURE_NAMES, SERVINGS, figure, limit_in_words
 
 Counts = Callable[[Sequence[int]], list[str]]
 FOUND = "Found, of those in it, %"
@@ -27,6 +29,10 @@ _OF_OTHER_TASKS = {
 BY_GROUP_EXPLAINED = (
     "The ratio sets a group's share of favourable answers against the highest. Wrong noes are "
     "counted among those whose recorded outcome is a yes, and wrong yeses among the others."
+)
+OPTIONS_EXPLAINED = (
+    "Gains and losses are against doing nothing. Cut-offs by group treat people differently by "
+    "group, which lending and hiring law often forbids, so they are never chosen."
 )
 
 
@@ -132,6 +138,47 @@ def by_serving(comparison: Comparison, variant: str) -> pd.DataFrame:
 def _as_title(name: str) -> str:
     name = name.removeprefix("the ")
     return name[0].upper() + name[1:]
+
+
+def options(found: Search, counts: Counts = _exact) -> pd.DataFrame:
+    """What each option does to people."""
+    policy, rows = found.policy, []
+    assert found.options is not None
+    for row in found.options.itertuples():
+        is_other_limit = pd.notna(row.limit) and row.limit != policy.limit
+        limit = is_other_limit and limit_in_words(policy, row.limit)
+        gained, lost = counts([row.gained, row.lost])
+        rows.append(
+            {
+                "Option": f"{row.option} ({limit})" if limit else row.option,
+                "Ratio" if policy.is_ratio else "Gap, points": figure(policy, row.figure),
+                "Gain a yes": gained + f", most in '{row.gainers}'" * bool(row.gainers),
+                "Lose a yes": lost + f", most in '{row.losers}'" * bool(row.losers),
+                "Wrong per 1,000": f"{row.wrong_per_1000:.0f}",
+                f"Other gap ({MEASURE_NAMES[row.other_measure]})": points(row.other_figure),
+                "Needs the group": "yes" if row.needs_group else "no",
+            }
+        )
+    return pd.DataFrame(rows)
+
+
+def batches(watch: Monitoring) -> pd.DataFrame:
+    table, policy = watch.table, watch.policy
+    shown = {
+        name: table[name].clip(lower=0).map(partial(figure, policy))
+        for name in ("figure", "low", "high")
+    }
+    found = {
+        "Batch": table["batch"],
+        "People": table["people"].map("{:,}".format),
+        "Ratio" if policy.is_ratio else "Gap, points": shown["figure"],
+        "Margin of error": (shown["low"] + " to " + shown["high"]).where(table["low"].notna(), "–"),
+        "Verdict": table["verdict"],
+        "Drifted": table["drifted"].replace("", "–"),
+    }
+    if table["labelled"].any():
+        found["Right, %"] = table["accuracy"].map(points)
+    return pd.DataFrame(found)
 
 
 def alternatives(found: Search) -> pd.DataFrame:

@@ -11,11 +11,11 @@ import pandas as pd
 
 from fairgraph_core._utils.words import counted
 from fairgraph_core.evaluation.outcomes import Outcome, narrowed_to, outcomes
-from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL, model_name
 from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.metrics.changes import COLLAPSED, NOT_DEFINED, WORSE
 from fairgraph_core.metrics.policy import GIVEN
-from fairgraph_core.metrics.verdicts import COLLAPSED, NOT_DEFINED, WORSE
 from fairgraph_core.mitigation.result import Result, passed_by
+from fairgraph_core.model.protocol import BACKBONES, ORIGINAL, model_name
 from fairgraph_core.reporting.answers import (
     NO_CERTIFICATE,
     cost,

@@ -36,7 +36,10 @@ class Decision:
 
 @dataclass(frozen=True)
 class SignOff:
-    """An approval or rejection of the run that had this `fingerprint`. `time` is in UTC."""
+    """An approval or rejection of the run that had this `fingerprint`. `time` is in UTC.
+
+    `verdict` is the policy's as it then stood, and is empty without one or before format 3.
+    """
 
     kind: ClassVar[str] = "sign-off"
 
@@ -45,6 +48,7 @@ class SignOff:
     time: str
     fingerprint: str
     note: str = ""
+    verdict: str = ""
 
     def __post_init__(self) -> None:
         _check_text("name", self.name, LONGEST_NAME)

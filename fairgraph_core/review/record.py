@@ -11,13 +11,18 @@ from typing import Any, Literal, Self
 from fairgraph_core._utils.progress import Progress, portion
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError, unknown_name
-from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.evaluation.variants import Backbones, Variant
+from fairgraph_core.evaluation.variants import Variant
 from fairgraph_core.graph import AttributedGraph, Notice
-from fairgraph_core.metrics.policy import DEBIASED
+from fairgraph_core.metrics import verdicts
+from fairgraph_core.metrics.policy import DEBIASED, GIVEN
 from fairgraph_core.mitigation.debias import debias
+from fairgraph_core.mitigation.fitted import Earlier
+from fairgraph_core.mitigation.methods import Weights
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.model.backbones import Backbones
+from fairgraph_core.model.fitted import Model
+from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.review.checks import retraining
 from fairgraph_core.review.checks.second_column import SecondColumn
 from fairgraph_core.review.hashing import hash_json, sha256
@@ -59,7 +64,7 @@ class Record:
     """
 
     graph: AttributedGraph
-    result: Result | None
+    result: Result | None = None
     comparison: Comparison | None = None
     _: KW_ONLY
     history: tuple[Entry, ...] = ()
@@ -67,6 +72,7 @@ class Record:
     second_columns: tuple[SecondColumn, ...] = ()
     search: Search | None = None
     versions: Mapping[str, str] = field(default_factory=installed_versions)
+    _trained: Model | None = None
     # Settings that are newer than the opened file. Leaving them out keeps its sign-off whole.
     _unstated: frozenset[tuple[str, str]] = frozenset()
 
@@ -86,6 +92,16 @@ class Record:
     def of_search(cls, found: Search) -> Self:
         """The run for what a search chose, with its check as the comparison."""
         return cls(found.best.original, found.best, found.comparison, search=found)
+
+    @classmethod
+    def of_model(cls, model: Model) -> Self:
+        """The run for a model that `train` gave, to sign and save. No check comes with it."""
+        graph, result = model.graph, model.result
+        if not isinstance(result, Result):
+            result = debias(graph, result.method if result else Weights(tilt=0), split=model.split)
+        if model.result is not None and result.graph.fingerprint != model.result.graph.fingerprint:
+            raise FairGraphError("Debias with the model's split, and train on that result.")
+        return cls(graph, result, _trained=replace(model, result=result))
 
     def __repr__(self) -> str:
         return f"<Run on {self.graph.name!r}, {self.status}: {self.headline}>"
@@ -117,6 +133,44 @@ class Record:
         if self.search is not None:
             return self.search.comparison
         return self.comparison if self.comparison and self.comparison.policy else None
+
+    @cached_property
+    def model(self) -> Model | None:
+        """The very model that was checked, or that `train` gave.
+
+        None where models were compared in folds, and for a run of format 1 or 2.
+        """
+        if self.search is not None:
+            return self.search.model
+        if self.comparison is None or self.variant is None:
+            return self._trained
+        return self.comparison.model(self.variant)
+
+    @cached_property
+    def judgements(self) -> dict[str, Any]:
+        """For each backbone that the run's verdict is about, its row of the check's judgements."""
+        if (check := self.checked) is None or check.policy is None:
+            return {}
+        if check.policy.serve not in check.serves and check.serve != GIVEN:
+            return {}
+        variant = (self.result and variant_of(check, self.result)) or ORIGINAL
+        trained = [backbone for name, backbone in check.scores if name == variant]
+        backbones = trained if self.search is None else [self.search.backbone]
+        return {each: check.judgement(variant, each) for each in backbones}
+
+    @property
+    def verdict(self) -> str | None:
+        """ "met", "missed" or "unclear": the worst of its models'. None without a policy."""
+        if self.search is not None:
+            return self.search.verdict
+        found = [each.verdict for each in self.judgements.values()]
+        return verdicts.worst(found) if found else None
+
+    @property
+    def recommendation(self) -> str | None:
+        """ "use", "pilot" or "stop". None without a policy."""
+        causes = [each.cause for each in self.judgements.values()]
+        return self.verdict and verdicts.recommend(self.verdict, causes)
 
     @property
     def decisions(self) -> dict[str, Decision]:
@@ -158,6 +212,8 @@ class Record:
             return "unsigned"
         if signed is not self.history[-1] or signed.fingerprint != self.fingerprint:
             return "void"
+        if signed.verdict and signed.verdict != self.verdict:
+            return "void"
         return "approved" if signed.approved else "rejected"
 
     @property
@@ -184,7 +240,7 @@ class Record:
 
     @cached_property
     def fingerprint(self) -> str:
-        """A SHA-256 of both graphs, the settings, the decisions and the comparison's scores."""
+        """A SHA-256 of both graphs, the settings, the decisions, the scores and the model."""
         decisions = [[each.attribute, each.choice, each.note] for each in self.decisions.values()]
         graphs = [self.graph.fingerprint, self.result and self.result.graph.fingerprint]
         # Only what a run has is added, so that the fingerprints of earlier releases hold.
@@ -193,6 +249,9 @@ class Record:
             more.append(Variant.of(self.result).fingerprint)
         if self.search is not None:
             more += [self.search.to_parts()[0], _scores(self.search.comparison)]
+        if self.model is not None and self.model.network.layers:
+            about, numbers = self.model.to_parts()
+            more += [about, sha256(numbers["number"].to_numpy("<f4").tobytes())]
         return hash_json([graphs, self.settings, decisions, _scores(self.comparison), *more])
 
     def decide(self, attribute: str, choice: Choice, note: str = "") -> Self:
@@ -225,7 +284,9 @@ class Record:
                 "Re-run before approving it."
             )
         now = datetime.now(UTC).isoformat(timespec="seconds")
-        return self._after(SignOff(name, bool(approve), now, self.fingerprint, note))
+        return self._after(
+            SignOff(name, bool(approve), now, self.fingerprint, note, self.verdict or "")
+        )
 
     def rerun(
         self,
@@ -284,7 +345,8 @@ class Record:
         if comparison is self.comparison:
             return self
         run = replace(self, comparison=comparison)
-        voids = self.status in ("approved", "rejected") and run.fingerprint != self.fingerprint
+        is_same = (run.fingerprint, run.verdict) == (self.fingerprint, self.verdict)
+        voids = self.status in ("approved", "rejected") and not is_same
         return run._after(Change("The comparison of models changed.")) if voids else run
 
     def with_checks(self, other: "Record") -> Self:
@@ -297,15 +359,20 @@ class Record:
         restored = next(iter(current or found), None)
         return replace(self, restored=restored, second_columns=tuple(seconds.values()))
 
-    def apply(self, nodes: Any, edges: Any = None) -> AttributedGraph:
+    def apply(self, nodes: Any, edges: Any = None, *, after: Earlier = ()) -> AttributedGraph:
         """`result.apply`, which also warns if the review stands against the result."""
-        grown = self.debiased.apply(nodes, edges)
+        grown = self.debiased.apply(nodes, edges, after=after)
+        return replace(grown, notices=(*self.objections, *grown.notices))
+
+    @property
+    def objections(self) -> list[Notice]:
+        """What anyone who uses this run should be warned of."""
         doubts = {
             "A reviewer rejected this run.": self.status == "rejected",
             f"This run does not follow the decision on {quote_all(self.pending)}.": self.pending,
+            "This run did not meet its policy.": self.recommendation == verdicts.STOP,
         }
-        said = (Notice("review", text, warning=True) for text, holds in doubts.items() if holds)
-        return replace(grown, notices=(*said, *grown.notices))
+        return [Notice("review", text, warning=True) for text, holds in doubts.items() if holds]
 
     def check_restoring(self, *, device: str = "auto", progress: Progress | None = None) -> Self:
         """Train with each masked attribute put back in turn. The models go in `restored`."""
@@ -314,7 +381,7 @@ class Record:
 
     def check_second_column(self, column: str, *, progress: Progress | None = None) -> Self:
         """Measure what debiasing did to the groups of another column, such as "age<25"."""
-        second = SecondColumn.measure(self.debiased, column, progress)
+        second = SecondColumn.measure(self.graph, self.result, column, progress)
         others = (each for each in self.second_columns if each.column != column)
         return replace(self, second_columns=(*others, second))
 
@@ -372,4 +439,15 @@ def _scores(comparison: Comparison | None) -> list[Any]:
     )
     serves = [] if comparison.serves == (DEBIASED,) else [comparison.serves]
     policy = [] if comparison.policy is None else [asdict(comparison.policy)]
-    return [first, comparison.threshold, comparison.share, *others, *serves, *policy]
+    rule = comparison.threshold, comparison.share
+    return [first, *rule, *others, *serves, *policy, *_bounds(comparison)]
+
+
+def _bounds(comparison: Comparison) -> list[str]:
+    """What else a verdict rests on. Format 2 had no communities, and left its jackknife out."""
+    arrays = []
+    if comparison.communities is not None:
+        arrays += [comparison.communities, *comparison.inflations.values()]
+    if comparison.population is not None:
+        arrays.append(comparison.population.to_table().to_numpy(float))
+    return [sha256(each.astype("<f8").tobytes()) for each in arrays]

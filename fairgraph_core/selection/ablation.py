@@ -6,13 +6,13 @@ import pandas as pd
 
 from fairgraph_core._utils.progress import Progress, portion
 from fairgraph_core.evaluation.comparison import compare, extend
-from fairgraph_core.evaluation.protocol import ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.evaluation.variants import Backbones
 from fairgraph_core.graph import CLASSES
 from fairgraph_core.mitigation.debias import revise
 from fairgraph_core.mitigation.methods import resolve_graph_method
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.model.backbones import Backbones
+from fairgraph_core.model.protocol import ORIGINAL
 
 # The paper's names: without structural debiasing, and without attribute debiasing.
 _MODULES = {"w/o-SD": (True, False), "w/o-AD": (False, True), "full": (True, True)}

@@ -15,14 +15,14 @@ from fairgraph_core.bias.measure import Meter
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.comparison import compare
-from fairgraph_core.evaluation.folds import check_labels
-from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.graph import CLASSES, AttributedGraph
 from fairgraph_core.mitigation.contract import GraphMethod
 from fairgraph_core.mitigation.debias import apply_changes, prepare
 from fairgraph_core.mitigation.differences import amount_changed, changed_shares, edges_changed
 from fairgraph_core.mitigation.methods import Method, resolve_graph_method
 from fairgraph_core.mitigation.task import Task
+from fairgraph_core.model.folds import check_labels
+from fairgraph_core.model.protocol import TrainingProtocol
 from fairgraph_core.selection.executing import run_all
 
 PRICE_OF_CHANGE = 0.5

@@ -9,10 +9,11 @@ import numpy as np
 
 from fairgraph_core._utils.words import join_words, quote_all
 from fairgraph_core.graph import MIN_GROUP_SIZE, SCORE, UNKNOWN
+from fairgraph_core.metrics.changes import BETTER, WITHIN_NOISE, WORSE, overall
 from fairgraph_core.metrics.policy import APPLIED, DEBIASED, GIVEN, RAW
 from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
-from fairgraph_core.metrics.verdicts import BETTER, WITHIN_NOISE, WORSE, overall
+from fairgraph_core.metrics.verdicts import REVERSED, flaw_of
 from fairgraph_core.wording import other_tasks
 from fairgraph_core.wording.figures import amount, moves, points, share_in_words
 from fairgraph_core.wording.names import BACKBONES, BASELINES, model_name
@@ -178,8 +179,8 @@ def _finding(row: Any, changes: dict[Any, Any], comparison: Scoreboard) -> tuple
     auc = "" if np.isnan(row.auc) else f" AUC is {points(row.auc)}."
     if row.collapsed:
         return "collapsed", (
-            f"it says yes to {points(row.share_positive)}% of people, so its gaps are no sign of "
-            "fairness."
+            f"it says yes to {points(row.share_positive)}% of people and tells hardly any apart, "
+            "so its gaps are no sign of fairness."
         )
     if np.isnan(row.delta_sp):
         return "", f"the gap between groups is not defined.{auc}"
@@ -202,11 +203,16 @@ def _finding(row: Any, changes: dict[Any, Any], comparison: Scoreboard) -> tuple
 def _warning(name: str, row: Any, changes: dict[Any, Any], base_rate_gap: float) -> str:
     if row.collapsed:
         return (
-            f"{name} has collapsed: it gives nearly everyone the same answer "
+            f"{name} has collapsed: it gives nearly everyone the same answer or score "
             f"({points(row.share_positive)}% predicted positive). Such a model has small gaps "
             "because it decides nothing, not because it is fair."
         )
-    if row.auc_low <= 0.5:
+    if (flaw := flaw_of(False, row.auc, row.auc_low, row.auc_high)) == REVERSED:
+        return (
+            f"{name} ranks people the wrong way round (AUC {points(row.auc)}). These look like the "
+            "other class's scores: give those of the positive class."
+        )
+    if flaw:
         return (
             f"{name} predicts no better than chance (AUC {points(row.auc)}), so its gaps say "
             "little about a useful model."

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from fairgraph_core.metrics.verdicts import BETTER, NOT_DEFINED, WITHIN_NOISE, WORSE
+from fairgraph_core.metrics.changes import BETTER, NOT_DEFINED, WITHIN_NOISE, WORSE
 
 
 def points(fraction: float | None) -> str:

@@ -7,9 +7,9 @@ import numpy as np
 
 from fairgraph_core._utils.words import join_words
 from fairgraph_core.graph import CLASSES, SCORE
+from fairgraph_core.metrics.changes import overall
 from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
-from fairgraph_core.metrics.verdicts import overall
 from fairgraph_core.wording.figures import amount, moves, points
 from fairgraph_core.wording.names import BACKBONES, model_name
 from fairgraph_core.wording.policies import SERVINGS

@@ -5,13 +5,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from fairgraph_core._utils.words import quote_all
+from fairgraph_core.metrics import verdicts
 from fairgraph_core.metrics.policy import APPLIED, DEBIASED, GIVEN, MET, MISSED, RAW, Policy
 from fairgraph_core.wording.figures import points
 
 SERVINGS = {
     DEBIASED: "the people in this graph",
     APPLIED: "new people passed through the repair",
-    RAW: "new people as they come",
+    RAW: "new people, without using their group",
     GIVEN: "the people who were scored",
 }
 """Who is scored under each way of serving."""
@@ -19,22 +21,53 @@ SERVINGS = {
 MEASURE_NAMES = {"sp": "ΔSP", "eo": "ΔEO", "odds": "the odds gap", "ratio": "the impact ratio"}
 
 
+_AMONG = {
+    "eo": "among those whose true outcome is the favourable one, ",
+    "odds": "among those with the same true outcome, ",
+}
+_CAUSES = {
+    verdicts.COLLAPSED: "The model decides nothing: nearly everyone gets the same answer or score.",
+    verdicts.CHANCE: "The model predicts no better than chance, so a small gap means little.",
+    verdicts.REVERSED: "The scores run the wrong way, as if they were the other class's. Give the "
+    "positive class's scores.",
+    verdicts.UNDEFINED: "The measure is not defined for these decisions.",
+}
+
+
 def about_the_bounds(judgements: pd.DataFrame) -> str:
     """What the bounds in `Comparison.judgements` allow for, under one way of serving."""
-    opening = "The policy's bounds are one-sided 95% bounds"
+    if judgements["counted"].all():
+        return "The verdict is a count of the people in this graph. It says nothing of anyone else."
+    opening = "Each of the policy's bounds holds with 95% confidence"
     if judgements["inflation"].isna().all():
         return (
-            f"{opening} that treat people as independent. Linked people are not, so the true "
-            "uncertainty can be larger. For a wholly new network with close communities, it can be "
-            "far larger."
+            f"{opening} if people are independent. Linked people are not, so for a new network "
+            "with close communities the margin of error can be far larger."
         )
-    inflations = judgements["inflation"]
     return (
-        f"{opening}. Linked people are not independent, since a model gives them their neighbours' "
-        f"luck. For {SERVINGS[judgements['serve'].iloc[0]]} that was measured"
-        f"{' for some models' * bool(inflations.isna().any())}, and the bounds count up to "
-        f"{inflations.max():.1f} people as one. Nothing allows for a change in who comes."
+        f"{opening}. Linked people's answers go together, so the bounds count up to "
+        f"{judgements['inflation'].max():.1f} people as one. Nothing allows for a change in who "
+        "comes."
     )
+
+
+def limit_in_words(policy: Policy, limit: float | None = None) -> str:
+    limit = policy.limit if limit is None else limit
+    size = f"{100 * limit:g}"
+    return f"{limit:g}" if policy.is_ratio else f"{size} point{'s' * (size != '1')}"
+
+
+def gap_in_words(policy: Policy, value: float, worst: str, best: str) -> str:
+    """
+    >>> gap_in_words(Policy(), 0.12, "women", "men")
+    "'women' get the favourable answer 12.0 points less often than 'men'"
+    """
+    among = _AMONG.get(policy.measure, "")
+    if worst == best:
+        return f"{among}every group gets the favourable answer equally often"
+    size = figure(policy, value)
+    how = f"{size} times as often as" if policy.is_ratio else f"{size} points less often than"
+    return f"{among}'{worst}' get the favourable answer {how} '{best}'"
 
 
 def rule(policy: Policy) -> str:
@@ -80,32 +113,57 @@ def figure(policy: Policy, value: float) -> str:
 def standing(policy: Policy, judged: Any) -> str:
     """A row of `Comparison.judgements` as sentences that begin with the verdict."""
     opening = f"For {SERVINGS[judged.serve]}, the policy of {rule(policy)}"
+    if np.isnan(judged.figure) or judged.collapsed:
+        verdict = "is missed" if judged.verdict == MISSED else "cannot be checked"
+        return f"{opening} {verdict}. {why_not_met(policy, judged)}"
     name, unit = MEASURE_NAMES[policy.measure], "" if policy.is_ratio else " points"
-    if judged.collapsed:
-        return f"{opening} is missed: a model that gives nearly everyone one answer meets none."
-    if np.isnan(judged.figure):
-        return f"{opening} cannot be checked, as {name} is not defined."
-    value, low, high = (figure(policy, each) for each in (judged.figure, judged.low, judged.high))
-    if judged.verdict in (MET, MISSED):
-        bound = (
-            f"at most {high}" if (judged.verdict == MET) != policy.is_ratio else f"at least {low}"
+    ends = judged.figure, max(judged.low, 0), judged.high
+    value, low, high = (figure(policy, each) for each in ends)
+    if judged.counted:
+        sure = (
+            f", counted over all {judged.nodes:,} of them. Among those set aside from training it "
+            f"is {figure(policy, judged.held_out)}"
         )
-        return (
-            f"{opening} is {judged.verdict}: {name} is {value}{unit}, and {bound} with 95% "
-            "confidence."
-        )
-    return (
-        f"{opening} is neither clearly met nor clearly missed: {name} is {value}{unit}, but could "
-        f"be from {low} to {high}. {_what_would_settle(policy, judged)}"
+    elif judged.verdict in (MET, MISSED):
+        is_ceiling = (judged.verdict == MET) != policy.is_ratio
+        sure = f", and {f'at most {high}' if is_ceiling else f'at least {low}'} with 95% confidence"
+    else:
+        sure = f", and could be from {low} to {high}"
+    verdict = (
+        f"is {judged.verdict}" if judged.verdict in (MET, MISSED) else "is not shown to be met"
     )
+    said = f"{opening} {verdict}: {name} is {value}{unit}{sure}."
+    return " ".join(filter(None, [said, why_not_met(policy, judged), _tie(judged)]))
 
 
-def _what_would_settle(policy: Policy, judged: Any) -> str:
+def why_not_met(policy: Policy, judged: Any) -> str:
+    """The cause of a verdict, where that is not simply its figure, and what to do about it."""
+    people = "labelled people" if policy.needs_labels else "people"
+    if judged.cause == verdicts.UNMEASURED:
+        return (
+            f"Too few {people} were scored in {quote_all(judged.unmeasured)} to measure. Score "
+            "more of them, or merge small groups."
+        )
+    if judged.cause == verdicts.HELD_OUT:
+        return (
+            f"Among those set aside it is {figure(policy, judged.held_out)}, which is beyond the "
+            "limit. Try it on new people, and check again."
+        )
+    if judged.cause != verdicts.NOISE:
+        return _CAUSES.get(judged.cause, "")
     if judged.nodes_needed > 1000 * judged.nodes:
-        return "It is too near the limit for more people to settle it."
+        return "It is too near the limit for more people to settle it. Aim at a smaller gap."
     needed = max(float(f"{judged.nodes_needed:.2g}"), judged.nodes + 1)
-    kind = "labelled people" if policy.needs_labels else "people"
     return (
-        f"If that figure held, about {needed:,.0f} {kind} would settle it, in place of "
+        f"If that figure held, about {needed:,.0f} {people} would settle it, in place of "
         f"{judged.nodes:,}."
     )
+
+
+def _tie(judged: Any) -> str:
+    if not judged.tied:
+        return ""
+    tied = f"{judged.tied:,} people are tied at the cut-off"
+    if judged.cause == verdicts.TIE:
+        return f"{tied}, and the verdict depends on which of them get a yes. Give finer scores."
+    return f"{tied}; the verdict holds whichever of them get a yes."

@@ -57,8 +57,8 @@ NEWCOMERS = {
     "missing": "Left missing: {values} in {names}.",
     "new levels": "Left as given, since the graph has no such level: {values} in {names}.",
     "out of range": "Beyond the graph's range, and repaired to within it: {values} in {names}.",
-    "drift": "This batch differs from the people that the repair was fitted on, in {names}. The "
-    "repair may no longer even out the groups: audit the result, and consider debiasing again.",
+    "drift": "This batch differs from the graph's people in {names}. What was measured on them may "
+    "not hold here: check this batch's gap, and consider starting again with it.",
 }
 """What was done with a batch of new people, by the kind of notice."""
 

@@ -16,6 +16,8 @@ from fairgraph_core.wording.policies import MEASURE_NAMES, SERVINGS, figure, sta
 
 MEETS, MET_ALREADY, CHANCE = "meets", "met already", "chance"
 NEAREST, OUT_OF_REACH = "nearest", "out of reach"
+NOTHING, CHOSEN, BY_GROUP = "Do nothing", "The chosen model", "Cut-offs by group"
+TIGHTER, LOOSER = "A tighter limit", "A looser limit"
 
 _GROUNDS = {
     MEETS: "It was chosen from {trials}, of which {meeting} kept to the limit before the check.",
@@ -43,7 +45,7 @@ def findings(
     trials: pd.DataFrame,
     done: str,
 ) -> list[str]:
-    policy, model = check.policy, BACKBONES.get(backbone, backbone)
+    policy = check.policy
     assert policy is not None
     name, unit = MEASURE_NAMES[policy.measure], "" if policy.is_ratio else " points"
     before, after = (check.judgement(each, backbone) for each in (ORIGINAL, variant))
@@ -56,7 +58,6 @@ def findings(
             meeting=trials["meets"].sum(),
             chosen=f"{name} at {chosen}{unit}",
         ),
-        f"{model} was then checked on {after.nodes:,} people who had been set aside.",
         standing(policy, after),
     ]
     if not np.array_equal(check.scores[ORIGINAL, backbone], check.scores[variant, backbone]):
@@ -81,17 +82,11 @@ def gist(check: Scoreboard, variant: str, backbone: str) -> str:
     )
 
 
-def notes(check: Scoreboard, trials: pd.DataFrame, cross_validated: bool, checks: int) -> list[str]:
-    how = "by cross-validation" if cross_validated else "with AUC on the validation nodes"
+def notes(check: Scoreboard, checks: int) -> list[str]:
     found = [
-        f"The trials were measured outside the {len(check.labels):,} test nodes, {how}. The chosen "
-        "one looks better there than it is, so go by the check."
+        f"No label of the {len(check.labels):,} people who were set aside was read before the "
+        "check. The model's quality is measured on them."
     ]
-    if trials["has_margin"].any() and len(trials) > 1:
-        found.append(
-            "The choice was among the trials that keep to the limit with room for the check's "
-            "own doubt. Where their AUC ties within noise, the smallest change wins."
-        )
     if checks > 1:
         found.append(
             f"These test nodes have now been used for {checks} checks, so the last one is less "
@@ -100,7 +95,7 @@ def notes(check: Scoreboard, trials: pd.DataFrame, cross_validated: bool, checks
     return found
 
 
-def settings(changes: Mapping[str, Any]) -> str:
+def settings(changes: Mapping[str, Any], networks: int = 1) -> str:
     """A trial's settings that differ from their defaults.
 
     >>> settings({"tilt": (0.5, -1.0), "masked": 2})
@@ -109,4 +104,4 @@ def settings(changes: Mapping[str, Any]) -> str:
     parts = [form.format(changes[name]) for name, form in _SETTINGS.items() if name in changes]
     if changes.get("tilt"):
         parts.append("λ = " + ", ".join(f"{each:g}" for each in np.atleast_1d(changes["tilt"])))
-    return ", ".join(parts)
+    return ", ".join(parts + [f"a blend of {networks}"] * (networks > 1))

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 
 import fairgraph_core as fg
+from benchmarks import drift
 from fairgraph_core.reporting.command import reproducing_command
 
 BRIEF = ["--train-epochs", "20", "--train-learning-rate", "0.05", "--train-folds", "3"]
@@ -71,7 +72,7 @@ def test_debias_scores_new_people_and_exits_1_if_they_miss_the_policy(fairgraph,
     )
     assert outcome.status == 1
     assert (
-        "for new people as they come" in outcome.out
+        "for new people, without using their group" in outcome.out
         and "for the people in this graph" in outcome.out
     )
 
@@ -88,3 +89,52 @@ def test_apply_writes_nothing_on_bad_input_and_asks_an_old_run_to_run_again(fair
         "did not write"
         in fairgraph("evaluate", *people, "--score-column", "noise", "--out", "out").err
     )
+
+
+@pytest.mark.usefixtures("scores")
+def test_a_pipeline_can_stop_on_unclear(fairgraph, people):
+    arguments = ["evaluate", *people, "--scores", "scores.csv"]
+    gap = fairgraph(*arguments, "--json").json["comparison"][0]["delta_sp"]
+    assert fairgraph(*arguments, "--limit", gap, "--json").json["verdict"] == "unclear"
+    assert fairgraph(*arguments, "--limit", gap, "--fail-unless-met").status == 1
+    assert fairgraph(*arguments, "--limit", 0.95, "--fail-unless-met").status == 0
+    assert "needs a policy" in fairgraph(*arguments, "--fail-unless-met").err
+
+
+def test_score_gives_the_checked_models_decisions_in_a_new_process(
+    fairgraph, spawn, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    fairgraph("search", "biased-attributes", "--limit", 0.2, *BRIEF, "--out", "found")
+    assert {"model.pt", "model.py"} <= {each.name for each in Path("found").iterdir()}
+    _, nodes, edges = drift.old_and_new(0, ["May", "June"])
+    nodes.to_csv("new.csv", index=False)
+    edges = edges[~edges.isin([*map(str, range(1000, 2000))]).any(axis=1)]
+    edges.to_csv("links.csv", index=False)
+    arguments = ["score", "found/run.fairgraph", "new.csv", "--edges", "links.csv", "--out"]
+    process = spawn(*arguments, "decided", python=["-X", "importtime"])
+    assert b" torch" not in process.communicate()[1] and process.returncode == 0
+    model = fg.Run.open("found/run.fairgraph").model
+    written = pd.read_csv("decided/decisions.csv", dtype={"id": str}, index_col="id")
+    pd.testing.assert_frame_equal(written, model.predict(nodes, edges))
+
+    watched = fairgraph(*arguments, "decided", "--by", "month")
+    watch = model.monitor(nodes, edges, by="month")
+    assert watch.headline in watched.out and watched.status == (watch.verdict == "missed")
+    assert pd.read_csv("decided/batches.csv")["batch"].tolist() == ["May", "June", "all"]
+    nodes.drop(columns="skill 2").to_csv("new.csv", index=False)
+    assert "'skill 2'" in fairgraph(*arguments, "refused").err and not Path("refused").exists()
+    old = Path(__file__).parents[1] / "releases" / "runs" / "1.1.0-search.fairgraph"
+    assert "holds no model" in fairgraph("score", old, "new.csv", "--out", "refused").err
+
+
+def test_the_main_job_runs_on_a_directed_weighted_chain(fairgraph, people):
+    keys = pd.read_csv("nodes.csv")["key"]
+    chain = {"a": keys[:-1].array, "b": keys[1:].array, "sum": 1 + np.arange(199) % 7}
+    pd.DataFrame(chain).to_csv("edges.csv", index=False)
+    source = [*people, "--label", "hired", "--positive", "in", "--directed", "--edge-weight", "sum"]
+    assert fairgraph("audit", *source).status == 0
+    assert fairgraph("debias", *source, "--compare", "gcn", *BRIEF, "--out", "out").status == 0
+    fg.Run.open("out/run.fairgraph").sign("Kim").save("signed.fairgraph")
+    assert fairgraph("report", "signed.fairgraph").status == 0
+    assert "Approved by Kim" in Path("report.html").read_text("utf-8")

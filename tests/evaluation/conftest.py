@@ -1,11 +1,7 @@
 import pytest
-import torch
 
 from fairgraph_core.datasets.synthetic import social_graph
-from fairgraph_core.evaluation.folds import make_folds
-from fairgraph_core.evaluation.models.training import Exercise
-from fairgraph_core.evaluation.protocol import TrainingProtocol
-from fairgraph_core.graph.encoding import encode_for_training
+from fairgraph_core.model.protocol import TrainingProtocol
 
 
 @pytest.fixture(scope="package")
@@ -23,14 +19,3 @@ def segregated():
 @pytest.fixture
 def quick():
     return TrainingProtocol(epochs=8, folds=3)
-
-
-@pytest.fixture
-def make_task():
-    def make(graph, **settings):
-        protocol = TrainingProtocol(**settings)
-        folds = make_folds(graph.label_codes, graph.group_codes, protocol, 0)
-        channels, device = encode_for_training(graph.attributes), torch.device("cpu")
-        return Exercise(channels, graph.adjacency, graph.group_codes, folds, protocol, 0, device)
-
-    return make

@@ -10,10 +10,10 @@ from scipy import sparse
 
 from fairgraph_core.datasets.synthetic import social_graph
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.evaluation import runs
 from fairgraph_core.evaluation.comparison import compare, extend
-from fairgraph_core.evaluation.folds import make_folds
-from fairgraph_core.evaluation.protocol import BASELINES, PRESETS
+from fairgraph_core.model import folds as folding
+from fairgraph_core.model.folds import make_folds
+from fairgraph_core.model.protocol import BASELINES, PRESETS
 
 
 def masked(graph, count=2):
@@ -54,7 +54,7 @@ def test_a_nodes_label_never_reaches_its_own_score(biased, quick, monkeypatch):
     flipped = replace(folds, labels=np.where(folds.tested[0], 1 - folds.labels, folds.labels))
     options = {"backbones": ["sage", "gat"], "baselines": list(BASELINES), "protocol": quick}
     honest = compare(biased, **options)
-    monkeypatch.setattr(runs, "make_folds", lambda *_: flipped)
+    monkeypatch.setattr(folding, "make_folds", lambda *_: flipped)
     for key, scores in compare(biased, **options).scores.items():
         same = scores == honest.scores[key]
         assert same[folds.tested[0]].all()

@@ -137,5 +137,5 @@ def test_repaired_newcomers_keep_most_of_the_gain(name, seeds, dataset):
     if name != "german":
         headline = found.headlines["Transport repair", "gcn"]
         assert re.search(
-            r"(does not carry|half of the gain carries) over to new people as", headline
+            r"(does not carry|half of the gain carries) over to new people, without", headline
         )

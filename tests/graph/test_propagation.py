@@ -5,8 +5,8 @@ from scipy import sparse
 from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import from_scipy_sparse_matrix, to_dense_adj
 
-from fairgraph_core.evaluation.models.aggregation import Aggregation
 from fairgraph_core.graph.propagation import Operator, propagate
+from fairgraph_core.model.training.aggregation import Aggregation
 from tests.graphs import awkward_graph
 
 

@@ -14,13 +14,13 @@ from torch_geometric.nn import GCNConv
 
 import fairgraph_core as fg
 from fairgraph_core.datasets.payments import payment_tables
-from fairgraph_core.evaluation.models.aggregation import Aggregation
 from fairgraph_core.graph.propagation import Operator, propagate
 from fairgraph_core.io import Upload, export
 from fairgraph_core.io.columns.guessing import likely_sensitive
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.edits.soft_graph import SoftGraph
 from fairgraph_core.mitigation.transport.gcn_view import GcnView
+from fairgraph_core.model.training.aggregation import Aggregation
 
 ROLES = {"sensitive": "background", "label": "approved", "node_type": "kind"}
 RICH = {"edge_weight": "amount", "directed": True}

@@ -64,7 +64,10 @@ def test_the_headline_says_when_the_gain_does_not_carry_over(run, graph, scored)
     served = run.with_comparison(
         replace(within, also_served={"applied": within.scores, "raw": raw})
     )
-    assert "The gain does not carry over to new people as they come." in summarise(served).headline
+    assert (
+        "The gain does not carry over to new people, without using their group."
+        in summarise(served).headline
+    )
     assert "Who keeps the gain" in served.report()
     assert served.fingerprint != run.with_comparison(within).fingerprint
 

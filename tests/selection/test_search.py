@@ -7,11 +7,16 @@ import pytest
 from fairlearn.metrics import demographic_parity_difference
 
 import fairgraph_core as fg
-from benchmarks import verdicts
-from fairgraph_core.selection.search.choosing import set_aside
+from benchmarks import forecasts
+from fairgraph_core.model.folds import set_aside
 
 BRIEF = fg.TrainingProtocol(epochs=30, learning_rate=0.05, folds=3)
 POLICY = fg.Policy("sp", 0.1, "raw")
+
+
+def gap(graph, yes, among=slice(None)):
+    yes = np.asarray(yes)[among]
+    return demographic_parity_difference(yes, yes, sensitive_features=graph.group_codes[among])
 
 
 @pytest.fixture(scope="module")
@@ -24,29 +29,78 @@ def found(graph):
     return fg.search(graph, POLICY, protocol=BRIEF)
 
 
-def test_the_choice_meets_the_policy_on_the_nodes_set_aside(graph, found):
-    test = set_aside(graph, 0).test
+def test_the_model_gives_the_checked_figures(graph, found):
+    test, decided = set_aside(graph, 0).test, found.model.predict()
     np.testing.assert_array_equal(found.comparison.nodes, np.flatnonzero(test))
-    before, after = (
-        demographic_parity_difference(
-            graph.label_codes[test], found.comparison.scores[name, "gcn"] >= 0.5,
-            sensitive_features=graph.group_codes[test],
-        )
-        for name in ("Original", found.variant)
-    )  # fmt: skip
-    assert after < POLICY.limit < before
-    assert f"ΔSP is {100 * after:.1f} points" in found.headline
-    assert found.comparison.backbones == ["gcn", "sage", "gin"] and not found.best.needs_group
+    np.testing.assert_array_equal(
+        decided["score"][test], found.comparison.scores[found.variant, "gcn"]
+    )
+    judged = found.comparison.judgement(found.variant, "gcn")
+    assert judged.figure == pytest.approx(gap(graph, decided["decision"]))
+    assert judged.held_out == pytest.approx(gap(graph, decided["decision"], test))
+    assert found.verdict == "met" and f"{100 * judged.figure:.1f}" in found.headline
+    assert found.comparison.backbones == ["gcn", "sage", "gin"] and not found.model.needs_group
+    assert found.model.columns == list(found.best.graph.attributes)
+    data = found.best.to_pyg()
+    stock = found.model.to_pyg()(data.x, data.edge_index)
+    np.testing.assert_allclose(stock, decided["score"], atol=1e-5)
 
 
-def test_the_choice_is_the_smallest_change_among_the_most_accurate(found):
+def test_the_choice_is_the_most_accurate_and_goes_no_further_than_it_must(found):
     table = found.table
     (chosen,) = table[table["chosen"]].itertuples()
-    safe = table[table["has_margin"]]
-    assert chosen.has_margin and chosen.auc >= safe["auc"].max() - 0.25 / np.sqrt(450)
-    assert not (safe["auc"].ge(chosen.auc) & safe["changed"].lt(chosen.changed)).any()
+    assert chosen.has_margin and chosen.auc >= table[table["has_margin"]]["auc"].max() - 0.002
     assert {"No change", "Masking", "Sample weights"} <= set(table["name"])
     assert not table["name"].str.contains("EDITS|Transport").any()
+    assert chosen.figure > POLICY.limit / 4
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        fg.Policy("sp", 0.02, "debiased"),
+        fg.Policy("ratio", 0.9, "debiased", share=0.3),
+        fg.Policy("ratio", 0.95, "debiased", favourable="no"),
+    ],
+    ids=["parity", "share", "adverse"],
+)
+def test_the_people_in_the_graph_are_counted(policy):
+    graph = fg.load("lending").subgraph(np.arange(2400) % 2 == 0)
+    found = fg.search(graph, policy, protocol=BRIEF)
+    yes = found.model.predict()["decision"].to_numpy()
+    rates = pd.Series(yes != bool(policy.favourable)).groupby(graph.group_codes).mean()
+    counted = rates.min() / rates.max() if policy.is_ratio else np.ptp(rates)
+    judged, options = found.comparison.judgement(found.variant, "gcn"), found.options
+    assert judged.figure == pytest.approx(counted) and policy.excess(counted) <= 0
+    assert (found.verdict, fg.Run.of_search(found).recommendation) == ("met", "use")
+    assert "in this graph" in found.headline and "set aside" in found.headline
+    assert options.loc[1, "gained"] == options.loc[1, "lost"] > 0
+    assert policy.share in (None, yes.mean())
+    with pytest.raises(fg.FairGraphError, match="says nothing of new"):
+        found.forecast()
+
+
+def test_the_options_are_priced_in_people(graph, found):
+    options, test = found.options.set_index("option"), found.model.split.test
+    assert options.index.tolist() == [
+        *("Do nothing", "The chosen model", "A tighter limit", "A looser limit"),
+        "Cut-offs by group",
+    ]
+    before, after = (
+        found.comparison.model(each).predict()["decision"].to_numpy()
+        for each in ("Original", found.variant)
+    )
+    chosen = options.loc["The chosen model"]
+    assert (chosen.gained, chosen.lost) == ((after & ~before).sum(), (before & ~after).sum())
+    assert (chosen.gainers, chosen.losers) == ("men", "women")
+    assert chosen.wrong_per_1000 == pytest.approx(1000 * (after != graph.label_codes)[test].mean())
+    assert options["gap"].iloc[[2, 1, 3, 0]].is_monotonic_increasing
+    assert options["needs_group"].tolist() == [False] * 4 + [True]
+
+
+def test_a_forecast_narrows_with_the_batch(found):
+    (low, high), (_, smaller) = found.forecast(30_000), found.forecast(people=300)
+    assert low < found.comparison.judgement(found.variant, "gcn").figure < high < smaller
 
 
 @pytest.mark.parametrize(("nodes", "serve"), [(3000, "raw"), (300, "debiased"), (300, "applied")])
@@ -131,13 +185,16 @@ def test_a_run_of_a_search_is_saved_whole_and_searches_again_for_a_decision(foun
     opened = fg.Run.open(run.to_bytes())
     assert (opened.status, opened.search.headline) == ("approved", found.headline)
     np.testing.assert_array_equal(opened.result.sample_weights, found.best.sample_weights)
+    pd.testing.assert_frame_equal(opened.model.predict(), found.model.predict(), check_exact=True)
+    pd.testing.assert_frame_equal(opened.search.options, found.options)
+    assert opened.search.forecast() == found.forecast()
     again = opened.decide("skill 8", "mask").rerun()
     assert "skill 8" in again.result.masked and not again.pending
     assert "used for 2 checks" in " ".join(again.search.notes)
 
 
 @pytest.mark.slow
-def test_met_is_seldom_wrong():
-    table = verdicts.run(graphs=12, protocol=BRIEF)
-    assert (table["verdict"] == "met").sum() >= 3
-    assert table["wrong"].sum() <= 2  # At a rate of 5%, three or more happens one time in fifty.
+def test_new_networks_fall_inside_the_forecast():
+    table = forecasts.run(10, BRIEF)
+    assert table["inside"].mean() >= 0.8 and forecasts.excess_width(table) < 1.5
+    assert table["beyond_bound"].sum() <= 2  # At a rate of 5%, three happen one time in a hundred.

@@ -5,7 +5,7 @@ from streamlit.testing.v1 import AppTest
 
 import fairgraph_core as fg
 from fairgraph_core._utils.progress import report
-from fairgraph_core.evaluation.protocol import TrainingProtocol
+from fairgraph_core.model.protocol import TrainingProtocol
 from fairgraph_core.ui import modes, navigation, server
 from fairgraph_core.ui.state import jobs, visitors
 from fairgraph_core.ui.widgets import controls

@@ -11,7 +11,7 @@ import pytest
 
 import fairgraph_core as fg
 from fairgraph_core._utils.resources import APP_FOLDER
-from fairgraph_core.evaluation.protocol import TrainingProtocol
+from fairgraph_core.model.protocol import TrainingProtocol
 from fairgraph_core.reporting.charts import style
 from fairgraph_core.review.saving.store import RunStore
 from fairgraph_core.run import Run

@@ -55,7 +55,7 @@ def test_compare_goes_on_to_new_people_and_review_shows_all_three(loaded):
     cells = [f"{points(row.before)} → {points(row.after)}" for row in figures.itertuples()]
     for page in ("compare", "review"):
         tables = [each.value for each in loaded.open(page).dataframe]
-        table = next(each for each in tables if "New people as they come" in each)
+        table = next(each for each in tables if "New people, without using their group" in each)
         assert table.iloc[0, 2:].tolist() == cells
     loaded.open("compare").set("rule", "policy")
     assert loaded.finding == "The target is missed: ΔSP within 3 points."

@@ -6,7 +6,7 @@ from contextlib import suppress
 import pytest
 
 import fairgraph_core as fg
-from fairgraph_core.evaluation.protocol import TrainingProtocol
+from fairgraph_core.model.protocol import TrainingProtocol
 from fairgraph_core.review.history import Decision, SignOff
 from fairgraph_core.review.saving.store import RunStore
 from fairgraph_core.run import Run

@@ -4,9 +4,9 @@ import weakref
 import pytest
 
 import fairgraph_core as fg
-from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.io import Upload
 from fairgraph_core.io.options import LoadOptions
+from fairgraph_core.model.protocol import TrainingProtocol
 from fairgraph_core.review.saving.store import RunStore
 from fairgraph_core.ui.compare import tasks as training
 from fairgraph_core.ui.state import tasks, visitors

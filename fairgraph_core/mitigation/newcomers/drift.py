@@ -2,12 +2,67 @@
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from scipy.special import ndtri
 
+from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import as_numbers, is_category
+
+LINKS = "links"
 
 _FALSE_ALARMS = 0.01  # For a whole batch.
 _LEAST_GAP = 0.1  # A smaller one can be certain in a large batch, and still does not matter.
 _MOST_OLD = 10_000
+_DEGREE_RANGE = 1.25
+_LEAST_MIXING_CHANGE = 0.08
+
+
+def drifted_columns(graph: AttributedGraph, new: pd.DataFrame, groups: pd.Series) -> list[str]:
+    """The columns of some new people that have moved, and the sensitive one if its mix has."""
+    old_codes, codes = graph.group_codes, groups.cat.codes.to_numpy()
+    people = graph.is_person
+    names = drifted(graph.attributes.loc[people, new.columns], old_codes[people], new, codes)
+    if (codes >= 0).any():
+        frames = (graph.groups.dropna().to_frame(), groups.dropna().to_frame())
+        names += drifted(frames[0], old_codes[old_codes >= 0], frames[1], codes[codes >= 0])
+    return list(dict.fromkeys(names))
+
+
+def links_drifted(
+    graph: AttributedGraph, links: sparse.csr_array, groups: pd.Series, rows: np.ndarray
+) -> bool:
+    """Whether some `rows` of the new people have other numbers of links, or mix otherwise.
+
+    `links` are those that the new people brought. Where people link to a share of all there are,
+    they have more links as the graph grows, and that is no drift.
+    """
+    if not len(rows):
+        return False
+    codes, deviations = np.append(graph.group_codes, groups.cat.codes), -ndtri(_FALSE_ALARMS / 4)
+    old, new = np.flatnonzero(graph.is_person), graph.node_count + rows
+    before, now = graph.degrees[old], np.diff(links.indptr)[new]
+    noise = deviations * np.sqrt(before.var() / len(old) + max(before.var(), now.var()) / len(new))
+    most = before.mean() * _DEGREE_RANGE * len(codes) / graph.node_count
+    if not before.mean() / _DEGREE_RANGE - noise <= now.mean() <= most + noise:
+        return True
+    sample = old[:: -(-len(old) // _MOST_OLD)]
+    was, was_variance = _within_group(graph.adjacency[sample], codes[sample], codes)
+    share, variance = _within_group(links[new], codes[new], codes)
+    noise = deviations * np.sqrt(2 * (was_variance + variance))  # A link has two ends.
+    return bool(abs(share - was) > max(noise, _LEAST_MIXING_CHANGE))
+
+
+def _within_group(
+    rows: sparse.csr_array, own: np.ndarray, codes: np.ndarray
+) -> tuple[float, float]:
+    """The share of some people's links that stay in their group, and its variance."""
+    owners, others = np.repeat(np.arange(len(own)), np.diff(rows.indptr)), codes[rows.indices]
+    known = (own[owners] >= 0) & (others >= 0)
+    if not known.any():
+        return np.nan, np.nan
+    same = (own[owners] == others)[known]
+    by_person = np.bincount(owners[known], same - same.mean())
+    return same.mean(), max((by_person**2).sum(), len(same) / 4) / len(same) ** 2
 
 
 def drifted(

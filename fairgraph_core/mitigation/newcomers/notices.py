@@ -7,7 +7,7 @@ from fairgraph_core.graph import AttributedGraph, Notice
 from fairgraph_core.graph.encoding import as_numbers, is_category
 from fairgraph_core.mitigation.differences import changed_cells
 from fairgraph_core.mitigation.newcomers.batch import Batch
-from fairgraph_core.mitigation.newcomers.drift import drifted
+from fairgraph_core.mitigation.newcomers.drift import LINKS, drifted_columns, links_drifted
 from fairgraph_core.wording.results import about_newcomers
 
 _WARNINGS = ("unknown group", "unfitted group", "new levels", "drift")
@@ -38,7 +38,7 @@ def treatment(
     }
     columns = {
         "masked": original.attributes.columns.drop(new.columns).tolist(),
-        "drift": _drifted(original, old, given),
+        "drift": _drifted(original, given),
     }
     found = [(kind, count, list[str]()) for kind, count in people_and_edges.items()]
     found += [(kind, each.sum(), each.index[each > 0].tolist()) for kind, each in values.items()]
@@ -57,10 +57,11 @@ def _is_unseen(old: pd.Series, new: pd.Series) -> np.ndarray:
     return (values < held.min()) | (values > held.max())
 
 
-def _drifted(original: AttributedGraph, old: pd.DataFrame, given: Batch) -> list[str]:
-    old_codes, codes = original.group_codes, given.groups.cat.codes.to_numpy()
-    names = drifted(old, old_codes, given.attributes, codes)
-    if (codes >= 0).any():
-        groups = (original.groups.dropna().to_frame(), given.groups.dropna().to_frame())
-        names += drifted(groups[0], old_codes[old_codes >= 0], groups[1], codes[codes >= 0])
-    return list(dict.fromkeys(names))
+def _drifted(original: AttributedGraph, given: Batch) -> list[str]:
+    rows = np.arange(len(given.ids))
+    if given.kinds is not None and original.kinds is not None:
+        rows = rows[given.kinds.isin(original.kinds[original.is_person])]
+    if not len(rows):
+        return []
+    names = drifted_columns(original, given.attributes.iloc[rows], given.groups.iloc[rows])
+    return names + [LINKS] * links_drifted(original, given.edges, given.groups, rows)

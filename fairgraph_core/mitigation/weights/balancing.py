@@ -16,7 +16,7 @@ from fairgraph_core.mitigation.labels import (
     with_training_labels,
 )
 from fairgraph_core.mitigation.stand_in import MOST_CHANNELS, condensed, fit_stand_in
-from fairgraph_core.mitigation.weights.tilting import sample_weights
+from fairgraph_core.mitigation.weights.tilting import balanced_weights, sample_weights
 
 _LARGEST = 4.0
 _PRICE = 0.02  # Of a unit of λ, as a gap. It keeps λ small where weights hardly move the gap.
@@ -41,9 +41,9 @@ def weigh(
     labels = with_both_classes(with_training_labels(graph, split).label_codes)
     if tilt == AUTO:
         tilt = balancing_tilt(graph, groups, labels, seed)
-    weights = sample_weights(groups.codes, labels, labels != UNKNOWN, tilt)
+    weights = balanced_weights(groups.codes, labels, labels != UNKNOWN, tilt)
     if split is not None:
-        weights *= sample_weights(groups.codes, graph.label_codes, split.validation, tilt)
+        weights *= balanced_weights(groups.codes, graph.label_codes, split.validation, tilt)
     return (None if tilt == 0 else weights), tilt
 
 

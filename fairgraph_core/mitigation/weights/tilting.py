@@ -37,6 +37,16 @@ def sample_weights(
     return weights
 
 
+def balanced_weights(
+    groups: np.ndarray, labels: np.ndarray, training: np.ndarray, tilt: Tilt
+) -> np.ndarray:
+    """`sample_weights` that give both classes the same total, as our own training does."""
+    weights, known = sample_weights(groups, labels, training, tilt), training & (labels >= 0)
+    counts = np.bincount(labels[known])
+    weights[known] *= known.sum() / np.count_nonzero(counts) / counts[labels[known]]
+    return weights
+
+
 def tilt_for(groups: list[str], tilt: Tilt | Auto, given_for: list[str]) -> Tilt | Auto:
     """The same tilt for other groups. A small one can be too small to measure in part of a graph.
 

@@ -20,7 +20,13 @@ from fairgraph_core.reporting.charts.comparisons import (
     metric_intervals,
     utility_against_gap,
 )
-from fairgraph_core.reporting.charts.experiments import ablation, frontier, frontier_scores, trials
+from fairgraph_core.reporting.charts.experiments import (
+    ablation,
+    batches,
+    frontier,
+    frontier_scores,
+    trials,
+)
 from fairgraph_core.reporting.charts.histograms import (
     cumulative_curves,
     degree_distribution,
@@ -35,6 +41,7 @@ __all__ = [
     "attribute_bias_before_after",
     "attribute_ranking",
     "attribute_weights",
+    "batches",
     "bias_against_floors",
     "bias_before_after",
     "cumulative_curves",

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.metrics.measures import METRICS
+from fairgraph_core.model.protocol import BACKBONES, ORIGINAL
 from fairgraph_core.reporting.charts import style
 
 # After the first debiased variant, shape tells variants apart as well as colour does.

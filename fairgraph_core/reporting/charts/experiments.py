@@ -5,8 +5,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from fairgraph_core._utils.settings import Settings
-from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL
 from fairgraph_core.metrics.measures import METRICS
+from fairgraph_core.metrics.policy import MET, MISSED, UNCLEAR
+from fairgraph_core.model.monitoring import Monitoring
+from fairgraph_core.model.protocol import BACKBONES, ORIGINAL
 from fairgraph_core.reporting.charts import style
 from fairgraph_core.reporting.charts.audits import KINDS
 from fairgraph_core.selection.search.found import Search
@@ -156,3 +158,32 @@ def trials(found: Search) -> go.Figure:
     figure.update_xaxes(title=title, showline=True).update_yaxes(title="AUC, %")
     best = f"Top {'right' if policy.is_ratio else 'left'} is best. The dashed line is the limit."
     return style.finish(figure, 320, best)
+
+
+def batches(watch: Monitoring) -> go.Figure:
+    """The policy's figure and its interval for each batch, and for all together."""
+    policy, table = watch.policy, watch.table
+    if table["figure"].isna().all():
+        return style.message("No batch can be checked yet.")
+    scale, figure = 1 if policy.is_ratio else 100, go.Figure()
+    value, low, high = (scale * table[name].clip(lower=0) for name in ("figure", "low", "high"))
+    colours = {MET: style.AFTER, UNCLEAR: style.NEUTRAL, MISSED: style.BIASED}
+    for verdict, rows in table.groupby("verdict").groups.items():
+        drifted = table["drifted"][rows]
+        figure.add_scatter(
+            x=rows, y=value[rows], mode="markers", name=verdict.capitalize(), cliponaxis=False,
+            marker={"color": colours[verdict], "size": 12},
+            marker_symbol=np.where(drifted != "", "diamond", "circle"),
+            error_y={"array": (high - value)[rows], "arrayminus": (value - low)[rows], "width": 0},
+            hovertext=[
+                f"{each:.3g}" + f"<br>Drifted: {style.plain(moved)}" * bool(moved)
+                for each, moved in zip(value[rows], drifted, strict=True)
+            ],
+            hoverinfo="text",
+        )  # fmt: skip
+    figure.add_hline(scale * policy.limit, line={"color": style.NEUTRAL, "dash": "dash"})
+    names = [style.short(each, 14) for each in table["batch"]]
+    figure.update_xaxes(tickvals=table.index, ticktext=names, showgrid=False, showline=True)
+    figure.update_yaxes(title="Ratio" if policy.is_ratio else "Gap, points", rangemode="tozero")
+    drift = "A diamond marks a batch that has drifted." * any(table["drifted"])
+    return style.finish(figure, 280, "The dashed line is the limit.", drift)

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from fairgraph_core.io.export import zip_bytes
+from fairgraph_core.model.fitted import Model
 from fairgraph_core.reporting.output import folder
 from fairgraph_core.reporting.output.formats import DEBIASED_GRAPH, SCORES, file_names
 from fairgraph_core.reporting.output.outputs import output_files
@@ -15,6 +16,10 @@ from fairgraph_core.review.record import Record
 def bundle_zip(run: Record, format: str = "csv") -> bytes:
     """The files that `fairgraph debias` writes, as one zip to download."""
     return zip_bytes(output_files(run, format))
+
+
+def model_zip(model: Model) -> bytes:
+    return zip_bytes(model.files())
 
 
 def write_bundle(

@@ -7,9 +7,11 @@ FORMATS = {"csv": "CSV", "parquet": "Parquet", "graphml": "GraphML", "tensors": 
 """Each format of the debiased graph, with the name that readers see."""
 
 WHOLE_GRAPH_FILES = {"graphml": "graph.graphml", "tensors": "graph.pt"}
+DECISIONS_FILE, BATCHES_FILE = "decisions.csv", "batches.csv"
 README, REPORT = "README.txt", "report.html"
 DEBIASED_GRAPH = "Debiased graph, written by FairGraph"
 NEW_PEOPLE = "New people, repaired by FairGraph"
+DECISIONS = "Decisions for new people, made by FairGraph"
 SCORES = "A model's scores, measured by FairGraph"
 """Each kind of folder, by the title of its README."""
 
@@ -35,9 +37,16 @@ def file_names(kind: str, format: str = "csv") -> list[str]:
             README,
         ],
         NEW_PEOPLE: [f"newcomers.{suffix}", *graph, README],
+        DECISIONS: [DECISIONS_FILE, README],
         SCORES: [REPORT, RUN_FILE, README],
     }[kind]
 
 
 def every_file_name(kind: str) -> set[str]:
-    return {name for format in FORMATS for name in file_names(kind, format)}
+    """With those that only some runs have."""
+    from fairgraph_core.model.export import CODE_FILE, WEIGHTS_FILE
+
+    optional = {DEBIASED_GRAPH: {CODE_FILE, WEIGHTS_FILE}, DECISIONS: {BATCHES_FILE}}.get(
+        kind, set()
+    )
+    return {name for format in FORMATS for name in file_names(kind, format)} | optional

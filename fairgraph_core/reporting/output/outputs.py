@@ -9,11 +9,15 @@ import pandas as pd
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.io import ROLES_FILE, export
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.model.export import CODE_FILE, WEIGHTS_FILE
 from fairgraph_core.reporting.answers import NO_CERTIFICATE, what_changed
 from fairgraph_core.reporting.characters import visible
 from fairgraph_core.reporting.command import reproducing_command
 from fairgraph_core.reporting.output.formats import (
+    BATCHES_FILE,
     DEBIASED_GRAPH,
+    DECISIONS,
+    DECISIONS_FILE,
     NEW_PEOPLE,
     README,
     REPORT,
@@ -27,6 +31,8 @@ from fairgraph_core.reporting.summary import summarise
 from fairgraph_core.review.record import Record
 from fairgraph_core.review.saving import packing
 from fairgraph_core.review.saving.container import RUN_FILE
+from fairgraph_core.review.scoring import Scoring
+from fairgraph_core.wording.monitoring import decided
 
 _CONTENTS = {
     "nodes": "The id, then the attributes that were not masked, in your names, units and order.",
@@ -44,11 +50,19 @@ _CONTENTS = {
     "edge_changes": "Each edge that was added or removed.",
     RUN_FILE: "The saved run, for the app's Review page and for `fairgraph report`. It holds the "
     "people's original data, masked attributes too.",
+    WEIGHTS_FILE: "The model that was checked: its weights, its inputs' scales and its cut-off.",
+    CODE_FILE: f"Loads {WEIGHTS_FILE} as stock layers, with only torch and torch-geometric.",
+    DECISIONS_FILE: "Each new person's id, score and decision.",
+    BATCHES_FILE: "The policy's figure, its bounds, the verdict and any drift, for each batch.",
     README: "This file.",
 }
 _WEIGHTS = (
-    "Multiply each node's loss by its sample weight, on top of any class weighting, in training "
-    "and in picking the epoch. The weights are among the targets, since they follow from the label."
+    "Multiply each node's loss by its sample weight, in training and in picking the epoch. The "
+    "weights balance the classes too. They are among the targets, since they follow from the label."
+)
+_EDGE_WEIGHTS = (
+    "The figures are of models that read the edges' weights. In torch-geometric, GCN does so, but "
+    "GraphSAGE, GIN and GAT ignore them."
 )
 _ESCAPING = (
     "In CSV files, text that a spreadsheet would run as a formula has an apostrophe put before "
@@ -70,10 +84,14 @@ def output_files(run: Record, format: str) -> dict[str, bytes]:
         f"attributes.{suffix}": export.table_bytes(result.attributes, suffix),
         f"edge_changes.{suffix}": export.table_bytes(_edge_changes(result), suffix),
     }
+    if run.model is not None and run.model.network.layers:
+        files |= run.model.files()
     about = [
+        *(notice.text for notice in run.objections),
         f"Made from '{run.graph.name}'. Method: {result.name}.",
         " ".join(what_changed(result)),
         _WEIGHTS * (result.sample_weights is not None),
+        _EDGE_WEIGHTS * bool(run.graph.ties and run.graph.ties.weight),
         result.caution,
         result.group_need,
         NO_CERTIFICATE,
@@ -81,19 +99,37 @@ def output_files(run: Record, format: str) -> dict[str, bytes]:
     return _with_readme(DEBIASED_GRAPH, files | saved, about, again)
 
 
-def newcomer_files(result: Result, grown: AttributedGraph, format: str) -> dict[str, bytes]:
-    """The files for a graph that `result.apply` gave."""
+def decision_files(scored: Scoring) -> dict[str, bytes]:
+    files, watch = {DECISIONS_FILE: decisions_csv(scored)}, scored.watch
+    if watch is not None:
+        files[BATCHES_FILE] = export.csv_bytes(watch.table)
+    about = [decided(scored.decisions), watch.headline if watch else ""]
+    return _with_readme(DECISIONS, files, [*about, " ".join(of.text for of in scored.notices)])
+
+
+def decisions_csv(scored: Scoring) -> bytes:
+    decisions = scored.decisions
+    name = "id" if decisions.index.name in decisions else decisions.index.name
+    return export.csv_bytes(decisions.reset_index(names=name))
+
+
+def newcomer_files(
+    result: Result, grown: AttributedGraph, format: str, with_old: bool = True
+) -> dict[str, bytes]:
+    """The files for a graph that `result.apply` gave: its new people, and then the whole of it."""
     suffix, old = table_format(format), result.graph.node_count
     added = np.vstack([result.added_pairs, grown.made_up_edges])
-    newcomers = export.graph_tables(grown)["nodes"].iloc[old:]
-    files = {f"newcomers.{suffix}": export.table_bytes(newcomers, suffix)}
-    about = [
-        f"The {old:,} people of '{grown.name}' as they were debiased, and then {len(newcomers):,} "
-        f"new ones. Method: {result.name}.",
-        " ".join(notice.text for notice in grown.notices),
-        result.caution,
-    ]
-    return _with_readme(NEW_PEOPLE, files | _graph_files(grown, added, format), about)
+    tables = export.graph_tables(grown, added)
+    files = {f"newcomers.{suffix}": export.table_bytes(tables["nodes"].iloc[old:], suffix)}
+    who = f"{grown.node_count - old:,} new people, repaired as '{grown.name}' was"
+    if with_old:
+        files |= _graph_files(grown, added, format)
+        who += f". The graph's files have its {old:,} people first"
+    else:
+        theirs = tables["edges"][(grown.edge_rows()[0] >= old).any(axis=1)]
+        files[f"edges.{suffix}"] = export.table_bytes(theirs, suffix)
+    said = " ".join(notice.text for notice in grown.notices)
+    return _with_readme(NEW_PEOPLE, files, [f"{who}. Method: {result.name}.", said, result.caution])
 
 
 def debiased_files(result: Result, format: str) -> dict[str, bytes]:

@@ -38,6 +38,12 @@ class FirstPage:
         for name, table in model_tables.by_group_for(self.run, self.brief, counts):
             yield name, table.drop(columns=hidden, errors="ignore")
 
+    def options(self) -> pd.DataFrame | None:
+        found = self.run.search
+        if found is None or found.options is None or privacy.hides_outcomes(found.comparison):
+            return None
+        return model_tables.options(found, privacy.counts_with_known_difference)
+
     def alternatives(self) -> pd.DataFrame | None:
         found = self.run.search
         if found is None or len(found.table) < 2 or self.hides_measure:

@@ -8,10 +8,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.evaluation.protocol import BACKBONES, ORIGINAL, model_name
 from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.metrics.changes import COLLAPSED
 from fairgraph_core.metrics.measures import METRICS
-from fairgraph_core.metrics.verdicts import COLLAPSED
+from fairgraph_core.model.protocol import BACKBONES, ORIGINAL, model_name
 from fairgraph_core.reporting import model_tables
 from fairgraph_core.reporting.report.privacy import WITHHELD, hides_outcomes
 from fairgraph_core.wording.figures import points

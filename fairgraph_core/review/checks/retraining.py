@@ -8,11 +8,11 @@ import pandas as pd
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.comparison import compare, extend
-from fairgraph_core.evaluation.protocol import ORIGINAL, TrainingProtocol
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.evaluation.variants import Backbones
 from fairgraph_core.graph import CLASSES
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.model.backbones import Backbones
+from fairgraph_core.model.protocol import ORIGINAL, TrainingProtocol
 from fairgraph_core.selection.search.choosing import search
 from fairgraph_core.selection.search.found import Search
 

@@ -31,23 +31,26 @@ class SecondColumn:
     after: Audit
 
     @classmethod
-    def measure(cls, result: Result, column: str, progress: Progress | None) -> Self:
-        original = result.original
-        unmasked = replace(
-            original, attributes=original.attributes[result.graph.attributes.columns]
-        )
+    def measure(
+        cls,
+        original: AttributedGraph,
+        result: Result | None,
+        column: str,
+        progress: Progress | None,
+    ) -> Self:
+        """Without a result, nothing was changed, and both audits are the same."""
+        debiased = original if result is None else result.graph
+        unmasked = replace(original, attributes=original.attributes[debiased.attributes.columns])
         before, after = (
-            regroup(graph, column, values_from=original) for graph in (unmasked, result.graph)
+            regroup(graph, column, values_from=original) for graph in (unmasked, debiased)
         )
         if before.groups.equals(original.groups):
-            raise FairGraphError(f"The graph was debiased for '{column}'. Name another column.")
-        settings, seed = result.before.settings, result.seed
-        return cls(
-            column=column,
-            groups=before.groups,
-            before=audit(before, settings, seed=seed, progress=portion(progress, 0.0, 0.5)),
-            after=audit(after, settings, seed=seed, progress=portion(progress, 0.5, 1.0)),
-        )
+            done = "The scores were measured" if result is None else "The graph was debiased"
+            raise FairGraphError(f"{done} for '{column}'. Name another column.")
+        settings, seed = (None, 0) if result is None else (result.before.settings, result.seed)
+        first = audit(before, settings, seed=seed, progress=portion(progress, 0.0, 0.5))
+        second = result and audit(after, settings, seed=seed, progress=portion(progress, 0.5, 1.0))
+        return cls(column=column, groups=before.groups, before=first, after=second or first)
 
     def rose(self, kind: str) -> bool:
         before, after = (getattr(each, f"{kind}_bias") for each in (self.before, self.after))
@@ -57,8 +60,9 @@ class SecondColumn:
         self, comparison: Comparison, variant: str, graph: AttributedGraph
     ) -> list[Outcome]:
         """A variant's models, measured between these groups. Nothing is trained."""
+        return outcomes(self.regrouped(narrowed_to(comparison, variant), graph), variant)
+
+    def regrouped(self, comparison: Comparison, graph: AttributedGraph) -> Comparison:
         tested = graph.label_codes != UNKNOWN if comparison.nodes is None else comparison.nodes
         codes = self.groups.cat.codes.to_numpy(dtype="int32")[tested]
-        names = tuple(self.groups.cat.categories)
-        regrouped = replace(narrowed_to(comparison, variant), groups=codes, group_names=names)
-        return outcomes(regrouped, variant)
+        return replace(comparison, groups=codes, group_names=tuple(self.groups.cat.categories))

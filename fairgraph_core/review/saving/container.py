@@ -19,7 +19,7 @@ from fairgraph_core.graph.encoding import is_category
 from fairgraph_core.io import limits
 from fairgraph_core.review.hashing import hash_json, sha256
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SUFFIX = ".fairgraph"
 RUN_FILE = "run" + SUFFIX
 MANIFEST = "manifest.json"

@@ -1,6 +1,6 @@
 """A run as a manifest and tables, and back.
 
-Version 2 only adds to version 1, so what an older file lacks is read as absent.
+Each version only adds to the one before, so what an older file lacks is read as absent.
 """
 
 import io
@@ -17,9 +17,12 @@ from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.graph import BINARY, AttributedGraph, Notice, Split, Ties, adjacency_from_edges
+from fairgraph_core.metrics.evidence import Population
 from fairgraph_core.mitigation.methods import METHODS
 from fairgraph_core.mitigation.newcomers.repair import Repair
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.model.fitted import Model
+from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.review.checks.second_column import SecondColumn
 from fairgraph_core.review.history import entry_from_json, entry_to_json
 from fairgraph_core.review.record import Record
@@ -57,9 +60,10 @@ def pack(run: Record) -> tuple[Json, Tables]:
         "history": [entry_to_json(entry) for entry in run.history],
         "graph": _pack_graph(run.graph, tables),
         "result": run.result and _pack_result(run.result, tables),
-        "comparison": _pack_comparison(run.comparison, "comparison", tables),
+        "comparison": _pack_comparison(run.comparison, "comparison", tables, run.result),
         "restored": _pack_comparison(run.restored, "restored", tables),
         "search": run.search and _pack_search(run.search, run.comparison, tables),
+        "model": run._trained and _pack_model(run._trained, "model", tables),
         "second_columns": [
             _pack_second(each, f"second/{place}", tables)
             for place, each in enumerate(run.second_columns)
@@ -74,8 +78,8 @@ def unpack(saved: Container) -> Json:
     graph = _unpack_graph(manifest["graph"], saved)
     result = manifest["result"] and _unpack_result(manifest["result"], graph, saved)
     current = {"method": result.method, "audit": result.before.settings} if result else {}
-    comparison = _unpack_comparison(manifest["comparison"], "comparison", saved)
-    search = manifest.get("search")
+    comparison = _unpack_comparison(manifest["comparison"], "comparison", saved, result)
+    search, model = manifest.get("search"), manifest.get("model")
     return {
         "graph": graph,
         "result": result,
@@ -86,6 +90,7 @@ def unpack(saved: Container) -> Json:
             _unpack_second(each, f"second/{place}", saved)
             for place, each in enumerate(manifest["second_columns"])
         ),
+        "_trained": model and Model.from_parts(model, saved.table("model"), graph, result),
         "history": tuple(entry_from_json(entry) for entry in manifest["history"]),
         "versions": manifest["versions"],
         "_unstated": frozenset(
@@ -252,15 +257,22 @@ def _unpack_result(about: Json, graph: AttributedGraph, saved: Container) -> Res
 def _pack_search(search: Search, comparison: Comparison | None, tables: Tables) -> Json:
     about, tables["search/trials"] = search.to_parts()
     check = None if search.comparison is comparison else search.comparison
-    return {"about": about, "check": _pack_comparison(check, "search/check", tables)}
+    if search.options is not None:
+        tables["search/options"] = search.options
+    packed = _pack_comparison(check, "search/check", tables, search.best)
+    return {"about": about, "check": packed, "options": search.options is not None}
 
 
 def _unpack_search(
     packed: Json, best: Result, comparison: Comparison | None, saved: Container
 ) -> Search:
-    check = _unpack_comparison(packed["check"], "search/check", saved) or comparison
-    assert check is not None
-    return Search.from_parts(packed["about"], saved.table("search/trials"), best, check)
+    return Search.from_parts(
+        packed["about"],
+        saved.table("search/trials"),
+        best=best,
+        comparison=_unpack_comparison(packed["check"], "search/check", saved, best) or comparison,
+        options=saved.table("search/options") if packed.get("options") else None,
+    )
 
 
 def _pack_audit(audit: Audit, folder: str, tables: Tables) -> Json:
@@ -279,7 +291,7 @@ def _unpack_audit(about: Json, folder: str, saved: Container) -> Audit:
     parts |= {name: tuple(about[name]) for name in _AUDIT_PAIRS}
     parts |= {name: saved.table(f"{folder}/{name}") for name in _AUDIT_TABLES}
     return Audit(
-        settings=_settings(AuditSettings, saved.manifest["settings"]["audit"]),
+        settings=_settings(AuditSettings, saved.manifest["settings"].get("audit", {})),
         findings=tuple(Finding(**finding) for finding in about["findings"]),
         evidence=about.get("evidence", {}),
         overlooked=tuple(about.get("overlooked", ())),
@@ -287,15 +299,44 @@ def _unpack_audit(about: Json, folder: str, saved: Container) -> Audit:
     )
 
 
-def _pack_comparison(comparison: Comparison | None, name: str, tables: Tables) -> Json | None:
+def _pack_comparison(
+    comparison: Comparison | None, name: str, tables: Tables, result: Result | None = None
+) -> Json | None:
+    """With the models of the original and of the run's own result, unless they are users' code."""
     if comparison is None:
         return None
     about, tables[name] = comparison.to_parts()
+    if comparison.population is not None:
+        about["population"] = [list(key) for key in comparison.population.scores]
+        tables[f"{name}/population"] = comparison.population.to_table()
+    variants = () if result is None else (ORIGINAL, comparison.variant_of(result))
+    kept = {k: of for k, of in comparison.models.items() if k[1] in variants and of.network.layers}
+    about["fitted"] = [
+        [list(key), _pack_model(model, f"{name}/model/{place}", tables)]
+        for place, (key, model) in enumerate(kept.items())
+    ]
     return about
 
 
-def _unpack_comparison(about: Json | None, name: str, saved: Container) -> Comparison | None:
-    return None if about is None else Comparison.from_parts(about, saved.table(name))
+def _unpack_comparison(
+    about: Json | None, name: str, saved: Container, result: Result | None = None
+) -> Comparison | None:
+    if about is None:
+        return None
+    comparison, models, population = Comparison.from_parts(about, saved.table(name)), {}, None
+    if keys := about.get("population"):
+        table = saved.table(f"{name}/population")
+        population = Population.from_table(table, list(map(tuple, keys)), comparison.group_names)
+    for place, (key, parts) in enumerate(about.get("fitted", ())):
+        assert result is not None
+        own, numbers = None if key[1] == ORIGINAL else result, saved.table(f"{name}/model/{place}")
+        models[tuple(key)] = Model.from_parts(parts, numbers, result.original, own)
+    return replace(comparison, models=models, population=population)
+
+
+def _pack_model(model: Model, name: str, tables: Tables) -> Json:
+    about, tables[name] = model.to_parts()
+    return about
 
 
 def _pack_second(second: SecondColumn, folder: str, tables: Tables) -> Json:

@@ -18,8 +18,7 @@ def masks(task: Task) -> list[list[Method]]:
     decided, flagged = len(task.mask), flags.any(axis=1).sum()
     most = min(decided + flagged, task.most_masked, task.graph.attributes.shape[1] // 2)
     counts = sorted({min(decided + more, int(most)) for more in _MASK_COUNTS})
-    masking = [Weights(tilt=0, masked=count) for count in counts if count > decided]
-    return [[each] for each in (nothing(), *masking)]
+    return [[Weights(tilt=0, masked=count)] for count in counts if count > decided]
 
 
 def repairs(policy: Policy) -> list[list[Method]]:

@@ -5,10 +5,10 @@ from functools import partial
 
 import streamlit as st
 
-from fairgraph_core.evaluation.protocol import BACKBONES, model_name
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.metrics.measures import METRICS
 from fairgraph_core.metrics.policy import SERVES
+from fairgraph_core.model.protocol import BACKBONES, model_name
 from fairgraph_core.reporting import charts, model_tables
 from fairgraph_core.run import Run
 from fairgraph_core.ui import steps

@@ -5,8 +5,8 @@ from functools import partial
 import streamlit as st
 
 from fairgraph_core._utils.words import counted
-from fairgraph_core.evaluation.protocol import BASELINES
 from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.model.protocol import BASELINES
 from fairgraph_core.reporting import charts
 from fairgraph_core.review.record import variant_of
 from fairgraph_core.ui.compare import tasks as training

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from fairgraph_core._utils.progress import Progress, portion
 from fairgraph_core.evaluation import comparison as evaluation
-from fairgraph_core.evaluation.protocol import BASELINES, ORIGINAL
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.metrics.policy import DEBIASED
 from fairgraph_core.mitigation import debias as mitigation
 from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.model.protocol import BASELINES, ORIGINAL
 from fairgraph_core.review.record import variant_of
 from fairgraph_core.selection.ablation import Ablation, ablate
 from fairgraph_core.ui.state.held import HeldRun

@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from fairgraph_core.evaluation.protocol import BACKBONES
 from fairgraph_core.graph import BINARY
 from fairgraph_core.metrics.policy import SERVES
+from fairgraph_core.model.folds import TEST_SHARE
+from fairgraph_core.model.protocol import BACKBONES
 from fairgraph_core.run import Run
-from fairgraph_core.selection.search.choosing import TEST_SHARE
 from fairgraph_core.ui import navigation
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.study import Study
@@ -19,8 +19,8 @@ WHAT_TO_EXPECT = """
 - Some people are set aside first, such as your own test part.
 - On the others, it tries doing nothing, masking, sample weights and, where people can be repaired,
   EDITS and transport repair.
-- It takes the most accurate change that keeps to the limit, and checks that one, once, on the
-  people who were set aside.
+- It takes the most accurate model that keeps to the limit, and checks that very model. You can
+  then sign it, and score new people with it.
 """
 
 

@@ -6,7 +6,7 @@ import streamlit as st
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.io.export import csv_caution
-from fairgraph_core.reporting.output.bundle import bundle_zip
+from fairgraph_core.reporting.output.bundle import bundle_zip, model_zip
 from fairgraph_core.reporting.output.formats import FORMATS
 from fairgraph_core.reporting.report import check_reportable
 from fairgraph_core.reporting.words import status_in_words
@@ -86,6 +86,11 @@ def show_downloads(run: Run) -> None:
                 download(
                     name, content, f"debiased-{format}.zip", "application/zip", width="stretch"
                 )
+            if run.model is not None and run.model.network.layers:
+                download(
+                    "The model, for torch-geometric", partial(model_zip, run.model), "model.zip",
+                    "application/zip", width="stretch",
+                )  # fmt: skip
             if caution := csv_caution(run.graph):
                 layout.note(caution)
 

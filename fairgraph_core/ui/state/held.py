@@ -8,6 +8,7 @@ from fairgraph_core.metrics.policy import Policy
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.review.history import Change, Choice
 from fairgraph_core.review.record import variant_of
+from fairgraph_core.review.scoring import Scoring
 from fairgraph_core.run import Run
 from fairgraph_core.selection.ablation import Ablation
 from fairgraph_core.ui.state.jobs import JobOwner
@@ -34,7 +35,7 @@ class HeldRun(JobOwner):
         later_models: Models that would have voided the sign-off, and so wait beside the review.
         cut_off: The rule being tried on Compare. The review has its own.
         unrecorded: Choices and notes that a reviewer has entered, but not recorded.
-        newcomers: The debiased graph with the new people who were last uploaded.
+        newcomers: The new people who were last uploaded, as they were repaired or scored.
         key: Its file in the store, if it has had one.
         deleted: Whether that file has been deleted, after which it is not written again.
     """
@@ -45,7 +46,7 @@ class HeldRun(JobOwner):
     ablation: Ablation | None = None
     cut_off: CutOff | None = None
     unrecorded: dict[str, tuple[Choice, str]] = field(default_factory=dict)
-    newcomers: tuple[Result, AttributedGraph] | None = None
+    newcomers: tuple[Result, AttributedGraph | Scoring] | None = None
     key: str | None = None
     deleted: bool = False
 

@@ -10,15 +10,15 @@ from fairgraph_core._utils.words import quote_all
 from fairgraph_core.bias.audit import Audit
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.graph import BINARY, AttributedGraph
 from fairgraph_core.metrics.policy import Policy
 from fairgraph_core.mitigation.methods import METHODS, Method
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.model.folds import TEST_SHARE
+from fairgraph_core.model.protocol import TrainingProtocol
 from fairgraph_core.review.history import Choice, Decision, latest_decisions
 from fairgraph_core.run import Run
-from fairgraph_core.selection.search.choosing import TEST_SHARE
 from fairgraph_core.selection.search.found import Search
 from fairgraph_core.selection.tuning import Frontier
 from fairgraph_core.ui.state.draft import Draft

@@ -10,7 +10,7 @@ from fairgraph_core.bias.audit import audit as audit_graph
 from fairgraph_core.datasets.loading import load
 from fairgraph_core.evaluation import comparison as evaluation
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.metrics.policy import RAW, SERVES, Policy
+from fairgraph_core.metrics.policy import DEBIASED, SERVES, Policy
 from fairgraph_core.mitigation import debias as mitigation
 from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.result import Result
@@ -24,7 +24,7 @@ from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.state.workspace import Workspace
 
 DEMO = "lending"
-DEMO_POLICY, DEMO_TEST_SHARE = Policy("sp", 0.15, RAW), 0.6
+DEMO_POLICY = Policy("sp", 0.05, DEBIASED)
 
 OPENING = "Opening the run"
 AUDITING = "Auditing"
@@ -86,7 +86,7 @@ def run_demo(workspace: Workspace) -> Job:
             study.add_models(held, made[1])
         if all(each.kind != TARGET for each in study.runs):
             if study.policy == Policy():
-                study.policy, study.test_share = DEMO_POLICY, DEMO_TEST_SHARE
+                study.policy = DEMO_POLICY
             search(study, in_view=False)
         score_new_people(study, held)
 

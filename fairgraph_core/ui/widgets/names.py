@@ -4,9 +4,9 @@ import re
 
 from fairgraph_core._utils.settings import Settings
 from fairgraph_core.bias.settings import AuditSettings
-from fairgraph_core.evaluation.protocol import TrainingProtocol
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.mitigation.methods import METHODS
+from fairgraph_core.model.protocol import TrainingProtocol
 
 LABELS = {option.name: option.label for option in LoadOptions.describe()}
 """The control for each of `LoadOptions`."""

@@ -45,6 +45,9 @@ def show_groups(run: Run, summary: Summary) -> None:
 
 
 def show_alternatives(found: Search) -> None:
+    if found.options is not None:
+        layout.section("The options", model_tables.OPTIONS_EXPLAINED)
+        layout.table(model_tables.options(found), download="options")
     if len(found.table) > 1:
         layout.section("What else was tried", "As measured before the check, on other people.")
         layout.draw(charts.trials, found)

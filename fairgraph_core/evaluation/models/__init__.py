@@ -1,1 +1,0 @@
-"""The backbones, and the loop that trains them."""

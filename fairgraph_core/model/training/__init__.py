@@ -1,0 +1,1 @@
+"""Training networks with torch. Nothing else in `model` imports it, bar the stock layers."""
