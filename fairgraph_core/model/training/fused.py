@@ -9,6 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 from zlib import crc32
 
 import numpy as np
@@ -141,9 +142,10 @@ class Backbone(nn.Module):
         """One run's weights as they stand, given the graph that it is trained on."""
         arrays: dict[str, np.ndarray] = {}
         names = ("first", "inner")[: len(self.layers)]
-        for name, layer in (*zip(names, self.layers, strict=True), ("last", self.head)):
+        layers: list[Any] = [*self.layers, self.head]
+        for name, layer in zip((*names, "last"), layers, strict=True):
             weight, bias = (
-                each[run].detach().cpu().numpy().copy() for each in (layer.weight, layer.bias)
+                of[run].detach().cpu().numpy().copy() for of in (layer.weight, layer.bias)
             )
             arrays |= {f"{name}.weight": weight, f"{name}.bias": bias.ravel()}
         if self.name == "sage":
