@@ -39,7 +39,7 @@ def fair_graph(nodes: int, groups: int, attributes: int, seed: int) -> fg.Attrib
 
 def with_other_links(graph: fg.AttributedGraph, links: str, seed: int) -> fg.AttributedGraph:
     """The same people, with a label and with links of another sort that both ignore the groups."""
-    rng, people = np.random.default_rng(seed), graph.node_count
+    rng, people = np.random.default_rng([seed, 1]), graph.node_count
     nodes = graph.attributes.assign(group=graph.groups, kind="person")
     nodes["label"] = rng.random(people) < rng.uniform(0.1, 0.5)
     ends, options = graph.edges, {"directed": bool(seed % 2)}

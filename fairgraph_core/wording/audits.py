@@ -29,6 +29,7 @@ LABEL_DIFFERS = "But the label itself differs between the groups."
 _SIZE_WORDS = ((0.05, "negligible"), (0.2, "small"), (0.5, "moderate"))
 _NAMED_PROXIES = 3
 _NAMED_GROUPS = 12
+_MORE_OR_LESS = ("more is better", "less is")
 
 
 class Test(NamedTuple):
@@ -146,8 +147,8 @@ def labels(name: str, outcome: str, rates: pd.Series, apart: tuple[str, ...]) ->
     if not apart:
         yield Finding("even_label", f"{gap}. No group is worse off by more than chance explains.")
     else:
-        good = "that is the good outcome" if outcome else "more is better"
-        yield Finding("label", f"{gap}. So '{low}' is worse off, if {good}.")
+        good, bad = ("that is a good outcome", "it is a bad one") if outcome else _MORE_OR_LESS
+        yield Finding("label", f"{gap}. So '{low}' is worse off if {good}, and '{high}' if {bad}.")
     if len(ranked) > 2:
         rest = [f"higher in {len(ranked) - _NAMED_GROUPS:,} more"] * (len(ranked) > _NAMED_GROUPS)
         listed = join_words(rates_of(ranked.index[:_NAMED_GROUPS]) + rest)

@@ -158,7 +158,10 @@ def test_the_label_leads_the_findings_and_says_who_is_worse_off(tmp_path, capsys
     audit = fg.audit(graph)
     first = audit.findings[0].text
     assert first.startswith("'label' is 'yes' for 10% of 'women' and 90% of 'men'.")
-    assert "'women' is worse off" in first and first in audit_finding(audit)[1]
+    assert first.endswith(
+        "'women' is worse off if that is a good outcome, and 'men' if it is a bad one."
+    )
+    assert first in audit_finding(audit)[1]
     assert audit.groups["label_rate"].tolist() == [0.9, 0.1] and audit.verdict == "none"
     assert "the label itself differs" in audit.headline
     fg.Run(graph, fg.debias(graph, "transport")).save(tmp_path / "run.fairgraph")

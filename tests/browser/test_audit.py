@@ -10,7 +10,7 @@ def test_the_answer_fits_one_screen_and_the_choices_are_kept(visit, server, tmp_
     main = visitor.main
     visitor.open("audit")
     visitor.click("Use the lending demo")
-    expect(main).to_contain_text("is worse off, if")
+    expect(main).to_contain_text("is worse off if")
     visitor.settle()
     assert len(main.locator(".st-key-page-header").inner_text().split()) <= 1 + 70
     for name in ("label_rates", "bias_against_floors"):
