@@ -46,6 +46,11 @@ def occurs(pattern: str, text: pd.Series) -> bool:
     return bool(compute.any(compute.match_substring_regex(pa.array(text), pattern)).as_py())
 
 
+def is_among(text: pd.Series, others: pd.Series) -> np.ndarray:
+    """As `isin`, which takes seconds where there are many others."""
+    return np.asarray(compute.is_in(pa.array(text), pa.array(others), skip_nulls=True))
+
+
 def trimmed(text: pd.Series) -> pd.Series:
     """Text without the spaces around it, and missing where nothing is left."""
     cells = compute.utf8_trim(pa.array(text), BLANKS)

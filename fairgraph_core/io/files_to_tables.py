@@ -66,14 +66,18 @@ def read_tables(
     progress: Progress | None = None,
     deep: bool = False,
 ) -> RawGraph:
-    """The table of nodes and any of edges, with the schema that is given or among the files."""
+    """The table of nodes and any of edges, with the schema that is given or among the files.
+
+    An export is always read by its own, since its columns are no longer written as the source's.
+    """
     members = _unpacked(files, deep)
     edge_members = _unpacked(
         [] if edges is None or isinstance(edges, pd.DataFrame) else [edges], deep
     )
     if marked := [each for each in members if _has_mark(each, SCHEMA_MARK, ROLES_MARK)]:
-        schema = schema or parse_schema(marked[0].content, marked[0].name)
-        is_export = _has_mark(marked[0], ROLES_MARK)
+        marked.sort(key=lambda each: _has_mark(each, SCHEMA_MARK))
+        if (is_export := _has_mark(marked[0], ROLES_MARK)) or not schema:
+            schema = parse_schema(marked[0].content, marked[0].name)
         members = {
             each: origin
             for each, origin in members.items()
@@ -100,7 +104,7 @@ def read_tables(
         parts=tuple(offered),
         features=read_features(features[0]) if features else None,
         notices=tuple(dict.fromkeys([*notices, *more, *raw.notices])),
-        schema=schema or raw.schema,
+        schema=raw.schema if raw.schema.options or not schema else schema,
     )
 
 

@@ -13,7 +13,7 @@ from fairgraph_core._utils.progress import Progress
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
 from fairgraph_core.graph.schema import ROW_NUMBERS
-from fairgraph_core.io.cells import tidy_frame, with_index
+from fairgraph_core.io.cells import as_text, tidy_frame, with_index
 from fairgraph_core.io.files_to_tables import read_schema, with_features
 from fairgraph_core.io.limits import check_table
 from fairgraph_core.io.manifest import with_schema
@@ -102,8 +102,8 @@ def from_pyg(
     """
     if hasattr(data, "node_types"):
         return _from_kinds(data, sensitive, label, progress, options)
-    x, edge_index = getattr(data, "x", None), _edge_index(data)
-    if x is None or edge_index is None:
+    x, edges = getattr(data, "x", None), _edges(data, options.get("edge_weight"))
+    if x is None or edges is None:
         raise FairGraphError(
             "Expected a torch-geometric Data with 'x', and 'edge_index' or 'adj_t'."
         )
@@ -125,12 +125,12 @@ def from_pyg(
         if nodes[name][~is_unknown].nunique() > 1:  # Beside one other value, −1 is a group.
             nodes[name] = nodes[name].mask(is_unknown)
     options["label"] = None if label is None else _add_role(nodes, columns, data, label, "label")
-    edges, split = edge_table(edge_index.T), _add_split(nodes, data)
-    edges = edges.assign(**_edge_columns(data, len(edges), options.get("edge_weight")))
+    split = _add_split(nodes, data)
     unused = sorted({*data.keys()} - {*nodes, *edges, *_READ_KEYS})
     # A model's inputs are numbers whatever they are called, and to_pyg must give them back.
     defaults = LoadOptions(number=tuple(columns), split=split)
     raw = RawGraph(nodes=nodes, edges=edges, key=ROW_NUMBERS[0], defaults=defaults)
+    raw = _from_stores(raw, [data])
     graph = _build(noting_unused(raw, "the Data", unused), options, progress)
     return replace(graph, x_columns=tuple(columns))
 
@@ -151,11 +151,12 @@ def _from_kinds(
                 nodes[key] = _one_per_node(store[key], count, key)
         tables[kind], split = nodes, _add_split(nodes, store) or split
     for (sender, relation, receiver), store in data.edge_items():
-        first, second = (pd.Series(end).astype("str") for end in _as_array(store.edge_index))
-        ends = {"source": f"{sender}:" + first, "target": f"{receiver}:" + second}
-        cells = _edge_columns(store, len(first), options.get("edge_weight"))
-        rows.append(pd.DataFrame(ends | {"relation": relation} | cells))
+        if (edges := _edges(store, options.get("edge_weight"))) is not None:
+            edges.insert(2, "relation", relation)
+            ends = {"source": f"{sender}:", "target": f"{receiver}:"}
+            rows.append(edges.assign(**{end: ends[end] + as_text(edges[end]) for end in ends}))
     raw = RawGraph(nodes=pd.DataFrame(), edges=one_below_another(rows) if rows else None)
+    raw = _from_stores(raw, data.node_stores)
     raw = of_kinds(raw, tables, options.setdefault("node_type", _KIND))
     options["sensitive"] = "sens" if sensitive is None else sensitive
     options["label"] = "y" if label is None and "y" in raw.nodes else label
@@ -167,26 +168,38 @@ def _from_kinds(
     )
 
 
-def _edge_columns(store: Any, count: int, weight: str | None) -> dict[str, np.ndarray]:
-    columns: dict[str, np.ndarray] = {}
-    for key in dict.fromkeys(("edge_weight", "edge_attr", weight)):
-        if key and key in store and len(store[key]) == count > 0:
-            values = _as_array(store[key]).reshape(count, -1).T
-            columns |= {f"{key} {at}" if values[1:].size else key: v for at, v in enumerate(values)}
-    return columns
+def _from_stores(raw: RawGraph, stores: list[Any]) -> RawGraph:
+    """In torch-geometric an edge runs one way, and a mask may have a column for each split."""
+    widths = [_as_array(store[key])[:1].size for store in stores for key in _MASKS if key in store]
+    count = max(widths, default=1)
+    text = f"The masks hold {count:,} splits, one in each column. The first was taken."
+    return replace(raw, directed=True).noting("several-splits", count - 1, text, warning=True)
 
 
-def _edge_index(data: Data) -> np.ndarray | None:
-    if getattr(data, "edge_index", None) is not None:
-        return _as_array(data.edge_index)
-    if (transposed := getattr(data, "adj_t", None)) is None:
+def _edges(store: Any, weight: str | None) -> pd.DataFrame | None:
+    """The ends and what else the store has for each edge. The values of `adj_t` are weights."""
+    values = {
+        key: store[key] for key in ("edge_weight", "edge_attr", weight) if key and key in store
+    }
+    if "edge_index" in store:
+        sources, targets = _as_array(store["edge_index"])
+    elif "adj_t" not in store:
         return None
-    ends = (
-        transposed.coo()[:2]
-        if hasattr(transposed, "coo")
-        else transposed.to_sparse_coo().coalesce().indices()
-    )
-    return np.array([_as_array(ends[1]), _as_array(ends[0])])
+    elif hasattr(transposed := store["adj_t"], "coo"):
+        targets, sources, amounts = transposed.coo()
+    else:
+        transposed = transposed.to_sparse_coo().coalesce()
+        (targets, sources), amounts = transposed.indices(), transposed.values()
+    if "edge_index" not in store and amounts is not None and (weight or (amounts != 1).any()):
+        values.setdefault("edge_weight", amounts)
+    edges = edge_table(np.column_stack([_as_array(sources), _as_array(targets)]))
+    for key, cells in values.items():
+        if len(cells) == len(edges) > 0:
+            columns = _as_array(cells).reshape(len(edges), -1).T
+            edges = edges.assign(
+                **{f"{key} {at}" if len(columns) > 1 else key: v for at, v in enumerate(columns)}
+            )
+    return edges
 
 
 def _add_split(nodes: pd.DataFrame, data: Data) -> str | None:

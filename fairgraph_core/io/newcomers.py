@@ -12,12 +12,13 @@ import pandas as pd
 from fairgraph_core._utils.words import counted, quote_all
 from fairgraph_core.errors import FairGraphError, unknown_name
 from fairgraph_core.graph import AttributedGraph, Notice
-from fairgraph_core.graph.schema import CATEGORY, DATE, ROW_NUMBERS, ColumnSchema, Keys, Schema
+from fairgraph_core.graph.encoding import is_category
+from fairgraph_core.graph.schema import CATEGORY, DATE, ROW_NUMBERS, ColumnSchema
 from fairgraph_core.io import names
 from fairgraph_core.io.cells import as_text, is_number
 from fairgraph_core.io.columns.categories import fold, onto_levels
 from fairgraph_core.io.columns.kinds import ColumnReader
-from fairgraph_core.io.columns.reading import CHANGED, Column, answers
+from fairgraph_core.io.columns.reading import CHANGED, answers
 from fairgraph_core.io.columns.targets import (
     Cut,
     group_values,
@@ -25,7 +26,7 @@ from fairgraph_core.io.columns.targets import (
     sensitive_column,
 )
 from fairgraph_core.io.edges.ids import NOT_FOUND, locate
-from fairgraph_core.io.edges.keys import find_keys, key_notices
+from fairgraph_core.io.edges.keys import find_keys, key_notices, named_ends
 from fairgraph_core.io.edges.linking import Nodes, link_nodes
 from fairgraph_core.io.files_to_tables import read_table, read_tables
 from fairgraph_core.io.graph_notices import filled_in
@@ -35,13 +36,16 @@ from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph, Upload
 from fairgraph_core.io.shaping.edge_rows import edge_frame, with_nominations
 from fairgraph_core.io.shaping.node_kinds import of_kinds
+from fairgraph_core.io.shaping.stacking import one_below_another
+from fairgraph_core.io.tables_to_graph import CONSTANT
 
 _OPTIONS = ("id", "missing", "decimal", "date_order", "encoding", "edge_source", "edge_target")
 _CARRIED = ("missing", "file_column", "node_type", "turn_edges", "edge_filter")
 """The source's options that hold for new people too."""
 _OF_THE_SOURCE = ("direction", "edge-columns", "says-no")
 """The kinds of notice that offer another way to load."""
-_NOTATION = (CHANGED, "ambiguous")
+_SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
+_OF_NOTATION = (CHANGED, "ambiguous")
 _FILE = str | os.PathLike | Upload
 
 
@@ -100,132 +104,110 @@ def read_newcomers(
     schema, given = graph.schema, LoadOptions(**options)
     carried = {name: schema.options[name] for name in _CARRIED if name in schema.options}
     given = given.updated(**carried | {"missing": (*carried.get("missing", ()), *given.missing)})
-    needed = [*(graph.attributes if needed is None else needed)]
+    sensitive = [sensitive_column(rule, graph.targets) for rule in graph.sensitive_rules]
+    needed = [*(graph.attributes if needed is None else needed), *sensitive * needs_group]
     try:
-        new = _read(
-            graph, _node_tables(nodes, given, schema), edges, given, needed, needs_group, strict
-        )
+        raw = _node_table(nodes, given, graph)
+        kinds = _kinds(graph, raw)
+        _require_columns(graph, raw.nodes, kinds, needed, sensitive)
+        id_column, ids = _new_ids(graph, raw, kinds, given)
+        reader = ColumnReader(raw.nodes, given, raw.decimal, stored=schema)
+        attributes, notices = _columns(graph, graph.attributes, reader, needed, strict)
+        targets, _ = _columns(graph, graph.targets, reader, sensitive * needs_group, strict)
+        groups, strangers = _groups(graph, targets, reader, needs_group)
+        notices += [_refuse(notice, strict) for notice in strangers]
+        linking = _edge_table(graph, ids, raw, edges, given)
+        pairs, cells, said = _new_edges(graph, linking, given)
     except FairGraphError as error:
         raise FairGraphError(_without_options(str(error))) from None
-    notices = (replace(each, text=_without_options(each.text)) for each in new.notices)
-    return replace(new, notices=tuple(dict.fromkeys(notices)))
-
-
-def _without_options(message: str) -> str:
-    """Whoever reads new people has none of loading's options, so their remedies are replaced."""
-    cause, *rest = re.split(r"(?<=\.) (?=[A-Z])", message)
-    kept = [sentence for sentence in rest if "(--" not in sentence]
-    lacks_remedy = rest and not kept and "To " not in rest[0][:3]
-    return " ".join([cause, *kept, *["Write it as the source was written."] * bool(lacks_remedy)])
-
-
-def _node_tables(nodes: Any, options: LoadOptions, schema: Schema) -> RawGraph:
-    if isinstance(nodes, Mapping):
-        tables = {
-            str(kind): _node_tables(each, options, schema).nodes for kind, each in nodes.items()
-        }
-        return of_kinds(RawGraph(nodes=pd.DataFrame()), tables, options.node_type or "kind")
-    if isinstance(nodes, _FILE):
-        return read_tables(
-            [nodes],
-            None,
-            options,
-            replace(schema, options={"encoding": schema.options.get("encoding")}),
-        )
-    return RawGraph(nodes=node_table(nodes), decimal=schema.decimal or ".")
-
-
-def _read(
-    graph: AttributedGraph,
-    raw: RawGraph,
-    edges: Any,
-    options: LoadOptions,
-    needed: list[str],
-    needs_group: bool,
-    strict: bool,
-) -> Newcomers:
-    models = dict(graph.targets.items()) | dict(graph.attributes.items())
-    table = names.renamed_like(raw.nodes, [*models, *graph.schema.nominations])
-    if any(notice.kind == "no-attributes" for notice in graph.notices):
-        table = table.assign(**dict.fromkeys(graph.attributes, 1))
-    sensitive = [sensitive_column(rule, graph.targets) for rule in graph.sensitive_rules]
-    needed, kinds = [*needed, *sensitive * needs_group], _kinds(graph, table, raw.name)
-    if kinds is not None and graph.kinds is not None:
-        alike = graph.kinds.isin(kinds)  # A kind need not bring what none of its own have.
-        needed = [name for name in needed if models[name][alike].notna().any()]
-    if absent := [name for name in dict.fromkeys(needed) if name not in table]:
-        why = " The repair depends on each person's group." * bool(set(absent) & set(sensitive))
-        raise FairGraphError(
-            f"The new people lack the column{'s' * (len(absent) > 1)} {quote_all(absent, 12)}."
-            f"{why} Give them the graph's columns, with blanks where a value is not known."
-        )
-    id_column, ids = _new_ids(graph, replace(raw, nodes=table), kinds, options)
-    reader = ColumnReader(table, options, raw.decimal, stored=graph.schema)
-    attributes = {name: _like(graph, reader, model) for name, model in graph.attributes.items()}
-    written = {name: _like(graph, reader, model) for name, model in graph.targets.items()}
-    targets = pd.DataFrame({name: column.values for name, column in written.items()})
-    groups, strangers = _groups(graph, targets, reader)
-    notices = list(raw.notices)
-    for name, column in (written | attributes).items():
-        # What is strange in a group is told below, and a label decides nothing.
-        said = [each for each in column.notices if name in attributes or each.kind in _NOTATION]
-        for notice in said if name in needed else ():
-            unclear_date = notice.kind == "ambiguous" and column.schema.type == DATE
-            _refuse(notice, strict or unclear_date or notice.kind == CHANGED)
-        notices += said if name in (*attributes, *needed) else []
-    text = (
-        f"'{graph.groups.name}' has {counted(len(strangers), 'value')} of a group that the source "
-        f"did not have. Write each as one of {quote_all(graph.group_names)}, or leave it blank."
+    known = [id_column, given.node_type, *attributes, *targets, *linking.nominations]
+    others = raw.nodes.drop(columns=known, errors="ignore")
+    unused = [name for name in others if name not in schema.columns]
+    alone = ids[~np.isin(graph.node_count + np.arange(len(ids)), pairs)]
+    notices += filled_in(attributes.filter(raw.nodes.columns), kinds)
+    notices += noted("left-out", len(unused), f"Left out {quote_all(unused)}: not in the graph.")
+    said += noted(
+        "isolated", len(alone), f"Found no edge for {counted(len(alone), 'newcomer')}.", alone
     )
-    for notice in noted(
-        "new-groups", len(strangers), text, strangers.unique(), warning=needs_group
-    ):
-        notices.append(_refuse(notice, strict))
-    pairs, cells, linking, said = _new_edges(
-        graph, ids, replace(raw, nodes=table), id_column, edges, options
-    )
-    known = [id_column, *models, *linking, names.match_column(options.node_type or "", table)]
-    others = table.drop(columns=known, errors="ignore")
-    unused = [name for name in others if name not in graph.schema.columns]
-    read = pd.DataFrame({name: column.values for name, column in attributes.items()})
-    notices += filled_in(read[[name for name in read if name in table]], kinds)
-    notices += noted(
-        "left-out", len(unused), f"Left out {quote_all(unused, 12)}: not in the graph."
-    )
+    told = dict.fromkeys([*raw.notices, *notices, *said])
     return Newcomers(
         ids=ids,
-        attributes=read,
+        attributes=attributes,
         groups=groups,
         labels=_labels(graph, targets),
         targets=targets,
         others=others,
         edges=pairs,
         cells=cells,
-        kinds=None if kinds is None else as_text(kinds),
-        notices=(*notices, *said),
+        kinds=kinds,
+        notices=tuple(replace(each, text=_without_options(each.text)) for each in told),
     )
 
 
+def _without_options(message: str) -> str:
+    """Whoever reads new people has none of loading's options, so their remedies are replaced."""
+    cause, *rest = _SENTENCE_END.split(message)
+    kept = [sentence for sentence in rest if "(--" not in sentence]
+    lacks_remedy = rest and not kept and not rest[0].startswith("To ")
+    return " ".join([cause, *kept, *["Write it as the source was written."] * bool(lacks_remedy)])
+
+
 def _refuse(notice: Notice, strict: bool) -> Notice:
-    if strict and notice.warning:
-        cause = re.split(r"(?<=\.) (?=[A-Z])", notice.text.replace(" counted as missing", ""))
-        remedy = "Write each as the source did, or leave it blank."
-        remedy = cause[-1] if cause[-1].startswith("Write") else remedy
-        raise FairGraphError(f"{cause[0]} For example: {quote_all(notice.examples)}. {remedy}")
+    if notice.warning and (strict or notice.kind == CHANGED):
+        cause, *rest = _SENTENCE_END.split(notice.text.replace(" counted as missing", ""))
+        remedy = "".join(each for each in rest if each.startswith("Write"))
+        remedy = remedy or "Write each as the source did, or leave it blank."
+        raise FairGraphError(f"{cause} For example: {quote_all(notice.examples)}. {remedy}")
     return notice
 
 
-def _kinds(graph: AttributedGraph, table: pd.DataFrame, file: str) -> pd.Series | None:
+def _node_table(nodes: Any, options: LoadOptions, graph: AttributedGraph) -> RawGraph:
+    """The new people's table, with its columns spelled as the graph's are."""
+    schema = replace(graph.schema, options={"encoding": graph.schema.options.get("encoding")})
+    if isinstance(nodes, Mapping):
+        tables = {str(k): _node_table(each, options, graph).nodes for k, each in nodes.items()}
+        return of_kinds(RawGraph(nodes=pd.DataFrame()), tables, options.node_type or "kind")
+    if isinstance(nodes, _FILE):
+        raw = read_tables([nodes], None, options, schema)
+    else:
+        raw = RawGraph(nodes=node_table(nodes), decimal=schema.decimal or ".", schema=schema)
+    own = [*graph.attributes, *graph.targets, *schema.nominations, options.node_type or ""]
+    table = names.renamed_like(raw.nodes, own)
+    if graph.attributes.shape[1] == 1 and own[0].startswith(CONSTANT) and own[0] not in table:
+        table = table.assign(**{own[0]: 1})
+    return replace(raw, nodes=table)
+
+
+def _require_columns(
+    graph: AttributedGraph,
+    table: pd.DataFrame,
+    kinds: pd.Series | None,
+    needed: list[str],
+    sensitive: list[str],
+) -> None:
+    absent = [name for name in dict.fromkeys(needed) if name not in table]
+    if kinds is not None and graph.kinds is not None:  # A kind need not bring what its own lack.
+        models, alike = {**graph.targets, **graph.attributes}, graph.kinds.isin(kinds)
+        absent = [name for name in absent if models[name][alike].notna().any()]
+    if absent:
+        why = " The repair depends on each person's group." * bool(set(absent) & set(sensitive))
+        raise FairGraphError(
+            f"The new people lack the column{'s' * (len(absent) > 1)} {quote_all(absent, 12)}."
+            f"{why} Give them the graph's columns, with blanks where a value is not known."
+        )
+
+
+def _kinds(graph: AttributedGraph, raw: RawGraph) -> pd.Series | None:
     """A table without the column of kinds is of the kind that its name or its columns show."""
     if graph.kinds is None:
         return None
-    name, known = str(graph.kinds.name), graph.kinds.cat.categories
-    if column := names.match_column(name, table):
-        written = read_kinds(table[column])
+    name, known, table = str(graph.kinds.name), graph.kinds.cat.categories, raw.nodes
+    if name in table:
+        written = read_kinds(table[name])
     else:
         has = graph.attributes.notna().groupby(graph.kinds).any()
         fitting = known[has.any(axis=1) & (has == has.columns.isin(table)).all(axis=1)]
-        kind = file if file in known else fitting[0] if len(fitting) == 1 else None
+        kind = raw.name if raw.name in known else fitting[0] if len(fitting) == 1 else None
         written = pd.Series(kind, table.index, dtype="str")
     if (kinds := onto_levels(written, known)).hasnans:
         others = quote_all(examples(written[kinds.isna()].dropna().unique()))
@@ -233,7 +215,7 @@ def _kinds(graph: AttributedGraph, table: pd.DataFrame, file: str) -> pd.Series 
             f"Each new node needs its kind in '{name}': one of {quote_all(known, 8)}"
             + (f", and not {others}." if others else ".")
         )
-    return kinds
+    return as_text(kinds)
 
 
 def _led_by_kind(graph: AttributedGraph, ids: pd.Series, kinds: Any) -> pd.Series:
@@ -279,47 +261,58 @@ def _new_ids(
     return column, pd.Index(ids, name=name)
 
 
-def _like(graph: AttributedGraph, reader: ColumnReader, model: pd.Series) -> Column:
-    """The new people's column with the type and levels of the graph's, or blank if they lack it."""
-    name, own = str(model.name), ColumnSchema.of(model)
-    stored = graph.schema.columns.get(name, own)
-    schema = stored if stored.type == own.type else own
-    if own.type == CATEGORY:
-        model = model if model.dtype == "category" else as_text(model).astype("category")
-        schema = replace(
-            schema, levels=tuple(model.cat.categories), kept=tuple(map(fold, model.cat.categories))
-        )
-    if name not in reader.nodes:
-        return Column(model.iloc[:0].reindex(reader.nodes.index), schema)
-    column = reader.as_stored(name, schema)
-    values = column.values
-    if own.type == DATE:  # Times without a zone are in UTC, as they are on loading.
-        values = (values if values.dt.tz else values.dt.tz_localize("UTC")).dt.tz_convert(
-            model.dt.tz
-        )
-    return replace(
-        column, values=values if model.dtype.kind in "iu" else values.astype(model.dtype)
-    )
+def _columns(
+    graph: AttributedGraph,
+    models: pd.DataFrame,
+    reader: ColumnReader,
+    needed: list[str],
+    strict: bool,
+) -> tuple[pd.DataFrame, list[Notice]]:
+    """The new people's columns with the types and levels of `models`, blank where they lack one."""
+    columns, notices = {}, []
+    for name, model in models.items():
+        schema = ColumnSchema.of(model)
+        stored = graph.schema.columns.get(name, schema)
+        schema = stored if stored.type == schema.type else schema
+        if schema.type == CATEGORY:
+            model = model if is_category(model) else as_text(model).astype("category")
+            levels = tuple(model.cat.categories)
+            schema = replace(schema, levels=levels, kept=tuple(map(fold, levels)))
+        if name not in reader.nodes:
+            columns[name] = model.iloc[:0].reindex(reader.nodes.index)
+            continue
+        column = reader.as_stored(name, schema)
+        values = column.values
+        if schema.type == DATE:  # Times without a zone are in UTC, as they are on loading.
+            values = pd.to_datetime(values, utc=True).dt.tz_convert(model.dt.tz)
+        columns[name] = values if model.dtype.kind in "iu" else values.astype(model.dtype)
+        for notice in column.notices:
+            # A strange group is told by `_groups`, which also knows the groups by their names.
+            if name in needed and (models is graph.attributes or notice.kind in _OF_NOTATION):
+                _refuse(notice, strict or (notice.kind == "ambiguous" and schema.type == DATE))
+            notices.append(notice)
+    return pd.DataFrame(columns), notices
 
 
 def _groups(
-    graph: AttributedGraph, targets: pd.DataFrame, reader: ColumnReader
-) -> tuple[pd.Series, pd.Series]:
-    """The group of the old people whose sensitive columns say the same, and values that none do."""
-    rules = graph.sensitive_rules
-    members = graph.groups.dropna().drop_duplicates()
-    group_of = dict(
-        zip(group_values(graph.targets.loc[members.index], rules), members, strict=True)
-    )
-    groups = onto_levels(group_values(targets, rules).map(group_of), graph.groups.cat.categories)
+    graph: AttributedGraph, targets: pd.DataFrame, reader: ColumnReader, needed: bool
+) -> tuple[pd.Series, list[Notice]]:
+    """The group of the old people whose sensitive columns say the same."""
+    rules, members = graph.sensitive_rules, graph.groups.dropna().drop_duplicates()
+    described = group_values(graph.targets.loc[members.index], rules)
+    groups = group_values(targets, rules).map(dict(zip(described, members, strict=True)))
     columns = [sensitive_column(rule, targets) for rule in rules]
-    if not set(columns) <= set(reader.nodes):
-        return groups.rename(graph.groups.name), groups[:0]
-    first, *more = (as_text(reader.cells(name)) for name in columns)
-    written = first.str.cat(more, " × ") if more else first
+    given = pd.DataFrame({name: reader.cells(name) for name in columns if name in reader.nodes})
+    written = group_values(given.reindex(targets.index, columns=columns), columns)
     # A dataset's codes are shown under names, which may be given in their place.
-    groups = groups.fillna(onto_levels(written, groups.cat.categories))
-    return groups.rename(graph.groups.name), answers(written[groups.isna()])
+    groups = onto_levels(as_text(groups).fillna(written), graph.groups.cat.categories)
+    strange = answers(written[groups.isna()])
+    text = (
+        f"'{graph.groups.name}' has {counted(len(strange), 'value')} of a group that the source "
+        f"did not have. Write each as one of {quote_all(graph.group_names)}, or leave it blank."
+    )
+    notices = noted("new-groups", len(strange), text, strange.unique(), warning=needed)
+    return groups.rename(graph.groups.name), notices
 
 
 def _labels(graph: AttributedGraph, targets: pd.DataFrame) -> pd.Series | None:
@@ -339,71 +332,54 @@ def _labels(graph: AttributedGraph, targets: pd.DataFrame) -> pd.Series | None:
     return pd.Series(pd.Categorical.from_codes(codes, classes), name=name)
 
 
-def _new_edges(
-    graph: AttributedGraph,
-    ids: pd.Index,
-    raw: RawGraph,
-    id_column: str,
-    edges: Any,
-    options: LoadOptions,
-) -> tuple[np.ndarray, pd.DataFrame, tuple[str, ...], list[Notice]]:
-    """The pairs and their cells, the people's columns that named some, and the notices."""
-    schema, ties = graph.schema, graph.ties
-    everyone = pd.Series(graph.ids.append(ids), name="id")
-    known = RawGraph(nodes=everyone.to_frame(), key="id", decimal=raw.decimal, schema=schema)
+def _edge_table(
+    graph: AttributedGraph, ids: pd.Index, raw: RawGraph, edges: Any, options: LoadOptions
+) -> RawGraph:
+    """The new edges, from a table or from the people's own columns, among old and new ids."""
+    schema, everyone = graph.schema, pd.DataFrame({"id": graph.ids.append(ids)})
+    raw = replace(raw, nodes=raw.nodes.assign(id=ids), key="id", schema=schema, notices=())
     if isinstance(edges, _FILE):
         table = read_table(edges, options.encoding, schema)
-        frame, said = edge_frame(table, known.nodes, schema)
-        raw = replace(raw, edges=frame, notices=(*said,), decimal=table.decimal)
-    else:
-        raw = replace(raw, edges=raw.edges if edges is None else edge_table(edges), notices=())
+        frame, notices = edge_frame(table, everyone, schema)
+        raw = replace(raw, edges=frame, notices=(*notices,), decimal=table.decimal)
+    elif edges is not None:
+        raw = replace(raw, edges=edge_table(edges))
+    # A run from before schemas were kept does not say whether its people named their friends.
     if schema.nominations or (raw.edges is None and not schema.decimal):
-        own = replace(raw, nodes=raw.nodes.assign(**{id_column or "id": ids}), schema=schema)
-        named = with_nominations(replace(own, edges=None), id_column or "id", known.nodes)
-        if named.edges is not None:
-            more = (
-                []
-                if raw.edges is None
-                else [raw.edges.iloc[:, :2].set_axis(named.edges.columns, axis=1)]
-            )
-            raw = replace(
-                named, edges=pd.concat([named.edges, *more]).apply(as_text).reset_index(drop=True)
-            )
-    pairs, cells, notices = np.empty((0, 2), np.int32), pd.DataFrame(), list(raw.notices)
-    if raw.edges is not None and len(raw.edges):
-        options = options.updated(
-            id=None, edge_weight=ties and ties.weight, directed=bool(ties and ties.directed),
-            unknown_ids="drop" if schema.options.get("unknown_ids") == "drop" else "error",
-        )  # fmt: skip
-        frame = names.renamed_like(raw.edges, [] if ties is None else ties.columns)
-        stored = Keys("id", "id", schema.keys.ends, schema.keys.absent)
-        known = replace(
-            known, edges=frame, decimal=raw.decimal, schema=replace(schema, keys=stored)
-        )
-        keys = find_keys(known, options, guess_ends=not options.directed)
-        for end, place in zip(keys.ends, (1, 0) if options.turn_edges else (0, 1), strict=False):
-            if (
-                graph.kinds is not None
-                and ties
-                and graph.kinds.iloc[ties.ends[:, place]].nunique() == 1
-            ):
-                kind = graph.kinds.iloc[ties.ends[0, place]]
-                frame = frame.assign(**{end: _led_by_kind(graph, as_text(frame[end]), kind)})
-        nodes = Nodes(known.nodes, everyone, everyone, [], np.arange(len(everyone)))
-        links = link_nodes(nodes, replace(known, edges=frame), keys, options)
-        is_new = links.ties.ends.max(axis=1) >= graph.node_count
-        pairs, cells = links.ties.ends[is_new], links.ties.columns[is_new]
-        old = f"Left out {counted((~is_new).sum(), 'edge')} between old people, which never change."
-        notices += [
-            _refuse(each, each.kind == CHANGED)
-            for each in links.notices
-            if each.kind not in _OF_THE_SOURCE
-        ]
-        notices += key_notices(known, keys, options) + noted(
-            "old-edges", (~is_new).sum(), old, warning=True
-        )
-    alone = ids[~np.isin(graph.node_count + np.arange(len(ids)), pairs)]
-    notices += noted(
-        "isolated", len(alone), f"Found no edge for {counted(len(alone), 'newcomer')}.", alone
-    )
-    return pairs, cells, raw.nominations, notices
+        given, raw = raw.edges, with_nominations(raw, "id", everyone)
+        if given is not None and raw.edges is not None and raw.nominations:
+            ends = given[list(named_ends(list(given)) or given.columns[:2])]
+            both = [raw.edges, ends.set_axis(raw.edges.columns, axis="columns")]
+            raw = replace(raw, edges=one_below_another(both))
+    keys = replace(schema.keys, id="id", key="id")
+    return replace(raw, nodes=everyone, schema=replace(schema, keys=keys))
+
+
+def _new_edges(
+    graph: AttributedGraph, raw: RawGraph, options: LoadOptions
+) -> tuple[np.ndarray, pd.DataFrame, list[Notice]]:
+    if raw.edges is None or raw.edges.empty:
+        return np.empty((0, 2), np.int32), pd.DataFrame(), []
+    ties, drops = graph.ties, graph.schema.options.get("unknown_ids") == "drop"
+    options = options.updated(id=None, unknown_ids="drop" if drops else "error")
+    if ties is not None:
+        options = options.updated(edge_weight=ties.weight, directed=ties.directed)
+    keys = find_keys(raw, options, guess_ends=not options.directed)
+    edges = names.renamed_like(raw.edges, [*keys.ends, *([] if ties is None else ties.columns)])
+    if ties is not None and graph.kinds is not None:
+        for end, old in zip(
+            keys.ends, ties.ends.T[:: -1 if options.turn_edges else 1], strict=False
+        ):
+            if len(kinds := graph.kinds.iloc[old].unique()) == 1:
+                edges[end] = _led_by_kind(graph, as_text(edges[end]), kinds[0])
+    everyone = raw.nodes["id"]
+    nodes = Nodes(raw.nodes, everyone, everyone, [], np.arange(len(everyone)))
+    links = link_nodes(nodes, replace(raw, edges=edges), keys, options)
+    is_new = links.ties.ends.max(axis=1) >= graph.node_count
+    old = f"Left out {counted((~is_new).sum(), 'edge')} between old people, which never change."
+    return links.ties.ends[is_new], links.ties.columns[is_new], [
+        *raw.notices,
+        *key_notices(raw, keys, options),
+        *(_refuse(each, strict=False) for each in links.notices if each.kind not in _OF_THE_SOURCE),
+        *noted("old-edges", (~is_new).sum(), old, warning=True),
+    ]  # fmt: skip

@@ -36,6 +36,9 @@ from fairgraph_core.io.options import LoadOptions, how_to_set
 from fairgraph_core.io.proposal import Proposal, propose
 from fairgraph_core.io.raw import RawGraph
 
+CONSTANT = "constant"
+"""The attribute of a graph that has no other."""
+
 
 def build_graph(
     raw: RawGraph, options: LoadOptions, progress: Progress | None = None
@@ -232,7 +235,7 @@ def _attributes(
         features, said = feature_columns(raw.features, keys, nodes.rows, len(raw.nodes))
         table, notices = pd.concat([table, features], axis="columns"), notices + said
     if table.columns.empty:
-        table[unique_names([*raw.nodes, "constant"])[-1]] = 1
+        table[unique_names([*raw.nodes, CONSTANT])[-1]] = 1
         text = (
             "The nodes have no attributes besides the id, the sensitive column and the label. So "
             "only who is linked to whom is audited, and a model is given a constant."

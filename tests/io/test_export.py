@@ -151,3 +151,48 @@ def test_tensors_open_without_running_code(from_text):
     assert torch.equal(saved["x"], graph.to_pyg().x)
     assert (saved["ids"], saved["channels"], saved["groups"]) == (list("abcd"), ["age"], ["f", "m"])
     assert export.tensor_bytes(graph) == content
+
+
+def rich_graph(tables, seed):
+    """With any of weights, direction, kinds of node, a split and each task."""
+    rng, nodes = np.random.default_rng(seed), tables.nodes
+    nodes = nodes.assign(
+        kind=np.where(nodes["gender"].isna(), "shop", "person"),
+        split=rng.choice(["train", "validation", "test"], len(nodes)),
+        veteran=rng.choice(["yes", None], len(nodes)),
+    )
+    count = len(tables.edges)
+    edges = tables.edges.set_axis(["payee", "payer"], axis="columns").assign(
+        amount=rng.lognormal(0, 4, count), purpose=rng.choice(["rent", "=1", None], count)
+    )
+    choices = {"edge_weight": "amount", "directed": True, "node_type": "kind", "split": "split"}
+    options = {name: value for name, value in choices.items() if rng.random() < 0.6}
+    label, task = [("approved", "binary"), ("town", "classes"), ("income", "score")][seed % 3]
+    options |= {"label": label, "task": task, "turn_edges": seed % 2 == 0}
+    return from_pandas(nodes, edges, sensitive="gender", **options)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_random_graphs_come_back_whole_from_every_format_with_the_saved_schema(
+    seed, random_tables, tmp_path
+):
+    graph = rich_graph(random_tables(seed), seed)
+    graph.schema.save(tmp_path / "source.json")
+    for form in FORMS:
+        files = (
+            {"g": FORMS[form](graph)}
+            if form == "graphml"
+            else export.table_files(graph, format=form)
+        )
+        whole = load([Upload(*file) for file in files.items()], schema=graph.schema)
+        whole.schema.save(tmp_path / "export.json")
+        bare = [Upload(*file) for file in files.items() if file[0] != "roles.json"]
+        saved = (load(bare, schema=tmp_path / name) for name in ("export.json", "source.json"))
+        for again in (whole, *saved):
+            assert_same(again, graph)
+            assert again.link_count == graph.link_count
+            np.testing.assert_array_equal(again.edge_rows()[0], graph.edge_rows()[0])
+            assert again.edge_rows()[1]["purpose"].equals(graph.edge_rows()[1]["purpose"])
+            assert (again.split and again.split.to_text()) == (
+                graph.split and graph.split.to_text()
+            )

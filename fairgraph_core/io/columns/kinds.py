@@ -211,7 +211,9 @@ class ColumnReader:
             return None
         unit = None if len(units) > 1 else "".join(units)
         column = self._tried(text, ColumnSchema(type=NUMBER, notation=mark, unit=unit))
-        return column.noting(notices) if _mostly_read(text, column.values, sure) else None
+        declared = self.options.missing and self.options.updated(missing=())
+        values = read_column(text, column.schema, declared).values if declared else column.values
+        return column.noting(notices) if _mostly_read(text, values, sure) else None
 
     def _are_lists(self, bare: pd.Series, name: str) -> bool:
         """Whether 1,2 means two answers, as it does where the other columns have decimal points."""
@@ -221,7 +223,7 @@ class ColumnReader:
 
     def _decimal_of(self, text: pd.Series, stored: str = "") -> tuple[str, list[Notice]]:
         if self.options.decimal or not occurs("[.,]", text):
-            return self.options.decimal or stored or self._decimal_shown or self.usual_decimal, []
+            return self.options.decimal or stored, []
         distinct = text.dropna().drop_duplicates()
         if mark := numerals.mark_shown([distinct]) or self._decimal_shown:
             return mark, []

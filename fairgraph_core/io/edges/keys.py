@@ -14,7 +14,7 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import Notice
 from fairgraph_core.graph.schema import ROW_NUMBERS, Keys
 from fairgraph_core.io import names
-from fairgraph_core.io.cells import as_text, is_whole
+from fairgraph_core.io.cells import as_text, is_among, is_whole
 from fairgraph_core.io.columns.numerals import plain_numbers
 from fairgraph_core.io.edges.ids import plain_spelling
 from fairgraph_core.io.notices import noted
@@ -77,13 +77,12 @@ def find_keys(raw: RawGraph, options: LoadOptions, guess_ends: bool = False) -> 
         key, ends = _best_reading(raw, edges, key, ends)
     if key in ROW_NUMBERS and raw.key is None:
         given = given or _naming_column(raw.nodes, by_name=True)
-    others = [
-        name for name in edges if name not in (*ends, "added") and not counts_rows(edges[name])
-    ]
+    others = [name for name in edges if name not in (*ends, "added")]
     weighing = [name for name in others if names.suggests_weight(name) or name == stored.absent]
     # In a list of most pairs, a lone third column says which of them are edges.
     most_pairs = 4 * len(edges) * (len(ends) - 1) >= len(raw.nodes) * (len(raw.nodes) - 1) > 20
     lone = others if most_pairs and len(others) == 1 and not stored.ends else []
+    lone = [name for name in lone if not counts_rows(edges[name])]
     return Keys(given or key, key, ends, "".join([*weighing, *lone][:1]))
 
 
@@ -213,8 +212,10 @@ def _shares(nodes: pd.DataFrame, key: str, samples: Samples) -> dict[str, float]
     text = as_text(key_values(nodes, key))
     if not text.head(_SAMPLE).equals(plain_spelling(text.head(_SAMPLE))):
         text = plain_spelling(text)
-    shared = text[text.isin(pd.concat(samples.values()))]
-    return {column: each.isin(shared).sum() / max(len(each), 1) for column, each in samples.items()}
+    shared = text[is_among(text, pd.concat(samples.values()))]
+    return {
+        name: is_among(each, shared).sum() / max(len(each), 1) for name, each in samples.items()
+    }
 
 
 def _possible_ends(edges: pd.DataFrame, shares: pd.DataFrame) -> list[str]:

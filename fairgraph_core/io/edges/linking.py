@@ -1,5 +1,6 @@
 """From the two tables to one row for each node and the adjacency between those rows."""
 
+import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -13,7 +14,7 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import Notice, Ties, adjacency_from_edges
 from fairgraph_core.graph.schema import NUMBER, ROW_NUMBERS, ColumnSchema, Keys
 from fairgraph_core.io import limits, names
-from fairgraph_core.io.cells import as_text
+from fairgraph_core.io.cells import as_text, is_among
 from fairgraph_core.io.columns.categories import LOOK_MISSING, TICKS, fold
 from fairgraph_core.io.columns.kinds import ColumnReader
 from fairgraph_core.io.columns.reading import Column
@@ -26,7 +27,7 @@ from fairgraph_core.io.readers.delimited import COMMENT_MARKS
 
 _SAMPLE = 2000
 _LARGEST, _SMALLEST = 1e15, 1e-15  # Their squares and sums must fit single precision.
-_NO_WEIGHTS = {"added", "date", "day", "key", "kind", "label", "month", "time", "timestamp", "type"}
+_NO_WEIGHTS = r"\b(added|date|day|key|kind|label|month|relation|time|timestamp|type)\b"
 _SAYS_NO = {"no", "n", "false", "f", "0", "nein", "non"}
 
 
@@ -145,7 +146,7 @@ def likely_weight(columns: pd.DataFrame) -> str | None:
     sample = columns.iloc[:: max(1, len(columns) // _SAMPLE)]
     for name in sorted(map(str, sample), key=names.suggests_weight, reverse=True):
         cells = as_text(sample[name]).dropna()
-        measures = not (names.suggests_id(name) or _NO_WEIGHTS & set(names.words(name).split()))
+        measures = not (names.suggests_id(name) or re.search(_NO_WEIGHTS, names.words(name)))
         is_amount = cells.str.fullmatch(r"\p{Sc}?\s*[\d.,]+([eE][-+]?\d+)?\s*\p{Sc}?")
         if (
             measures
@@ -233,7 +234,11 @@ def _rows_that_count(
         notices += noted("zero-weights", absent.sum(), text)
         edges = edges[~absent] if absent.any() else edges
     for name in () if chosen else edges.columns[2:].drop(["added", weight], errors="ignore"):
-        if edges[name].head(_SAMPLE).nunique() <= 4 and not counts_rows(edges[name]):
+        if (
+            edges[name].head(_SAMPLE).nunique() <= 4
+            and not re.search(r"\b(id|key)$", names.words(name))
+            and not counts_rows(edges[name])
+        ):
             yes, no = _yes_and_no(edges[name])
             text = (
                 f"The edges' '{name}' is not yes in {counted(no.sum(), 'row')}, which count as "
@@ -297,7 +302,7 @@ def _likely_cause(unknown: pd.Series, ids: pd.Series, pairs: np.ndarray) -> str:
         return text.str.lower().str.lstrip("0")
 
     known = (pairs != NOT_FOUND).mean(axis=0)
-    if loosely(unknown).isin(loosely(as_text(ids))).mean() > 0.5:
+    if is_among(loosely(unknown), loosely(as_text(ids))).mean() > 0.5:
         return "They differ from node ids only in leading zeros or letter case, which count. "
     if unknown.str.fullmatch(r"\d[.,]\d+[eE]\+?(1\d|2\d)|\d{16,}").mean() > 0.5:
         return "A spreadsheet or a column of floats may have rounded them: save ids as text. "

@@ -1,6 +1,7 @@
 """GraphML and GEXF, parsed without entities and one element at a time."""
 
 import io
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,12 +12,14 @@ from xml.etree.ElementTree import Element
 
 from defusedxml import DefusedXmlException, ElementTree
 
+from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.io.manifest import GRAPHML_KEY, parse_schema
 from fairgraph_core.io.raw import RawGraph
 from fairgraph_core.io.readers.records import graph_from_records, named_by
 
-_NUMBER_TYPES = ("int", "integer", "long", "float", "double")
+_NUMBER_TYPES = ("byte", "short", "int", "integer", "long", "float", "double", "bigdecimal")
+_WAYS = {"true": "directed", "false": "undirected"}
 _DECLARATION = re.compile(rb"\A\s*<\?xml[^>]*\?>")
 
 
@@ -27,6 +30,7 @@ class _Declared:
     names: dict[str, str] = field(default_factory=dict)
     defaults: dict[str, Any] = field(default_factory=dict)
     numeric: set[str] = field(default_factory=set)
+    changing: set[str] = field(default_factory=set)
 
     def add(self, element: Element, name: str | None) -> None:
         key = element.get("id", "")
@@ -39,6 +43,8 @@ class _Declared:
     def _typed(self, key: str, text: str | None) -> Any:
         if text is not None and key in self.numeric:
             with suppress(ValueError):
+                if "0x" in text:  # As graph-tool writes floats, so that nothing is rounded.
+                    return float.fromhex(text)
                 return int(text) if text.lstrip("-").isdecimal() else float(text)
         return text
 
@@ -51,16 +57,25 @@ class _Declared:
                 key = child.get("key", "")
                 values[self.names.get(key, key)] = self._typed(key, child.text)
             elif _tag(child) == "attvalues":
-                for each in child:
+                # Of the values that an attribute has over time, the one that starts last counts.
+                seen = set[str]()
+                for each in sorted(child, key=_start):
                     key = each.get("for") or each.get("id", "")
-                    values[self.names.get(key, key)] = self._typed(key, each.get("value"))
+                    values[name := self.names.get(key, key)] = self._typed(key, each.get("value"))
+                    self.changing |= {name} & seen
+                    seen.add(name)
         return values
+
+
+def _start(value: Element) -> tuple[float, str]:
+    start = value.get("start") or value.get("timestamp") or ""
+    return float(start) if re.fullmatch(r"-?\d+(\.\d*)?", start) else -math.inf, start
 
 
 def read_markup(name: str, content: bytes) -> RawGraph:
     """The graph in GraphML or GEXF that has been recoded as UTF-8."""
     declared: dict[str, _Declared] = defaultdict(_Declared)
-    nodes, edges, manifest, directed = [], [], None, False
+    nodes, edges, ways, manifest, usual = [], [], [], None, ""
     for element in _elements(name, content):
         tag, get = _tag(element), element.get
         if tag == "node":
@@ -70,7 +85,7 @@ def read_markup(name: str, content: bytes) -> RawGraph:
             values = declared["edge"].values(element)
             if get("weight"):
                 values["weight"] = get("weight")
-            directed |= get("directed") == "true" or get("type") == "directed"
+            ways.append(get("type") or _WAYS.get(get("directed", "")))
             edges.append((get("source"), get("target"), values))
             element.clear()
         elif tag == "key" and not get("yfiles.type"):
@@ -81,11 +96,17 @@ def read_markup(name: str, content: bytes) -> RawGraph:
             for child in element:
                 declared[get("class", "node")].add(child, child.get("title"))
         elif tag == "graph":
-            directed |= "directed" in (get("edgedefault"), get("defaultedgetype"))
+            usual = get("edgedefault") or get("defaultedgetype") or ""
             manifest = declared["graph"].values(element).get(GRAPHML_KEY)
         elif tag == "hyperedge":
             raise FairGraphError(f"'{name}' has hyperedges. Export it with two ends to each edge.")
-    raw = graph_from_records(name, nodes, edges, directed=directed)
+    both = [e for e, way in zip(edges, ways, strict=True) if (way or usual) != "directed"]
+    directed = bool({"directed", "mutual"} & {usual, *ways})
+    raw = graph_from_records(name, nodes, edges, directed=directed, both_ways=both)
+    changing = sorted(declared["node"].changing | declared["edge"].changing)
+    text = f"In '{name}', the values of {quote_all(changing)} change over time. The latest count."
+    raw = raw.noting("unused-fields", len(changing), text, warning=True)
+    raw = replace(raw, weighs_one=tag == "gexf")
     if manifest:
         return replace(raw, schema=parse_schema(manifest, name))
     by_igraph = all(node == f"n{place}" for place, (node, _) in enumerate(nodes))

@@ -9,7 +9,6 @@ from typing import Any
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph.schema import ROW_NUMBERS
 from fairgraph_core.io.cells import frame_from_records
-from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import LoadOptions, how_to_set
 from fairgraph_core.io.raw import RawGraph, Table
 from fairgraph_core.io.readers.records import graph_from_records, named_by, noting_unused
@@ -27,15 +26,10 @@ def read_json(name: str, content: bytes) -> RawGraph | Table:
     if isinstance(document, dict) and isinstance(document.get("elements"), list):
         document = document["elements"]
     if isinstance(document, list):
-        rows = _records(name, document)
-        links = [row for row in rows if _is_edge(row)]
-        if not 0 < len(links) < len(rows):
-            return Table(name=name, frame=frame_from_records(rows, name))
-        people = [row for row in rows if not _is_edge(row)]
-        document = {
-            "nodes": [_without_its_kind(row) for row in people],
-            "edges": list(map(_without_its_kind, links)),
-        }
+        links = [item for item in document if _is_edge(item)]
+        if not 0 < len(links) < len(document):
+            return Table(name=name, frame=frame_from_records(_records(name, document), name))
+        document = {"nodes": [item for item in document if not _is_edge(item)], "edges": links}
     for wrapper in ("elements", "graph"):
         if "nodes" not in document and isinstance(document.get(wrapper), dict):
             document = document[wrapper]
@@ -63,7 +57,7 @@ def _graph(name: str, document: dict[str, Any]) -> RawGraph:
     id_name = next((key for key in _ID_KEYS if any(key in node for node in nodes)), "id")
     ids = [node.pop(id_name, None) for node in nodes]
     directed = document.get("directed") is True or any(
-        "start" in edge and "source" not in edge for edge in edges[:1]
+        _end_keys(edge)[0] == "start" for edge in edges[:1]
     )
     links = [_split_edge(_without_its_kind(edge)) for edge in edges]
     raw = graph_from_records(
@@ -83,16 +77,14 @@ def _graph(name: str, document: dict[str, Any]) -> RawGraph:
             text = (
                 f"The edges of '{name}' are not all ids, so they were read as places in its list."
             )
-            notices = tuple(noted("id", 1, text, warning=any(type(each) is int for each in ids)))
-            return replace(
-                raw, key=ROW_NUMBERS[0], defaults=LoadOptions(id=raw.key), notices=notices
-            )
+            raw = replace(raw, key=ROW_NUMBERS[0], defaults=LoadOptions(id=raw.key))
+            return raw.noting("id", 1, text, warning=any(type(each) is int for each in ids))
         if "multigraph" not in document:
             text = (
                 f"The edges of '{name}' were read as ids. If they are places in its list of nodes, "
                 f"as D3 has them, set {how_to_set('id', ROW_NUMBERS[0])}."
             )
-            raw = replace(raw, notices=tuple(noted("id", 1, text, warning=True)))
+            raw = raw.noting("id", 1, text, warning=True)
     return named_by(raw, "name" if "SUID" in raw.nodes else "own id")
 
 
@@ -108,7 +100,11 @@ def _parse(name: str, text: str) -> Any:
         raise FairGraphError(f"'{name}' is not valid JSON ({error}). Export it again.") from None
 
 
-def _is_edge(row: dict[str, Any]) -> bool:
+def _is_edge(item: Any) -> bool:
+    """Neo4j keeps the user's properties apart, so they may be called anything."""
+    if not isinstance(item, dict):
+        return True
+    row = item["data"] | item if isinstance(item.get("data"), dict) else item
     return isinstance(row.get("start"), dict) or {"source", "target"} <= set(row)
 
 
@@ -151,10 +147,18 @@ def _records(name: str, listed: Any) -> list[dict[str, Any]]:
     return records
 
 
+def _end_keys(edge: dict[str, Any]) -> tuple[str, str]:
+    """Ends that are objects are Neo4j's, beside which a 'source' or a 'from' is a property."""
+    present = [keys for keys in _END_KEYS if keys[0] in edge] or [_END_KEYS[0]]
+    return max(
+        present, key=lambda keys: (keys[0] == "startNode", isinstance(edge.get(keys[0]), dict))
+    )
+
+
 def _split_edge(edge: dict[str, Any]) -> tuple[Any, Any, dict[str, Any]]:
-    keys = next((keys for keys in _END_KEYS if keys[0] in edge), _END_KEYS[0])
     # D3 replaces each end by its node while it draws.
     source, target = (
-        end.get("id") if isinstance(end := edge.pop(key, None), dict) else end for key in keys
+        end.get("id") if isinstance(end := edge.pop(key, None), dict) else end
+        for key in _end_keys(edge)
     )
     return source, target, edge

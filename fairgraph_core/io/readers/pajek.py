@@ -15,23 +15,28 @@ _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _SHAPES = ("ellipse", "box", "diamond", "triangle", "cross", "empty", "house", "man", "woman")
 _DRAWN = ("x", "y", "z", "shape", "x_fact", "y_fact", "s_size", "ic", "bc", "bw", "lc", "fos")
 _KEY = "vertex"
+_UNKNOWN = re.compile(r"^(9{6}|9{8})8(\.0*)?$")
+"""What Pajek writes for a missing value."""
 
+_Edge = tuple[str, str, dict[str, str]]
 _Block = tuple[list[str], list[list[str]]]
 """The words of a line that starts with a star, and of each line below it."""
 
 
 def read_pajek(name: str, content: bytes) -> RawGraph | Table:
     """A network, or a lone partition or vector as a table that joins one."""
-    blocks, nodes, edges = _blocks(content.decode()), dict[str, dict[str, str]](), []
+    blocks, nodes, edges = _blocks(content.decode()), dict[str, dict[str, str]](), list[_Edge]()
     is_network = any(head[0].startswith(("*edge", "*arc", "*matrix")) for head, _ in blocks)
     column, codes = "" if is_network else PurePosixPath(name).stem, []
+    both_ways, first_mode = list[_Edge](), 0
     for (kind, *title), lines in blocks:
         if kind in ("*partition", "*vector"):
             column = PurePosixPath(" ".join(title).replace("\\", "/")).stem or kind[1:]
             codes += [column] * (kind == "*partition")
         elif kind == "*vertices":
             count = int(title[0]) if title and title[0].isdecimal() else len(lines)
-            limits.check_limit(count, limits.MOST_NODES, "nodes", "Use a sample of the graph.")
+            limits.check_nodes(count)
+            first_mode = int(title[1]) if title[1:] and title[1].isdecimal() else first_mode
             if (nodes and (not column or count != len(nodes))) or (column and len(lines) != count):
                 raise FairGraphError(
                     f"'{name}' holds several networks, or values that do not fit its nodes. Save "
@@ -39,19 +44,18 @@ def read_pajek(name: str, content: bytes) -> RawGraph | Table:
                 )
             nodes = nodes or {str(number): {} for number in range(1, count + 1)}
             for place, words in enumerate(lines, start=1):
-                values = {column: words[0]} if column else _vertex(words[1:])
+                values = {column: _UNKNOWN.sub("", words[0])} if column else _vertex(words[1:])
                 nodes.setdefault(str(place) if column else words[0], {}).update(values)
-        elif kind in ("*edges", "*arcs"):
-            edges += [(words[0], "".join(words[1:2]), _weight(words[2:3])) for words in lines]
-        elif kind in ("*edgeslist", "*arcslist"):
-            edges += [(words[0], end, {}) for words in lines for end in words[1:]]
-        elif kind == "*matrix":
-            cells = (
-                (row, *each) for row, words in enumerate(lines, 1) for each in enumerate(words, 1)
-            )
+        elif kind in ("*edges", "*arcs", "*edgeslist", "*arcslist"):
+            found = [edge for words in lines for edge in _edges(words, kind.endswith("list"))]
+            edges, both_ways = edges + found, both_ways + found * kind.startswith("*edge")
+        elif (
+            kind == "*matrix"
+        ):  # With two modes, the rows are the first and the columns the second.
             edges += [
                 (str(row), str(end), _weight([cell]))
-                for row, end, cell in cells
+                for row, words in enumerate(lines, 1)
+                for end, cell in enumerate(words, 1 + first_mode * (len(words) < len(nodes)))
                 if cell.strip("0.")
             ]
         elif kind != "*network":
@@ -63,9 +67,11 @@ def read_pajek(name: str, content: bytes) -> RawGraph | Table:
             name=name, frame=frame.astype({column: "category"}) if is_codes and nodes else frame
         )
     directed = any(head[0].startswith(("*arc", "*matrix")) and lines for head, lines in blocks)
-    raw = graph_from_records(name, list(nodes.items()), edges, directed=directed, id_name=_KEY)
+    raw = graph_from_records(
+        name, list(nodes.items()), edges, directed=directed, id_name=_KEY, both_ways=both_ways
+    )
     typed = raw.nodes.astype(dict.fromkeys(set(codes) & set(raw.nodes), "category"))
-    return named_by(replace(raw, nodes=typed, drawn=_DRAWN), "label")
+    return named_by(replace(raw, nodes=typed, drawn=_DRAWN, weighs_one=True), "label")
 
 
 def _blocks(text: str) -> list[_Block]:
@@ -88,6 +94,16 @@ def _vertex(words: list[str]) -> dict[str, str]:
     if rest and rest[0].lower() in _SHAPES:
         values["shape"] = rest.pop(0)
     return values | dict(zip(rest[::2], rest[1::2], strict=False))
+
+
+def _edges(words: list[str], is_list: bool) -> list[_Edge]:
+    """The edges of one line, which may open with the number of its relation, as in '2: 14 31'."""
+    relation, colon, start = words[0].rpartition(":")
+    start, *rest = [start, *words[1:]] if start else words[1:] or [""]
+    values = {"relation": relation} if colon else {}
+    if is_list:
+        return [(start, end, values) for end in rest]
+    return [(start, "".join(rest[:1]), _weight(rest[1:2]) | values)]
 
 
 def _weight(words: list[str]) -> dict[str, str]:

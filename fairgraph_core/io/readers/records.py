@@ -30,11 +30,14 @@ def graph_from_records(
     *,
     directed: bool,
     id_name: str = "id",
+    both_ways: Sequence[tuple[Any, Any, Record]] = (),
 ) -> RawGraph:
     """`nodes` are (id, values) and `edges` are (source, target, values).
 
-    If no node has an id, the edges refer to the nodes' places.
+    If no node has an id, the edges refer to the nodes' places. Those of the edges that run
+    `both_ways` are repeated the other way round, if others have a direction.
     """
+    edges = [*edges, *((end, start, values) for start, end, values in both_ways if directed)]
     if not nodes:
         raise FairGraphError(f"'{name}' has no nodes. Export the graph again, with its nodes.")
     records = [_flattened(record) for _, record in nodes]

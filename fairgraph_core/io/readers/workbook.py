@@ -1,7 +1,9 @@
 """Excel workbooks. openpyxl parses their XML through defusedxml, so without entities."""
 
 import io
+import re
 import warnings
+from collections import defaultdict
 from contextlib import closing
 from dataclasses import replace
 from itertools import zip_longest
@@ -15,6 +17,7 @@ from fairgraph_core.io.raw import Table
 from fairgraph_core.io.readers import layout
 from fairgraph_core.io.readers.damage import reading
 
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _OWN = "Other Columns"  # NodeXL's caption above the columns that are not its own.
 
 
@@ -37,14 +40,33 @@ def read_workbook(name: str, content: bytes) -> list[Table]:
 
 def _filled_rows(sheet: Any, name: str) -> list[tuple[Any, ...]]:
     sheet.reset_dimensions()  # Programs often record the wrong size.
-    rows, width = [], 0
+    rows, width, starts = [], 0, _merged_downwards(sheet)
+    merged: dict[int, tuple[int, Any]] = {}
     for count, row in enumerate(sheet.iter_rows(values_only=True), start=1):
+        # A merged cell has its value in its first row, and means it for all.
+        merged = {k: (last, cell) for k, (last, cell) in merged.items() if last >= count}
+        merged |= {k: (last, row[k]) for k, last in starts.get(count, ()) if k < len(row)}
+        if merged and any(cell is not None for cell in row):
+            row = (*row, *[None] * (max(merged) + 1 - len(row)))
+            row = tuple(merged[k][1] if k in merged else cell for k, cell in enumerate(row))
         filled = [k for k, cell in enumerate(row) if cell is not None and str(cell).strip(BLANKS)]
         if filled:
             rows.append(row[: filled[-1] + 1])  # Formatting can stretch a row to the last column.
             width = max(width, len(rows[-1]))
         check_table(count, width, name)
     return rows
+
+
+def _merged_downwards(sheet: Any) -> dict[int, list[tuple[int, int]]]:
+    """By first row, each merged cell's column and last row. openpyxl's quick mode skips them."""
+    from openpyxl.utils import range_boundaries
+
+    starts = defaultdict(list)
+    with sheet._get_source() as source:
+        for cells in _MERGED.findall(source.read()):
+            column, first, _, last = range_boundaries(cells.decode())
+            starts[first].append((column - 1, last))
+    return starts
 
 
 def _as_table(name: str, rows: list[tuple[Any, ...]]) -> Table:

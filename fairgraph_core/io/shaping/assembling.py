@@ -11,7 +11,7 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph.interop import with_targets
 from fairgraph_core.graph.schema import Schema
 from fairgraph_core.io import names
-from fairgraph_core.io.cells import as_text
+from fairgraph_core.io.cells import as_text, is_among
 from fairgraph_core.io.edges.keys import are_whole, named_ends, possible_ids
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import Part, RawGraph, Table
@@ -182,7 +182,7 @@ def _refers(table: Table, tables: list[Table]) -> bool:
     if not keys or len(table.frame) <= max(map(len, keys)) / 2:
         return False
     ids, top = pd.concat(keys), table.frame.iloc[: 100 * SAMPLE_ROWS, :12].apply(as_text)
-    ends = [c for _, c in top.items() if not c.is_unique and c.isin(ids).mean() >= 0.9]
+    ends = [c for _, c in top.items() if not c.is_unique and is_among(c, ids).mean() >= 0.9]
     reach = pd.concat(ends).nunique() if len(ends) >= 2 else 0
     return reach > (min(len(ids), len(top)) / 2 if are_whole(ids) else 0)
 
@@ -206,7 +206,7 @@ def _joined(raw: RawGraph, table: Table, asked: bool, of_nodes: bool) -> RawGrap
     usable = of_nodes and more.shape[1] > 1 and not table.long_lines and more[shared].is_unique
     for key in (key for key in keys if usable and key in nodes):
         ids, theirs = as_text(nodes[key]), as_text(more[shared])
-        found = ids.isin(theirs)
+        found = is_among(ids, theirs)
         if found.mean() > 0.5 or (asked and found.sum() > len(more) / 2):
             more = more.set_index(theirs).drop(columns=shared).reindex(ids).reset_index(drop=True)
             more = more.rename(columns=lambda name: name.replace("column ", f"{table.stem} "))

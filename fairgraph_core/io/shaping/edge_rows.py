@@ -10,7 +10,7 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import Notice
 from fairgraph_core.graph.schema import Schema
 from fairgraph_core.io import names
-from fairgraph_core.io.cells import as_text, is_text, occurs
+from fairgraph_core.io.cells import as_text, is_among, is_text, occurs
 from fairgraph_core.io.edges.ids import plain_spelling
 from fairgraph_core.io.edges.keys import named_ends, possible_ids
 from fairgraph_core.io.notices import noted
@@ -144,4 +144,4 @@ def _split_lists(cells: pd.Series, nodes: pd.DataFrame) -> pd.Series | None:
 def _are_ids(cells: pd.Series, nodes: pd.DataFrame, least: float = _NEARLY_ALL) -> bool:
     text = plain_spelling(as_text(cells.head(10 * SAMPLE_ROWS)))
     keys = (plain_spelling(as_text(nodes[name])) for name in possible_ids(nodes))
-    return len(text) > 0 and any(text.isin(key).mean() >= least for key in keys)
+    return len(text) > 0 and any(is_among(text, key).mean() >= least for key in keys)
