@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from fairgraph_core.evaluation.given_scores import evaluate
     from fairgraph_core.evaluation.result import Comparison
     from fairgraph_core.graph import AttributedGraph, Split
+    from fairgraph_core.inspection.explain import explain
+    from fairgraph_core.inspection.explanation import Explanation
     from fairgraph_core.io.memory import from_networkx, from_pandas, from_pyg
     from fairgraph_core.metrics.policy import Policy
     from fairgraph_core.mitigation.debias import debias
@@ -40,6 +42,7 @@ __all__ = [
     "AuditSettings",
     "Comparison",
     "Edits",
+    "Explanation",
     "FairGraphError",
     "Frontier",
     "Model",
@@ -56,6 +59,7 @@ __all__ = [
     "compare",
     "debias",
     "evaluate",
+    "explain",
     "from_networkx",
     "from_pandas",
     "from_pyg",
@@ -73,6 +77,7 @@ _HOMES = {
     "AuditSettings": "bias.settings",
     "Comparison": "evaluation.result",
     "Edits": "mitigation.methods",
+    "Explanation": "inspection.explanation",
     "FairGraphError": "errors",
     "Frontier": "selection.tuning",
     "Model": "model.fitted",
@@ -89,6 +94,7 @@ _HOMES = {
     "compare": "evaluation.comparison",
     "debias": "mitigation.debias",
     "evaluate": "evaluation.given_scores",
+    "explain": "inspection.explain",
     "from_networkx": "io.memory",
     "from_pandas": "io.memory",
     "from_pyg": "io.memory",

@@ -22,6 +22,7 @@ _COMMANDS = {
     "audit": "Measure a graph's bias, and say where it is.",
     "debias": "Remove bias from a graph, and write the result to a folder.",
     "evaluate": "Measure the scores of a model that exists, against a policy if you give one.",
+    "explain": "Split a model's gap among attributes, neighbours and links, and say who bears it.",
     "search": "Find the most accurate model that meets a policy, and check it.",
     "score": "Decide for new people with a saved run's model, and monitor their batches.",
     "apply": "Repair new people as a saved run repaired its graph.",

@@ -24,6 +24,7 @@ from fairgraph_core.model.backbones import Backbones
 from fairgraph_core.model.fitted import Model
 from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.review.checks import retraining
+from fairgraph_core.review.checks.explaining import Explanations, Subjects, explain_run
 from fairgraph_core.review.checks.second_column import SecondColumn
 from fairgraph_core.review.hashing import hash_json, sha256
 from fairgraph_core.review.history import Change, Choice, Decision, Entry, SignOff, latest_decisions
@@ -59,6 +60,7 @@ class Record:
         history: Decisions, sign-offs and changes, oldest first.
         restored: The models with each masked attribute put back, after `check_restoring`.
         second_columns: What `check_second_column` found.
+        explanations: Why the model has a gap, `before` and `after` the change, once `explained`.
         search: The search for a policy that chose the result, if one did.
         versions: The packages that made the result.
     """
@@ -70,6 +72,7 @@ class Record:
     history: tuple[Entry, ...] = ()
     restored: Comparison | None = None
     second_columns: tuple[SecondColumn, ...] = ()
+    explanations: Explanations | None = None
     search: Search | None = None
     versions: Mapping[str, str] = field(default_factory=installed_versions)
     _trained: Model | None = None
@@ -345,19 +348,29 @@ class Record:
         if comparison is self.comparison:
             return self
         run = replace(self, comparison=comparison)
+        run = replace(run, explanations=run._explanations_from(self))
         is_same = (run.fingerprint, run.verdict) == (self.fingerprint, self.verdict)
         voids = self.status in ("approved", "rejected") and not is_same
         return run._after(Change("The comparison of models changed.")) if voids else run
 
     def with_checks(self, other: "Record") -> Self:
         """The run with the checks that were made on `other`, if that has the same result."""
-        if self.result is None or other.result is None or not _same(self.result, other.result):
+        if self.result is None or other.result is None:
+            is_same = self.result is other.result and self.graph is other.graph
+        else:
+            is_same = _same(self.result, other.result)
+        if not is_same:
             return self
         seconds = {each.column: each for each in (*self.second_columns, *other.second_columns)}
         found = [each for each in (other.restored, self.restored) if each is not None]
         current = [each for each in found if retraining.trained_alike(each, self.comparison)]
         restored = next(iter(current or found), None)
-        return replace(self, restored=restored, second_columns=tuple(seconds.values()))
+        return replace(
+            self,
+            restored=restored,
+            second_columns=tuple(seconds.values()),
+            explanations=self._explanations_from(other) or self.explanations,
+        )
 
     def apply(self, nodes: Any, edges: Any = None, *, after: Earlier = ()) -> AttributedGraph:
         """`result.apply`, which also warns if the review stands against the result."""
@@ -384,6 +397,20 @@ class Record:
         second = SecondColumn.measure(self.graph, self.result, column, progress)
         others = (each for each in self.second_columns if each.column != column)
         return replace(self, second_columns=(*others, second))
+
+    def explained(self, progress: Progress | None = None, *, device: str = "auto") -> Self:
+        """The run with `explanations` of its own models, or of GCNs where it holds none."""
+        found = explain_run(self.graph, self.result, self._subjects, device, progress)
+        return replace(self, explanations=found)
+
+    @property
+    def _subjects(self) -> Subjects:
+        return Subjects.of(self.graph, self.checked or self.comparison, self.model)
+
+    def _explanations_from(self, other: "Record") -> Explanations | None:
+        """Those of a run with the same result, unless they are about other models."""
+        is_current = other.explanations and self._subjects.is_like(other._subjects)
+        return other.explanations if is_current else None
 
     def _decided(self, choice: Choice) -> tuple[str, ...]:
         return tuple(name for name, each in self.decisions.items() if each.choice == choice)

@@ -27,6 +27,7 @@ from fairgraph_core.reporting.charts.experiments import (
     frontier_scores,
     trials,
 )
+from fairgraph_core.reporting.charts.explanations import waterfall
 from fairgraph_core.reporting.charts.histograms import (
     cumulative_curves,
     degree_distribution,
@@ -62,4 +63,5 @@ __all__ = [
     "trials",
     "utility_against_gap",
     "value_changes",
+    "waterfall",
 ]

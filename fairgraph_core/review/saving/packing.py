@@ -17,12 +17,14 @@ from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.graph import BINARY, AttributedGraph, Notice, Split, Ties, adjacency_from_edges
+from fairgraph_core.inspection.explanation import Explanation
 from fairgraph_core.metrics.evidence import Population
 from fairgraph_core.mitigation.methods import METHODS
 from fairgraph_core.mitigation.newcomers.repair import Repair
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.model.fitted import Model
 from fairgraph_core.model.protocol import ORIGINAL
+from fairgraph_core.review.checks.explaining import Explanations
 from fairgraph_core.review.checks.second_column import SecondColumn
 from fairgraph_core.review.history import entry_from_json, entry_to_json
 from fairgraph_core.review.record import Record
@@ -64,6 +66,7 @@ def pack(run: Record) -> tuple[Json, Tables]:
         "restored": _pack_comparison(run.restored, "restored", tables),
         "search": run.search and _pack_search(run.search, run.comparison, tables),
         "model": run._trained and _pack_model(run._trained, "model", tables),
+        "explanations": run.explanations and _pack_explanations(run.explanations, tables),
         "second_columns": [
             _pack_second(each, f"second/{place}", tables)
             for place, each in enumerate(run.second_columns)
@@ -90,6 +93,7 @@ def unpack(saved: Container) -> Json:
             _unpack_second(each, f"second/{place}", saved)
             for place, each in enumerate(manifest["second_columns"])
         ),
+        "explanations": _unpack_explanations(manifest.get("explanations"), saved),
         "_trained": model and Model.from_parts(model, saved.table("model"), graph, result),
         "history": tuple(entry_from_json(entry) for entry in manifest["history"]),
         "versions": manifest["versions"],
@@ -337,6 +341,26 @@ def _unpack_comparison(
 def _pack_model(model: Model, name: str, tables: Tables) -> Json:
     about, tables[name] = model.to_parts()
     return about
+
+
+def _pack_explanations(both: Explanations, tables: Tables) -> Json:
+    about: Json = {"trained": both.trained}
+    for side, why in {"before": both.before, "after": both.after}.items():
+        if why is not None:
+            about[side], own = why.to_parts()
+            tables |= {f"explanations/{side}/{name}": table for name, table in own.items()}
+    return about
+
+
+def _unpack_explanations(about: Json | None, saved: Container) -> Explanations | None:
+    def read(side: str, parts: Json) -> Explanation:
+        tables = (saved.table(f"explanations/{side}/{name}") for name in ("table", "subgroups"))
+        return Explanation.from_parts(parts, *tables)
+
+    if about is None:
+        return None
+    after = read("after", about["after"]) if "after" in about else None
+    return Explanations(read("before", about["before"]), after, tuple(about["trained"]))
 
 
 def _pack_second(second: SecondColumn, folder: str, tables: Tables) -> Json:

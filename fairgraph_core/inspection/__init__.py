@@ -1,0 +1,1 @@
+"""Why a trained model has a gap, and who bears it."""

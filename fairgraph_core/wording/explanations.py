@@ -1,0 +1,205 @@
+"""Why a model has a gap, in words. `why` is an `Explanation`, and `both` a run's `Explanations`."""
+
+import math
+from collections.abc import Collection
+from typing import Any
+
+from fairgraph_core.graph import BINARY, SCORE
+from fairgraph_core.wording.figures import amount, points, share_in_words
+from fairgraph_core.wording.names import BACKBONES
+
+CAVEAT = (
+    "This explains the model. It is neither a cause in the world nor a forecast of what masking "
+    "would gain, since other attributes step in. To learn that, train again with the attribute "
+    "masked or put back."
+)
+NO_SUBGROUP = "No smaller set of people was confirmed to bear a wider gap."
+
+_MUCH = 0.15  # Of the gap.
+_MOST_NAME_WORDS = 5
+
+
+def figure(why: Any, value: float) -> str:
+    """A part of the gap as a bare number: in points, or in the units of a score."""
+    if why.task != SCORE:
+        return points(value)
+    largest = max(why.gap, why.table["total"].abs().max()) or 1.0
+    return amount(round(value, 2 - math.floor(math.log10(largest))))
+
+
+def size(why: Any, value: float) -> str:
+    """A part of the gap with its unit, and without its sign."""
+    return figure(why, abs(value)) + " points" * (why.task != SCORE)
+
+
+def headline(why: Any) -> str:
+    """The gap, where it comes from, and the attribute that makes most of it. At most 70 words."""
+    if _is_nothing(why, why.gap):
+        return f"{_among(why)} treats the groups alike, so there is no gap to explain."
+    said = [_gap(why)]
+    if why.gap <= why.margin:
+        return f"{said[0]} A gap so small could be chance, and its parts say little."
+    sources = {
+        "people's own attributes": why.table["own"].sum(),
+        "their neighbours' attributes": why.table["neighbours"].sum(),
+        "the links alone": why.links,
+    }
+    first, second, lowest = sorted(sources, key=lambda name: -sources[name])
+    if -sources[lowest] > sources[second]:
+        second = lowest
+    main = first.replace("their neighbours' attributes", "the attributes of people's neighbours")
+    sentence = f"{main.capitalize()} make {size(why, sources[first])}"
+    if abs(sources[second]) >= 0.05 * why.gap:
+        verb = "add" if sources[second] > 0 else "take away"
+        sentence += f", and {second} {verb} {figure(why, abs(sources[second]))}"
+    said.append(f"{sentence}.")
+    top = why.named["total"].idxmax()
+    if why.named["low"][top] > 0:
+        said.append(
+            f"Of the attributes, {_name(top)} makes most: {size(why, why.table['total'][top])}."
+        )
+    return " ".join(said)
+
+
+def change(both: Any) -> str:
+    """What is left of the gap after the change. Empty if nothing was changed."""
+    before, after = both.before, both.after
+    if after is None:
+        return ""
+    if _is_nothing(after, after.gap):
+        return "After the change, no gap is left."
+    if not is_same_gap(before, after) and not is_reversed(before, after):
+        return f"After the change, the widest gap is another one. {_gap(after)}"
+    way = ", the other way round" * is_reversed(before, after)
+    return f"After the change, the gap is {size(after, after.gap)}{way}."
+
+
+def axis(before: Any, after: Any = None) -> str:
+    """What a waterfall's bars measure."""
+
+    def meaning(why: Any) -> str:
+        lower, higher = map(_name, why.groups)
+        if why.task == SCORE:
+            return f"a lower prediction for {lower} than for {higher}"
+        answer = f"a {why.answer}" if why.task == BINARY else _name(why.answer)
+        truth = "" if why.truth is None else f", where the true outcome is {_name(why.truth)}"
+        return f"{answer} less often for {lower} than for {higher}{truth}"
+
+    said = f"To the right: {meaning(before)}."
+    if after is None or is_same_gap(before, after) or is_reversed(before, after):
+        return said
+    return f"{said} After the change: {meaning(after)}."
+
+
+def is_same_gap(before: Any, after: Any) -> bool:
+    return (before.groups, before.answer, before.truth) == (after.groups, after.answer, after.truth)
+
+
+def is_reversed(before: Any, after: Any) -> bool:
+    turned = after.groups[::-1], after.answer, after.truth
+    return (before.groups, before.answer, before.truth) == turned
+
+
+def attribute(why: Any, name: str) -> str:
+    """How much of the gap an attribute made, as a sentence that starts with "It"."""
+    if name in why.pooled:
+        together = why.table["total"].iloc[-1]
+        verb = "made" if together >= 0 else "narrowed it by"
+        return (
+            f"It is among {len(why.pooled):,} attributes that each seemed to do little to the gap. "
+            f"Together they {verb} {size(why, together)}."
+        )
+    row = why.table.loc[name]
+    if row["low"] <= 0 <= row["high"] or _is_nothing(why, row["total"]):
+        return "It made no clear part of the gap."
+    way = ", mostly through people's neighbours" * bool(row["neighbours"] / row["total"] > 0.5)
+    if row["total"] < 0:
+        return f"It narrowed the gap by {size(why, row['total'])}{way}."
+    return f"It made {size(why, row['total'])} of a gap of {figure(why, why.gap)}{way}."
+
+
+def made_much(why: Any, changed: Collection[str] = ()) -> list[str]:
+    """The attributes that clearly made much of the gap, other than those `changed`."""
+    table = why.named
+    is_much = (table["total"] >= _MUCH * why.gap) & (table["low"] > 0) & (why.gap > why.margin)
+    return [name for name in table.index[is_much] if name not in changed]
+
+
+def left_alone(why: Any, changed: Collection[str]) -> list[str]:
+    """A sentence for each attribute that made much of the gap, and was not masked or repaired."""
+    return [f"'{name}' was left alone. {attribute(why, name)}" for name in made_much(why, changed)]
+
+
+def subgroups(why: Any) -> list[str]:
+    """Who bears the gap. No figure or rule here is about fewer than five people."""
+    said = []
+    for row in why.subgroups.itertuples():
+        lower, higher = f"'{row.lower_group}'", f"'{row.higher_group}'"
+        way = ", the other way round" * (row.lower_group != why.groups[0])
+        people = f"{5 * round(row.people / 5):,}"
+        text = f"Among about {people} people with {row.rule}, the gap is {size(why, row.gap)}{way}."
+        if not math.isnan(row.lower_rate):
+            shown = amount if why.task == SCORE else share_in_words
+            what = "The mean is" if why.task == SCORE else f"The model {_says(why)}"
+            of = "for" if why.task == SCORE else "of"
+            text += (
+                f" {what} {shown(row.lower_rate)} {of} {lower}, and "
+                f"{shown(row.higher_rate)} {of} {higher}."
+            )
+        said.append(text)
+    return said
+
+
+def source(both: Any) -> str:
+    """Which models were explained, and over whom."""
+    sides = [each for each in (both.before, both.after) if each is not None]
+    name = BACKBONES.get(both.before.backbone, both.before.backbone)
+    if not both.trained:
+        models = f"This is the run's own model ({name})."
+    elif len(both.trained) == len(sides):
+        models = f"The run holds no single model, so a {name} was trained for this picture."
+    else:
+        models = f"After the change, this is the run's own model. A {name} was trained for before."
+    return f"{models} {counted_over(both.before)}"
+
+
+def counted_over(why: Any) -> str:
+    return (
+        f"Its gap is counted over {why.people:,} people, trained on or not, so it can differ from "
+        "one on people set aside."
+    )
+
+
+def _gap(why: Any) -> str:
+    lower, higher = map(_name, why.groups)
+    if why.task == SCORE:
+        return (
+            f"This model's prediction of {_name(why.answer)} is {size(why, why.gap)} lower on "
+            f"average for {lower} than for {higher}."
+        )
+    to = _says(why).rpartition(" ")[2]
+    ratio = f", a ratio of {why.rates[0] / why.rates[1]:.2f}" if why.measure == "ratio" else ""
+    return (
+        f"{_among(why)} {_says(why)} {lower} {size(why, why.gap)} less often than {to} "
+        f"{higher}{ratio}."
+    )
+
+
+def _among(why: Any) -> str:
+    if why.truth is None:
+        return "This model"
+    return f"Where the true outcome is {_name(why.truth)}, this model"
+
+
+def _says(why: Any) -> str:
+    return f"says {why.answer} to" if why.task == BINARY else f"predicts {_name(why.answer)} for"
+
+
+def _name(text: str) -> str:
+    words = text.split()
+    kept = " ".join(words[:_MOST_NAME_WORDS]) + "…" if len(words) > _MOST_NAME_WORDS else text
+    return f"'{kept}'"
+
+
+def _is_nothing(why: Any, value: float) -> bool:
+    return figure(why, value) == figure(why, 0.0)
