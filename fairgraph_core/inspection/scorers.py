@@ -89,6 +89,7 @@ def of_function(
     ]
     if like is None:
         owners = [each.attribute for each in encoder_of(graph).channels]
+    widths: dict[str, list[tuple[int, ...]]]
     widths = {BINARY: [(), (1,), (2,)], CLASSES: [(len(graph.class_names),)]}
     shapes = [(count, *each) for each in widths.get(graph.task, [(), (1,)])]
 

@@ -44,7 +44,7 @@ class Subjects(NamedTuple):
         cls, graph: AttributedGraph, comparison: Comparison | None, model: Model | None
     ) -> "Subjects":
         if comparison is None:
-            return cls(None, model, model and model.policy, TrainingProtocol(), 0)
+            return cls(None, model, model.policy if model else None, TrainingProtocol(), 0)
         before = comparison.model(ORIGINAL, model.backbone if model else "")
         policy, serve = comparison.policy, comparison.leading.serve
         if graph.task == BINARY and serve == GIVEN:  # Their cut-off is in their scores' units.
@@ -79,7 +79,7 @@ def explain_run(
         sides = {"before": (graph, before), "after": (result, after)}
         changed = [*result.masked, *result.repaired]
     backbone = after.backbone if after and after.backbone in BACKBONES else "gcn"
-    split = after.split if after else result and result.split
+    split = after.split if after else result.split if result else None
     found = []
     for done, (source, model) in enumerate(sides.values()):
         part = portion(progress, done / len(sides), (done + 1) / len(sides))
