@@ -27,7 +27,7 @@ from fairgraph_core.model.training.trainer import train_networks
 from fairgraph_core.selection.search.blending import Blend, Goal
 
 _LADDER = np.array([4.0, 12.0, 36.0])  # Times the gap.
-_NEIGHBOURS = np.array([0.8, 1.2])
+_NEAR = 0.1  # Of a strength.
 _LEAST_GAIN = 0.1
 _BATCHES = 3
 
@@ -157,7 +157,9 @@ class Explorer:
     def narrow(self, candidate: Candidate, blend: Blend, progress: Progress | None) -> Candidate:
         """Train on both sides of a blend's strength, so that it holds for other training too."""
         tilt = blend.shares @ candidate.tilts[: len(blend.shares)]
-        tilts = _untried(_NEIGHBOURS[:, None] * tilt, candidate)
+        if np.abs(candidate.tilts - tilt).max(axis=1).min() <= _NEAR * np.abs(tilt).max():
+            return candidate
+        tilts = _untried(np.outer([1 - 2 * _NEAR, 1 + 2 * _NEAR], tilt), candidate)
         return self.trained(candidate, tilts, progress) if len(tilts) else candidate
 
 

@@ -32,6 +32,7 @@ _AUC_TIE = 0.002
 _MOST_BRACKETED = 2  # Candidates besides the unchanged data.
 _MARGINS = 1.3  # With a margin of just one, the check would confirm only half of the time.
 _LEAST_AIM = 0.1  # Of the limit's distance from no gap at all.
+_LEAST_GAIN = 0.1  # Of the gap.
 _NEARLY_AS_NEAR = 0.005
 _TILT_AS_CHANGE = 0.01  # Weights alter no data, so any tilt is a smaller change than most others.
 
@@ -86,8 +87,12 @@ def explore(
 
     goal = replace(goal, share=policy.share or float(evidence.decisions.yes.mean()))
     bracket, land = partial(explorer.bracket, goal, aim), partial(_landed, goal, aim)
-    tried = families.masks(explorer.task) + families.repairs(policy)
-    others = _new(run_all(explorer.start, tried, executor, portion(progress, 0.1, 0.55)), [plain])
+    masks = families.masks(explorer.task)
+    tried = masks[:1] + families.repairs(policy)
+    others = _new(run_all(explorer.start, tried, executor, portion(progress, 0.1, 0.5)), [plain])
+    if masks and _narrows(goal, unchanged.blend, land(others[:1])[0].blend):
+        fewer = run_all(explorer.start, masks[1:], executor, portion(progress, 0.5, 0.55))
+        others += _new(fewer, [plain, *others])
     plain = bracket(plain, portion(progress, 0.55, 0.65))
     promising = _promising(goal, aim, unchanged.blend, land([plain])[0], land(others))
     others = [each for each in others if each not in promising]
@@ -216,6 +221,11 @@ def _new(found: list[list[Candidate]], known: list[Candidate]) -> list[Candidate
     for candidate in (each for family in found for each in family):
         firsts.setdefault(candidate.served.fingerprint, candidate)
     return list(firsts.values())[len(known) :]
+
+
+def _narrows(goal: Goal, before: Blend, after: Blend) -> bool:
+    was, now = (abs(each.figure - goal.policy.perfect) for each in (before, after))
+    return now < (1 - _LEAST_GAIN) * was
 
 
 def _landed(goal: Goal, limit: float, candidates: list[Candidate]) -> list[Trial]:

@@ -13,11 +13,11 @@ def nothing() -> Method:
 
 
 def masks(task: Task) -> list[list[Method]]:
-    """Each is tried as it is, and then with sample weights, as those of `repairs` are."""
+    """The strongest proxies, the most first. If that does not help, fewer will not."""
     flags = task.bias[["attribute_flagged", "structural_flagged"]].drop(list(task.keep))
     decided, flagged = len(task.mask), flags.any(axis=1).sum()
     most = min(decided + flagged, task.most_masked, task.graph.attributes.shape[1] // 2)
-    counts = sorted({min(decided + more, int(most)) for more in _MASK_COUNTS})
+    counts = sorted({min(decided + more, int(most)) for more in _MASK_COUNTS}, reverse=True)
     return [[Weights(tilt=0, masked=count)] for count in counts if count > decided]
 
 
@@ -25,8 +25,7 @@ def repairs(policy: Policy) -> list[list[Method]]:
     """None for people who are served raw, who keep their values and edges."""
     if policy.serve == RAW:
         return []
-    unaimed: list[list[Method]] = [[Edits()], [Transport(), Transport(edge_budget=0)]]
-    return [*unaimed, *_aimed(policy, budgets=(0.1, 0.05))]
+    return [[Edits()], *_aimed(policy, budgets=(0.1, 0.05))]
 
 
 def last_resort(policy: Policy) -> list[list[Method]]:
