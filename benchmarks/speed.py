@@ -91,8 +91,35 @@ def production() -> None:
         rows.append(
             {"Work": f"{work}: with weights", "Cost": f"{heavier / whole:.2f}× the plain graph"}
         )
-    rows.append({"Work": "A search, beyond its debiasing", "Cost": _search_cost(graph)})
     print_table("On Credit", rows)
+
+
+def models() -> None:
+    _warm_up("Transport repair")
+    graph = fg.load("credit")
+    five_folds = partial(fg.compare, graph, backbones="gcn")
+    new = np.arange(graph.node_count) % 30 == 0
+    people = graph.attributes.set_index(graph.ids)[new]
+    edges = pd.DataFrame(graph.ids.to_numpy()[graph.edges[new[graph.edges].any(axis=1)]])
+    model, unit = fg.train(graph.subgraph(~new)), fastest(five_folds, 2)
+    within = fg.Policy(serve="debiased")
+    task = prepare(graph, 0, (), (), None, "cpu", None, set_aside(graph, 0))
+
+    def repair() -> None:
+        for family in families.repairs(within):
+            plan = family[0].learn(task, None)
+            for method in family:
+                plan.changes(method)
+
+    costs = {
+        "Scoring 1,000 new people": fastest(partial(model.predict, people, edges), 5),
+        "A search for new people": fastest(partial(fg.search, graph, fg.Policy()), 1),
+        "A search with repairs, beyond them": fastest(partial(fg.search, graph, within), 1)
+        - fastest(repair, 1),
+    }
+    unit = (unit + fastest(five_folds, 2)) / 2
+    rows = [{"Work": work, "Cost": f"{cost / unit:.2f} ({cost:.2f} s)"} for work, cost in costs.items()]
+    print_table("On Credit, in five-fold GCNs", rows)
 
 
 def oracles() -> None:
@@ -121,20 +148,6 @@ def _cost(work: str, folder: Path, nodes: int) -> tuple[float, float]:
         run = load if work == "Load" else partial(WORK[work], load())
         seconds = timeit(run, number=repeats) / repeats
     return seconds, peak_gigabytes()
-
-
-def _search_cost(graph: fg.AttributedGraph) -> str:
-    policy, split = fg.Policy("sp", 0.03, "debiased"), set_aside(graph, 0)
-    train = partial(fg.compare, graph, backbones="gcn")
-    before, searching = fastest(train, 2), fastest(partial(fg.search, graph, policy), 1)
-    training = (before + fastest(train, 2)) / 2
-    task = prepare(graph, 0, (), (), None, "cpu", None, split)
-    fits = (partial(family[0].learn, task, None) for family in families.repairs(policy))
-    debiasing = sum(fastest(fit, 1) for fit in fits)
-    return (
-        f"{(searching - debiasing) / training:.1f} five-fold GCNs ({searching:.0f} s, less "
-        f"{debiasing:.0f} s, against {training:.1f} s)"
-    )
 
 
 def _tenfold(work: str, *shapes: tuple[int, int, int]) -> str:
@@ -173,7 +186,7 @@ def _against_oracles() -> list[dict[str, str]]:
 
 if __name__ == "__main__":
     sections = {
-        section.__name__: section for section in (hops, oracles, cliffs, production, growth)
+        section.__name__: section for section in (hops, oracles, cliffs, production, models, growth)
     }
     for chosen in sys.argv[1:] or sections:
         sections[chosen]()

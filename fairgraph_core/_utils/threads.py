@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ContextDecorator, suppress
 from itertools import pairwise, starmap
+from pickle import UnpicklingError
 from threading import Lock
 from typing import Any, TypeVar, cast
 
@@ -97,4 +98,16 @@ def kernel(function: Function) -> Function:
     compiled = njit(function, nogil=True, fastmath=True)
     with suppress(RuntimeError):  # Numba found no folder that it may write to.
         compiled.enable_caching()
+        cache = compiled._cache
+        cache.load_overload, cache.save_overload = map(_or_none, (cache.load_overload, cache.save_overload))
     return cast(Function, compiled)
+
+
+def _or_none(use_cache: Callable[..., Any]) -> Callable[..., Any]:
+    """A cache that is full, damaged or someone else's only costs time."""
+
+    def guarded(*arguments: Any) -> Any:
+        with suppress(OSError, EOFError, UnpicklingError):
+            return use_cache(*arguments)
+
+    return guarded

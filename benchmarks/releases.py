@@ -1,0 +1,68 @@
+"""This tree beside a release, in one run: `python -m benchmarks.releases [COMMIT [WORK ...]]`.
+
+Each piece of work runs in a process of its own, in turn for both trees. All but the demos
+leave out imports and Numba's compilation.
+"""
+
+import os
+import subprocess
+import sys
+import tarfile
+from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.timing import print_table
+
+ROOT = Path(__file__).parents[1]
+_DEMO = """
+from fairgraph_core.ui.state import tasks, workspace
+space = workspace.Workspace()
+tasks.run_demo(space)
+while not any(each.run.search for each in space.study.runs):
+    time.sleep(0.05)
+"""
+_WARM = "small = fg.load('lending'); fg.compare(small, *map(fg.debias, [small] * 2, METHODS))"
+WORK = {
+    "The very first demo": ("", _DEMO),
+    "The demo, after a restart": ("", _DEMO),
+    "Credit, from the files to a decision": (_WARM, "fg.search(fg.load('credit'), fg.Policy()).headline"),
+    "Comparing on Credit": (f"{_WARM}; graph = fg.load('credit')", "fg.compare(graph).table"),
+    **{
+        f"Both methods on {name}": (f"{_WARM}; graph = {graph}", "for of in METHODS: fg.debias(graph, of)")
+        for name, graph in {
+            "Recidivism": "fg.load('recidivism')",
+            "Credit": "fg.load('credit')",
+            "the wide graph": "graphs.wide_graph()",
+        }.items()
+    },
+}
+
+
+def seconds(tree: Path, cache: Path, before: str, work: str) -> float:
+    script = (
+        "import os, time, fairgraph_core as fg\nfrom benchmarks import graphs\n"
+        f"METHODS = 'edits', 'transport'\n{before}\nstart = time.perf_counter()\n{work}\n"
+        "print(time.perf_counter() - start, flush=True)\nos._exit(0)"
+    )
+    variables = {"PYTHONPATH": tree, "NUMBA_CACHE_DIR": cache, "FAIRGRAPH_HOME": cache / "runs"}
+    environment = os.environ | {name: str(value) for name, value in variables.items()}
+    command = [sys.executable, "-c", script]
+    return float(subprocess.check_output(command, cwd=tree, env=environment).split()[-1])
+
+
+if __name__ == "__main__":
+    commit, *chosen = sys.argv[1:] or ["b5c15c5"]
+    with TemporaryDirectory() as folder:
+        released, rows = Path(folder, "released"), []
+        archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
+        with tarfile.open(fileobj=BytesIO(archive)) as files:
+            files.extractall(released, filter="data")
+        for name in chosen or WORK:
+            then, now = (
+                seconds(tree, Path(folder, f"cache-{place}"), *WORK[name])
+                for place, tree in enumerate((released, ROOT))
+            )
+            rows.append({"Work": name, "Now": f"{now / then:.2f}× ({then:.1f} → {now:.1f} s)"})
+            print(rows[-1], flush=True)
+    print_table(f"Beside {commit}", rows)
