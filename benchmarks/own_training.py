@@ -1,9 +1,8 @@
-"""The manual's recipe on what a search exports: `python -m benchmarks.own_training`."""
+"""The manual's recipe on what a search exports. `benchmarks.policies` runs it."""
 
 import re
 from pathlib import Path
 
-import pandas as pd
 import torch
 
 import fairgraph_core as fg
@@ -21,10 +20,3 @@ def by_the_recipe(found: fg.Search, seed: int) -> dict[str, float]:
     everyone, tested = (fg.evaluate(graph, scores, of).table for of in (None, data.test_mask))
     columns = {"gap": everyone["delta_sp"], "test_gap": tested["delta_sp"], "auc": tested["auc"]}
     return {f"{k}_{of}": each[at] for k, each in columns.items() for at, of in enumerate(scores)}
-
-
-if __name__ == "__main__":
-    for name in ("lending", "credit"):
-        graph = fg.load(name)
-        rows = [by_the_recipe(fg.search(graph, fg.Policy(), seed=seed), seed) for seed in range(5)]
-        print(name, (100 * pd.DataFrame(rows).mean()).round(1).to_dict(), flush=True)

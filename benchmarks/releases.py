@@ -26,10 +26,16 @@ _WARM = "small = fg.load('lending'); fg.compare(small, *map(fg.debias, [small] *
 WORK = {
     "The very first demo": ("", _DEMO),
     "The demo, after a restart": ("", _DEMO),
-    "Credit, from the files to a decision": (_WARM, "fg.search(fg.load('credit'), fg.Policy()).headline"),
+    "Credit, from the files to a decision": (
+        _WARM,
+        "fg.search(fg.load('credit'), fg.Policy()).headline",
+    ),
     "Comparing on Credit": (f"{_WARM}; graph = fg.load('credit')", "fg.compare(graph).table"),
     **{
-        f"Both methods on {name}": (f"{_WARM}; graph = {graph}", "for of in METHODS: fg.debias(graph, of)")
+        f"Both methods on {name}": (
+            f"{_WARM}; graph = {graph}",
+            "for of in METHODS: fg.debias(graph, of)",
+        )
         for name, graph in {
             "Recidivism": "fg.load('recidivism')",
             "Credit": "fg.load('credit')",

@@ -118,7 +118,9 @@ def models() -> None:
         - fastest(repair, 1),
     }
     unit = (unit + fastest(five_folds, 2)) / 2
-    rows = [{"Work": work, "Cost": f"{cost / unit:.2f} ({cost:.2f} s)"} for work, cost in costs.items()]
+    rows = [
+        {"Work": work, "Cost": f"{cost / unit:.2f} ({cost:.2f} s)"} for work, cost in costs.items()
+    ]
     print_table("On Credit, in five-fold GCNs", rows)
 
 

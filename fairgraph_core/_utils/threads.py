@@ -99,7 +99,9 @@ def kernel(function: Function) -> Function:
     with suppress(RuntimeError):  # Numba found no folder that it may write to.
         compiled.enable_caching()
         cache = compiled._cache
-        cache.load_overload, cache.save_overload = map(_or_none, (cache.load_overload, cache.save_overload))
+        cache.load_overload, cache.save_overload = map(
+            _or_none, (cache.load_overload, cache.save_overload)
+        )
     return cast(Function, compiled)
 
 

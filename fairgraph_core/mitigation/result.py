@@ -68,7 +68,7 @@ class Result(Fitted):
 
     @property
     def added_edges(self) -> pd.DataFrame:
-        """The added edges, as `source` and `target` ids."""
+        """The added edges, as `source` and `target` ids, each in its direction if it has one."""
         return self._by_id(self.added_pairs)
 
     @property
@@ -106,8 +106,8 @@ class Result(Fitted):
         """What was changed, and how many people that passed by for lack of a group."""
         weighted = 0 if self.sample_weights is None else int(np.sum(self.sample_weights != 1))
         done = words.headline(
-            self.name, len(self.masked), len(self.repaired), len(self.added_pairs),
-            len(self.removed_pairs), weighted,
+            self.name, len(self.masked), len(self.repaired), len(self.added_edges),
+            len(self.removed_edges), weighted,
         )  # fmt: skip
         return " ".join([done, *passed_by(self, self.before)])
 
@@ -134,8 +134,8 @@ class Result(Fitted):
         return self.attributes["name"][self.attributes["fate"] == fate].tolist()
 
     def _by_id(self, pairs: np.ndarray) -> pd.DataFrame:
-        ids = self.original.ids
-        return pd.DataFrame({"source": ids[pairs[:, 0]], "target": ids[pairs[:, 1]]})
+        ids, edges = self.original.ids, differences.as_edges(self.original, pairs)
+        return pd.DataFrame({"source": ids[edges[:, 0]], "target": ids[edges[:, 1]]})
 
 
 def passed_by(fitted: Fitted, before: Audit) -> list[str]:

@@ -49,3 +49,20 @@ def test_a_search_opens_whole():
     assert run.status == "approved"
     assert run.fingerprint == "c6d89c9e1f9e9c524921c886bb604f58aa0cc8574231dffae6d67afbf479855b"
     assert (run.search.verdict, len(run.search.table)) == ("unclear", 18)
+
+
+@pytest.mark.parametrize(
+    ("name", "status", "verdict", "figure", "fingerprint"),
+    [
+        ("met", "approved", "met", 0.1066667, "ef1d7a568b2a67a450503d5a347a2ca6a6713948"),
+        ("scores", "rejected", "missed", 0.0, "c285bb8b98a5607ae77df40918869294615f5afd"),
+    ],
+)
+def test_a_verdict_is_as_it_was_signed_also_once_saved_again(
+    name, status, verdict, figure, fingerprint
+):
+    released = fg.Run.open(RUNS / f"b5c15c5-{name}.fairgraph")
+    for run in (released, fg.Run.open(released.to_bytes())):
+        assert (run.status, run.verdict, run.model) == (status, verdict, None)
+        assert run.fingerprint.startswith(fingerprint) and "Credit committee" in run.report()
+        assert [each.figure for each in run.judgements.values()] == pytest.approx([figure])

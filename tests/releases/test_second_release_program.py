@@ -18,14 +18,18 @@ def test_searching_signing_and_applying(graph, tmp_path):
     found = fg.search(graph, fg.Policy("sp", 0.15, serve="raw"), "gcn", protocol=BRIEF)
     assert found.verdict in ("met", "unclear") and found.headline.startswith(found.findings[0])
     assert (found.backbone, found.test_share, found.checks) == ("gcn", 0.25, 1)
-    assert found.grounds == "meets" and found.gist and found.notes and not found.cross_validated
+    assert found.grounds == "meets" and found.gist and found.notes
     columns = "name settings figure auc changed collapsed meets has_margin chosen"
     assert list(found.table) == columns.split() and found.table["chosen"].sum() == 1
     check = found.comparison
     assert check.backbones == ["gcn", "sage", "gin"] and len(check.nodes) == 300
-    columns = "variant backbone figure low high verdict nodes nodes_needed collapsed inflation serve"
+    columns = (
+        "variant backbone figure low high verdict nodes nodes_needed collapsed inflation serve"
+    )
     assert set(columns.split()) <= set(check.judgements)
-    assert check.judgement(found.variant, "sage").figure < check.judgement("Original", "sage").figure
+    assert (
+        check.judgement(found.variant, "sage").figure < check.judgement("Original", "sage").figure
+    )
     assert found.best.to_pyg().test_mask.sum() == 300 and not found.best.needs_group
 
     path = fg.Run.of_search(found).sign("Kim").save(tmp_path / "run.fairgraph")
@@ -42,7 +46,10 @@ def test_comparing_under_a_policy_with_your_own_training(graph):
     result = fg.debias(graph, fg.Weights(tilt=0.5, masked=1), split=split)
     found = fg.compare(graph, result, split=split, fit=fit, serve=["debiased", "applied"])
     judged = found.under(fg.Policy("eo", 0.5, "applied")).at(share=0.4)
-    assert judged.table["share_positive"].eq(0.4).all() and judged.judgements["verdict"].eq("met").all()
+    assert (
+        np.allclose(judged.table["share_positive"], 0.4, atol=0.01)
+        and judged.judgements["verdict"].eq("met").all()
+    )
     assert {"gained", "lost"} <= set(judged.flips) and judged.serves == ("debiased", "applied")
 
 

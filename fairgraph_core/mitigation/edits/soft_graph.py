@@ -21,8 +21,9 @@ class SoftGraph:
 
     def __init__(self, pairs: Pairs, alpha: float, hops: int, device: torch.device) -> None:
         self.alpha, self.hops = alpha, hops
-        if pairs.weights is not None and len(pairs.weights):
-            pairs = replace(pairs, weights=pairs.weights / np.median(pairs.weights.max(axis=1)))
+        if pairs.weights is not None and pairs.weights.any():
+            heaviest = pairs.weights.max(axis=1)
+            pairs = replace(pairs, weights=pairs.weights / np.median(heaviest[heaviest > 0]))
         self.products = OnProcessor(pairs) if device.type == "cpu" else OnCard(pairs, device)
         self.floors = [torch.ones(1, device=device)]
         if pairs.weights is not None:

@@ -12,7 +12,7 @@ from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import SCORE, UNKNOWN, Split
 from fairgraph_core.graph.interop import pyg_data
-from fairgraph_core.graph.split import as_array
+from fairgraph_core.graph.matching import as_array
 from fairgraph_core.model.backbones import OwnLoop
 from fairgraph_core.model.folds import Folds
 from fairgraph_core.model.network import Inputs, Network
