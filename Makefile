@@ -6,7 +6,15 @@ ifeq ($(OS),Windows_NT)
 BIN := .venv/Scripts
 endif
 
-.PHONY: run test quick lint bench results
+# Leakage, verdicts, the two promises, and one walk through each layer.
+QUICK := tests/metrics/test_verdicts.py tests/releases/test_saved_runs.py \
+	tests/releases/test_second_release.py tests/releases/test_second_release_program.py \
+	tests/evaluation/test_comparison.py::test_a_nodes_label_never_reaches_its_own_score \
+	tests/selection/test_search.py::test_the_test_nodes_labels_change_nothing_but_the_final_check \
+	tests/model/test_fitted.py::test_training_reads_no_test_label tests/releases/test_loading.py \
+	tests/releases/test_app.py
+
+.PHONY: run test quick lowest lint bench results
 
 run: .venv/app-installed
 	$(BIN)/python -m fairgraph_core app
@@ -17,7 +25,15 @@ test: .venv/tools-installed
 	$(BIN)/python -m pytest -n 2 --dist loadgroup --no-loadscope-reorder $(PYTEST_ARGS)
 
 quick:
-	$(MAKE) test PYTEST_ARGS="-m 'not slow' $(PYTEST_ARGS)"
+	$(MAKE) test PYTEST_ARGS="$(QUICK) $(PYTEST_ARGS)"
+
+# The quick tests, with each dependency at the lowest version that requirements.txt allows.
+lowest:
+	$(PYTHON) -m venv .venv-lowest
+	sed -E 's/>=([0-9.]+).*/==\1/' requirements.txt > .venv-lowest/requirements.txt
+	.venv-lowest/bin/python -m pip install --requirement .venv-lowest/requirements.txt \
+		--requirement requirements-dev.txt --editable .
+	.venv-lowest/bin/python -m pytest $(QUICK) $(PYTEST_ARGS)
 
 lint: .venv/tools-installed
 	$(BIN)/ruff check .

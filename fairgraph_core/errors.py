@@ -5,7 +5,16 @@ from difflib import get_close_matches
 
 
 class FairGraphError(ValueError):
-    """Input or settings that cannot be used. The message names the cause and the remedy."""
+    """Input or settings that cannot be used. The message names the cause and the remedy.
+
+    Examples:
+        >>> import fairgraph_core as fg
+        >>> try:
+        ...     fg.Policy(limit=3)
+        ... except fg.FairGraphError as error:
+        ...     print(error)
+        'limit' is a fraction, so write 0.03 for 3%.
+    """
 
 
 def unknown_name(kind: str, name: object, known: Iterable[str]) -> FairGraphError:

@@ -12,12 +12,18 @@ from fairgraph_core.review.saving import container, packing
 class Run(Record):
     """Everything that a reviewer needs. `Record` has its attributes, decisions and checks.
 
-    >>> import fairgraph_core as fg
-    >>> graph = fg.social_graph(nodes=200, attribute_bias=1.0)
-    >>> run = Run(graph, fg.debias(graph)).decide("trait 1", "keep", "The law requires it.")
-    >>> signed = run.rerun().sign("A. Reviewer")
-    >>> Run.open(signed.to_bytes()).status, signed.decide("trait 1", "mask").status
-    ('approved', 'void')
+    Args:
+        graph: The original graph.
+        result: What `debias` made of it, or None for scores that were only evaluated.
+        comparison: What `compare` or `evaluate` gave, if anything.
+
+    Examples:
+        >>> import fairgraph_core as fg
+        >>> graph = fg.social_graph(nodes=200, attribute_bias=1.0)
+        >>> run = Run(graph, fg.debias(graph)).decide("trait 1", "keep", "The law requires it.")
+        >>> signed = run.rerun().sign("A. Reviewer")
+        >>> Run.open(signed.to_bytes()).status, signed.decide("trait 1", "mask").status
+        ('approved', 'void')
     """
 
     def to_bytes(self) -> bytes:

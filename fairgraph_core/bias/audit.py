@@ -56,6 +56,12 @@ class Audit:
         evidence: Each test behind the verdict, as "no", "nearly", "barely" or "yes".
             "links" is among them only where the graph has no attributes.
         overlooked: Which of "weights" and "direction" the edges have, but were not to count.
+
+    Examples:
+        >>> import fairgraph_core as fg
+        >>> graph = fg.social_graph(nodes=200, attribute_bias=1.0)
+        >>> sorted(fg.audit(graph).attributes["name"][:2])
+        ['trait 1', 'trait 2']
     """
 
     settings: AuditSettings
@@ -199,11 +205,20 @@ def audit(
 ) -> Audit:
     """Measure a graph's attribute bias and structural bias, and say which stand out from chance.
 
-    Keywords such as `hops`, `alpha`, `beta` or `scaling` change single `AuditSettings`.
+    Args:
+        graph: The graph to measure. It needs no label.
+        settings: How bias is measured.
+        seed: For the permutations that give the floors of chance.
+        progress: Called with each `Step`. It cancels the work by raising.
+        **changes: Single settings, such as `hops=3`.
 
-    >>> from fairgraph_core import social_graph
-    >>> audit(social_graph(structural_bias=1.0), hops=2).verdict
-    'structure'
+    Returns:
+        Both kinds of bias, by attribute and by pair of groups, with the verdict.
+
+    Examples:
+        >>> from fairgraph_core import social_graph
+        >>> audit(social_graph(structural_bias=1.0), hops=2).verdict
+        'structure'
     """
     settings = (settings or AuditSettings()).updated(**changes)
     seed = checked_seed(seed)

@@ -14,7 +14,12 @@ MOST_HOPS = 8
 
 @dataclass(frozen=True, kw_only=True)
 class AuditSettings(Settings):
-    """The settings of an audit. An explicit `beta` takes the place of `hops` and `decay`."""
+    """The settings of an audit. An explicit `beta` takes the place of `hops` and `decay`.
+
+    Examples:
+        >>> AuditSettings(hops=3).changes()
+        {'hops': 3}
+    """
 
     hops: int = setting(
         2, "Hops", "How many steps attributes spread along the edges: about a GNN's depth.",

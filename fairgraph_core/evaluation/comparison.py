@@ -78,11 +78,15 @@ def compare(
         policy: A rule to hold each model against. Its way of serving is scored too.
         device: "auto" (CUDA when there is one), "cpu", "cuda" or "cuda:N".
 
-    >>> from fairgraph_core.datasets.synthetic import social_graph
-    >>> graph = social_graph(nodes=200, attribute_bias=1.0, label_lean=0.3)
-    >>> comparison = compare(graph, backbones="gcn", baselines="means")
-    >>> comparison.changes.set_index("metric").loc["delta_sp", "outcome"]
-    'better'
+    Returns:
+        Each model's out-of-sample figures, and how they changed against the original's.
+
+    Examples:
+        >>> from fairgraph_core.datasets.synthetic import social_graph
+        >>> graph = social_graph(nodes=200, attribute_bias=1.0, label_lean=0.3)
+        >>> comparison = compare(graph, backbones="gcn", baselines="means")
+        >>> comparison.changes.set_index("metric").loc["delta_sp", "outcome"]
+        'better'
     """
     if not isinstance(graph, AttributedGraph):
         raise FairGraphError(

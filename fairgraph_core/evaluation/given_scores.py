@@ -38,10 +38,11 @@ def evaluate(
     Returns:
         Each model's figures. Its `notes` say how many people were matched, and by what.
 
-    >>> from fairgraph_core import social_graph
-    >>> graph = social_graph(nodes=200)
-    >>> float(evaluate(graph, graph.group_codes).table.loc[0, "delta_sp"])
-    1.0
+    Examples:
+        >>> from fairgraph_core import social_graph
+        >>> graph = social_graph(nodes=200)
+        >>> float(evaluate(graph, graph.group_codes).table.loc[0, "delta_sp"])
+        1.0
     """
     if not isinstance(graph, AttributedGraph):
         raise FairGraphError(f"The first argument must be the graph, not {type(graph).__name__}.")

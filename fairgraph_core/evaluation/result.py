@@ -58,6 +58,13 @@ class Comparison(Scoreboard):
         communities: Each tested node's community, where new people are served.
         population: For a search, everyone in the graph, on whom its verdict rests.
         policy: The rule that `judgements` and the headlines hold each model against.
+
+    Examples:
+        >>> import fairgraph_core as fg
+        >>> graph = fg.social_graph(nodes=200, attribute_bias=1.0)
+        >>> found = fg.evaluate(graph, graph.label_codes).at(0.5)
+        >>> found.rates["group"].tolist(), float(found.table.loc[0, "auc"])
+        (['women', 'men'], 1.0)
     """
 
     nodes: np.ndarray | None = None

@@ -26,8 +26,14 @@ class Split:
 
     A mask that is a Series is matched to people by its index.
 
-    >>> Split(train=["a", "b"], test=[False, False, True]).on(pd.Index(list("abc"))).train
-    array([ True,  True, False])
+    Args:
+        train: The nodes whose labels are learnt from.
+        validation: Those that pick the epoch. Without any, a fifth of the training nodes do.
+        test: Those that the model is measured on.
+
+    Examples:
+        >>> Split(train=["a", "b"], test=[False, False, True]).on(pd.Index(list("abc"))).train
+        array([ True,  True, False])
     """
 
     train: Any = ()

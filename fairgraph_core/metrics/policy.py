@@ -30,8 +30,9 @@ _ANSWERS = (("no", "false", "negative"), ("yes", "true", "positive"))
 class Policy(Settings):
     """A rule that a model must meet, such as "ΔSP within 3 points" or "four-fifths at 30%".
 
-    >>> Policy("sp", 0.03).limit, Policy("ratio", share=0.3).limit
-    (0.03, 0.8)
+    Examples:
+        >>> Policy("sp", 0.03).limit, Policy("ratio", share=0.3).limit
+        (0.03, 0.8)
     """
 
     measure: str = setting(

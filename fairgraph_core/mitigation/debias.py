@@ -58,9 +58,13 @@ def debias(
         progress: Called with each `Step`. It cancels the work by raising.
         **settings: Changes to the method's settings, such as `edge_budget=0.05`.
 
-    >>> from fairgraph_core import social_graph
-    >>> sorted(debias(social_graph(attribute_bias=1.0)).masked)
-    ['trait 1', 'trait 2']
+    Returns:
+        The debiased graph, with what was changed and the audits before and after.
+
+    Examples:
+        >>> from fairgraph_core import social_graph
+        >>> sorted(debias(social_graph(attribute_bias=1.0)).masked)
+        ['trait 1', 'trait 2']
     """
     chosen = _suited(resolve_method(method).updated(**settings), graph)
     task = prepare(

@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 class Edits(EditsSettings):
     """EDITS (Dong, Liu, Jalaian and Li, WWW 2022), on a sparse adjacency.
 
-    >>> Edits(masked=3).changes()
-    {'masked': 3}
+    Examples:
+        >>> Edits(masked=3).changes()
+        {'masked': 3}
     """
 
     key = "edits"
@@ -46,8 +47,9 @@ class Edits(EditsSettings):
 class Transport(TransportSettings):
     """Transport repair: a joint quantile repair of the attributes, then greedy rewiring.
 
-    >>> Transport(strength=0.5, edge_budget=0.05).strength
-    0.5
+    Examples:
+        >>> Transport(strength=0.5, edge_budget=0.05).strength
+        0.5
     """
 
     key = "transport"
@@ -66,8 +68,9 @@ class Transport(TransportSettings):
 class Weights(WeightsSettings):
     """Sample weights, which tilt a model's training. Automatically, until a stand-in is even.
 
-    >>> Weights(tilt=0).reads_labels
-    False
+    Examples:
+        >>> Weights(tilt=0).reads_labels
+        False
     """
 
     key = "weights"

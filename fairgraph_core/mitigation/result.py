@@ -33,6 +33,13 @@ class Result(Fitted):
         history: One row per epoch or round: `step`, then the method's curves.
         chosen: The values that settings left on "auto" came to.
         notes: What was skipped, capped or approximated.
+
+    Examples:
+        >>> import fairgraph_core as fg
+        >>> graph = fg.social_graph(nodes=200, attribute_bias=1.0)
+        >>> result = fg.debias(graph, "weights", mask=["trait 1"])
+        >>> result.masked, result.needs_group
+        (['trait 1'], False)
     """
 
     before: Audit

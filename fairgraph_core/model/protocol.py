@@ -17,8 +17,9 @@ class TrainingProtocol(Settings):
     Each run tests on one fold, picks its epoch on the next and trains on the others, so every
     labelled node gets one prediction from a model that never saw its label.
 
-    >>> TrainingProtocol(folds=10).changes()
-    {'folds': 10}
+    Examples:
+        >>> TrainingProtocol(folds=10).changes()
+        {'folds': 10}
     """
 
     folds: int = setting(

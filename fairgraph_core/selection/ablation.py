@@ -47,11 +47,19 @@ def ablate(
 ) -> Ablation:
     """Run a result's method again with each module switched off, and compare on the same folds.
 
-    Given an earlier `comparison` of the same graph, its protocol, seed and models are reused.
+    Args:
+        result: Of EDITS or transport repair.
+        backbones: As for `compare`.
+        comparison: An earlier one of the same graph, whose protocol, seed and models are reused.
+        device, progress: As for `compare`.
 
-    >>> from fairgraph_core import debias, social_graph
-    >>> ablate(debias(social_graph(300, attribute_bias=1.0))).table["variant"].tolist()
-    ['Original', 'w/o-SD', 'w/o-AD', 'full']
+    Returns:
+        A `table` with a row for each variant and backbone, their `results` and their `comparison`.
+
+    Examples:
+        >>> from fairgraph_core import debias, social_graph
+        >>> ablate(debias(social_graph(300, attribute_bias=1.0))).table["variant"].tolist()
+        ['Original', 'w/o-SD', 'w/o-AD', 'full']
     """
     original, full = result.original, resolve_graph_method(result.method, "The ablation")
     original.check_task("The ablation", CLASSES)

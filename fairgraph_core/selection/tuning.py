@@ -44,6 +44,12 @@ class Frontier:
             is the share of edges plus how far the average value moved (a masked one counts 1);
             `on_frontier`, where no trial has less bias for no more change; and `recommended`.
         methods: The settings of each row.
+
+    Examples:
+        >>> import fairgraph_core as fg
+        >>> graph = fg.social_graph(nodes=200, attribute_bias=1.0)
+        >>> int(fg.tune(graph, "transport").table["recommended"].sum())
+        1
     """
 
     table: pd.DataFrame
@@ -73,13 +79,21 @@ def tune(
 ) -> Frontier:
     """Try a grid of a method's settings, and find the frontier of bias against amount changed.
 
-    Settings that apply after training (z, r and the edge budget) share one optimisation. Given a
-    `concurrent.futures.Executor`, such as a Dask client's, the optimisations run through it.
-    The other arguments are those of `debias`.
+    Settings that apply after training (z, r and the edge budget) share one optimisation.
 
-    >>> from fairgraph_core import social_graph
-    >>> tune(social_graph(attribute_bias=1.0), "edits").best.masked
-    2
+    Args:
+        graph: The graph to debias.
+        method: "edits" or "transport", or their settings, which hold wherever the grid does not.
+        seed, keep, mask, audit_settings, device, progress: As for `debias`.
+        executor: Any `concurrent.futures.Executor`, such as a Dask client's, for the optimisations.
+
+    Returns:
+        Every trial, and the `best` settings.
+
+    Examples:
+        >>> from fairgraph_core import social_graph
+        >>> tune(social_graph(attribute_bias=1.0), "edits").best.masked
+        2
     """
     base = resolve_graph_method(method, "Tuning")
     task = prepare(graph, seed, keep, mask, audit_settings, device, portion(progress, 0.0, 0.05))

@@ -39,6 +39,13 @@ class Search:
         cross_validated: Whether the trials were cross-validated, as only format 2's could be.
         test_share: The share that the search set aside, or None if a split was given.
         checks: How often these test nodes have been used. A review that searches again adds one.
+
+    Examples:
+        >>> import fairgraph_core as fg
+        >>> graph = fg.social_graph(nodes=200, attribute_bias=1.0)
+        >>> found = fg.search(graph, fg.Policy("sp", 0.9, "debiased"), "mlp")
+        >>> found.verdict, found.best.headline
+        ('met', 'Nothing was changed.')
     """
 
     best: Result

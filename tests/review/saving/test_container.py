@@ -43,7 +43,7 @@ def test_zipping_again_alters_nothing(content):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        (in_manifest(format_version=3), "version 3 by a newer FairGraph"),
+        (in_manifest(format_version=4), "version 4 by a newer FairGraph"),
         (in_manifest(history=[]), "altered: its manifest"),
         (lambda m: m.update({"result/added.parquet": m["graph/edges.parquet"]}), "'result/added"),
         (lambda m: m.pop("comparison.parquet"), "added or taken out"),
