@@ -1,5 +1,6 @@
 """Data: choose a graph or bring one, confirm its columns' roles, and see what was loaded."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import pandas as pd
@@ -38,14 +39,21 @@ def show_tables(draft: Draft) -> None:
         else:
             preview(raw.edges)
     with columns:
-        show_columns(draft.check.suggestion.schema)
+        found = draft.check.suggestion.columns.values()
+        counts = [(each.name, each.distinct, each.missing) for each in found]
+        show_columns(draft.check.suggestion.schema, counts)
 
 
-def show_columns(schema: Schema) -> None:
+def show_columns(schema: Schema, counts: Sequence[tuple[str, int, int]] = ()) -> None:
     columns = [*schema.columns.items(), *schema.edge_columns.items()]
-    rows = [(name, each.role, each.reason or each.read_as) for name, each in columns]
-    headings = ["Column", "Role", "Read as, or why it is left out"]
-    layout.table(pd.DataFrame(rows, columns=headings), download="columns")
+    rows = pd.DataFrame(
+        [(name, each.role, each.reason or each.read_as) for name, each in columns],
+        columns=["Column", "Role", "Read as, or why it is left out"],
+    )
+    if counts:
+        figures = pd.DataFrame(counts, columns=["Column", "Distinct values", "Missing"])
+        rows = rows.join(rows[: len(schema.columns)].merge(figures, how="left").iloc[:, -2:])
+    layout.table(rows, download="columns")
 
 
 def show_facts(facts: dict[str, str]) -> None:

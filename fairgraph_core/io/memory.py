@@ -216,12 +216,9 @@ def _add_split(nodes: pd.DataFrame, data: Data) -> str | None:
 def _build(raw: RawGraph, options: dict[str, Any], progress: Progress | None) -> AttributedGraph:
     raw = with_features(raw, options.pop("features", None))
     if schema := read_schema(options.pop("schema", None)):
-        raw = with_schema(
-            raw
-            if raw.edges is not None or not schema.nominations
-            else with_nominations(replace(raw, schema=schema)),
-            schema,
-        )
+        if raw.edges is None and schema.nominations:
+            raw = with_nominations(replace(raw, schema=schema))
+        raw = with_schema(raw, schema)
     return build_graph(raw, LoadOptions.chosen(options, raw.defaults), progress)
 
 

@@ -91,7 +91,7 @@ def read_newcomers(
 
     Args:
         graph: The graph that they join.
-        nodes: A DataFrame or a file, or a dict with one for each kind of node.
+        nodes: A DataFrame, a file or several, or a dict with one for each kind of node.
         edges: A DataFrame, a list of pairs of ids, or a file. An end may be old or new.
         needs_group: Whether the sensitive columns must be there. If not, they never raise.
         needed: The attributes that must be there. By default, all.
@@ -167,8 +167,9 @@ def _node_table(nodes: Any, options: LoadOptions, graph: AttributedGraph) -> Raw
     if isinstance(nodes, Mapping):
         tables = {str(k): _node_table(each, options, graph).nodes for k, each in nodes.items()}
         return of_kinds(RawGraph(nodes=pd.DataFrame()), tables, options.node_type or "kind")
-    if isinstance(nodes, _FILE):
-        raw = read_tables([nodes], None, options, schema)
+    files = nodes if isinstance(nodes, list | tuple) else [nodes]
+    if files and all(isinstance(each, _FILE) for each in files):
+        raw = read_tables(files, None, options, schema)
     else:
         raw = RawGraph(nodes=node_table(nodes), decimal=schema.decimal or ".", schema=schema)
     own = [*graph.attributes, *graph.targets, *schema.nominations, options.node_type or ""]

@@ -199,11 +199,8 @@ def suggest_roles(raw: RawGraph, options: LoadOptions | None = None) -> Suggesti
     if options.label and not options.positive and options.task == BINARY:
         label = without_unlabelled(read[find_column(options.label, read)].values, options)[0]
         options = options.updated(positive=schema.options.get("positive") or _upper_half(label))
-    unread = {name for name in read if read[name].schema.reason == "ignored"}
-    columns = {
-        name: _summarise(read[name] if name in read.keys() - unread else reader.attribute(name))
-        for name in raw.nodes
-    }
+    read = {name: column for name, column in read.items() if column.schema.reason != "ignored"}
+    columns = {name: _summarise(read.get(name) or reader.attribute(name)) for name in raw.nodes}
     found = Suggestion(options, schema, columns, doubt)
     if raw.edges is None or not keys.ends:
         return found

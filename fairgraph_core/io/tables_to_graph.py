@@ -156,7 +156,9 @@ def _proposed(
     sensitive = _require_sensitive(raw, options)
     _require_options(raw, options)
     keys = find_keys(raw, options)
-    taken = {keys.id: "id"} | dict.fromkeys(sensitive, "sensitive column")
+    taken = dict.fromkeys(sensitive, "sensitive column") | (
+        {keys.id: "id"} if options.split else {}
+    )
     roles = {"label": options.label, "split": options.split, "kind of node": options.node_type}
     for role, name in ((role, _find(name, raw)) for role, name in roles.items() if name):
         if taken.setdefault(name, role) != role:
@@ -205,8 +207,12 @@ def _require_options(raw: RawGraph, options: LoadOptions) -> None:
             f"link similar nodes with {how_to_set('neighbours', 10)} or, by the paper's rule, "
             f"{how_to_set('similarity', 0.7)}."
         )
-    if options.links_by_similarity and (options.edge_weight or options.directed):
-        raise FairGraphError("Edges that are built from likeness have no weight or direction.")
+    if options.links_by_similarity and (
+        options.edge_weight or options.directed or options.edge_filter
+    ):
+        raise FairGraphError(
+            "Edges that are built from likeness have no weight, direction or filter."
+        )
     if options.task != BINARY and (options.positive or not options.label):
         raise FairGraphError(
             f"The task '{options.task}' needs label (--label), and takes no positive (--positive)."

@@ -204,3 +204,12 @@ def test_graphs_from_memory_and_from_old_runs_take_new_people():
             new.edges - graph.node_count, [[0, 1 - graph.node_count], [1, 0]]
         )
         assert str(graph.ids.name) in str(graph.schema) or "by row" in str(graph.schema)
+
+
+def test_a_fraction_where_the_source_had_per_cent_is_refused():
+    graph = fg.load(file("id,sex,rate / 1,f,12% / 2,m,0.5%"), [(1, 2)], sensitive="sex")
+    assert (
+        read_newcomers(graph, [file("id,rate / 9,0.5%")], strict=True).attributes["rate"][0] == 0.5
+    )
+    with pytest.raises(fg.FairGraphError, match=r"'rate'.*'%'.*'0\.12'"):
+        read_newcomers(graph, pd.DataFrame({"id": [9], "rate": [0.12]}), strict=True)

@@ -253,6 +253,7 @@ def test_a_saved_schema_reads_next_months_files_without_a_guess(january, tmp_pat
     [
         (";pay;", ";wage;", "lack 'pay'.*--ignore pay"),
         ("€", "$", r"'pay' has the unit '\$'"),
+        ("01/02/2024", "45293", "'since' cannot be read as dates"),
         ("01/02", "25/02", "not month-first"),
         ("payee,payer", "a,b", "lack the columns 'payee' and 'payer'"),
     ],
@@ -312,3 +313,49 @@ def test_too_many_rows_are_refused_before_their_ids_are_looked_at(monkeypatch):
     monkeypatch.setattr(limits, "MOST_NODES", 3)
     with pytest.raises(fg.FairGraphError, match="4 nodes, and the limit is 3"):
         load(nodes="id,sex,age / 1,f,3 / 1,m,4 / 1,f,5 / 1,m,6")
+
+
+SOURCES = {
+    "nominations": ({"n.csv": "id,sex,age,friend1,friend2 / 1,f,3,2,3 / 2,m,4,3, / 3,f,5,,"}, {}),
+    "kinds": (
+        {
+            "customers.csv": "id,sex,age / 1,f,30 / 2,m,41 / 3,f,25",
+            "shops.csv": "id,price / 1,2.5 / 2,9",
+            "paid.csv": "customer_id,shop_id,amount / 1,1,5 / 3,2,7 / 3,1,2",
+        },
+        {"node_type": "kind", "edge_weight": "amount", "directed": True},
+    ),
+    "row numbers": ({"n.csv": "sex,age / f,31 / m,45 / f,27", "edges": "0 1 / 1 2"}, {}),
+    "no header": ({"nodes": "7,f,3 / 8,m,4 / 9,f,5", "edges": "7 8"}, {"sensitive": "column 2"}),
+    "likeness": (
+        {"n.csv": NODES},
+        {"neighbours": 1, "sensitive": "age<40", "keep_sensitive": True},
+    ),
+    "features": (
+        {"n.csv": NODES, "edges": "1 2", "features.json": '{"1": [0], "2": [1], "3": [], "4": []}'},
+        {},
+    ),
+}
+
+
+@pytest.mark.parametrize("source", SOURCES)
+def test_a_graphs_own_schema_gives_that_graph_and_that_schema(source):
+    texts, options = SOURCES[source]
+    files = [file(*each) for each in texts.items()]
+    graph = fg.load(files, **{"sensitive": "sex"} | options)
+    again = fg.load(files, schema=Upload("schema", graph.schema.to_json().encode()))
+    assert (again.fingerprint, again.schema) == (graph.fingerprint, graph.schema)
+
+
+def test_frames_take_a_schema_too():
+    accounts, payments = accounts_and_payments(0)
+    graph = fg.from_pandas(accounts, payments, sensitive="sex", directed=True, turn_edges=True)
+    again = fg.from_pandas(accounts.iloc[:, ::-1], payments.iloc[:, ::-1], schema=graph.schema)
+    assert again.fingerprint == graph.fingerprint
+
+
+def test_dates_in_the_files_names_join_only_parts_without_a_header():
+    parts = [file("edges_2023.csv", "1,2"), file("edges_2024.csv", "2,3")]
+    assert arcs(fg.load([file("n.csv", NODES), *parts], sensitive="sex")) == ["1>2", "2>3"]
+    dated = [file("20240101.csv", NODES), file("20240102.csv", "source,target,n / 1,2,5")]
+    assert arcs(fg.load(dated, sensitive="sex")) == ["1>2"]

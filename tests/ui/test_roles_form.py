@@ -147,3 +147,24 @@ def test_another_task_on_weighted_edges_goes_all_the_way(app, people, ring, task
     app.open("compare").click("Train and compare")
     assert ("W₁" if task == "score" else "ΔSP") in app.text
     assert "What the models do" in app.open("review").text
+
+
+def test_the_tables_can_be_swapped_and_swapped_back(app, people, ring):
+    upload(app, a=people, b=ring.assign(kind=["x", "y"] * 40))
+    assert app.set("role-swap_tables", True).workspace.draft.raw.nodes_from == "'b.csv'"
+    graph = app.set("role-swap_tables", False).click("Load the graph").study.graph
+    assert (graph.schema.nodes_from, graph.groups.name) == ("'a.csv'", "gender")
+
+
+def test_the_group_can_come_from_the_files_names_and_a_schema_repeats_that(app, people, ring):
+    people = people.drop(columns="gender")
+    tables = {"women": people[:30], "men": people[30:], "edges": ring}
+    graph = (
+        upload(app, **tables).set("role-file_column", "group").click("Load the graph").study.graph
+    )
+    assert graph.group_sizes == {"men": 50, "women": 30}
+    files = [(f"{n}.csv", t.to_csv(index=False).encode(), "text/csv") for n, t in tables.items()]
+    files.append(("schema.json", graph.schema.to_json().encode(), "application/json"))
+    app.file_uploader(key="graph-files").set_value(files)
+    assert "those of your schema" in app.run().click("Read the files").text
+    assert app.click("Load the graph").study.graph.fingerprint == graph.fingerprint

@@ -80,11 +80,9 @@ class ColumnReader:
 
     def attribute(self, name: str) -> Column:
         """The column as an attribute, or marked as left out."""
-        if kind := self.given_kinds.get(name):
+        if kind := self.given_kinds.get(name) or self._stored_type(name):
             return self.as_kind(name, kind).marked(ATTRIBUTE)
         cells, known = self.cells(name), self.stored.columns.get(name)
-        if known and known.type and known.role != LEFT_OUT:
-            return self.as_stored(name).marked(ATTRIBUTE)
         reason = "not in the schema" if self.stored.columns else self._why_no_attribute(cells)
         if reason:
             return _left_out(cells, known.reason or reason if known else reason)
@@ -96,16 +94,19 @@ class ColumnReader:
         if column is None or _holds_codes(cells, column.values):
             return self._guessed_category(cells, coded=column is not None)
         reason = _why_no_measure(column.values)
-        return column.marked(LEFT_OUT, reason) if reason else column
+        return _left_out(column.values, reason) if reason else column
 
     def as_kind(self, name: str, kind: str) -> Column:
-        if self._stored_type(name) == kind:
-            return self.as_stored(name)
         cells = self.cells(name)
-        if kind == CATEGORY:
-            return self._category(cells, MARKS_MISSING)
-        column = (self._numbers if kind == NUMBER else self._dates)(cells, sure=True)
-        if column is None:
+        column: Column | None
+        if self._stored_type(name) == kind:
+            column = self.as_stored(name)
+        elif kind == CATEGORY:
+            column = self._category(cells, MARKS_MISSING)
+        else:
+            column = (self._numbers if kind == NUMBER else self._dates)(cells, sure=True)
+        is_lost = column and not column.values.count() and any(n.warning for n in column.notices)
+        if column is None or (is_lost and self._stored_type(name)):
             raise FairGraphError(
                 f"'{name}' cannot be read as {kind}s: it holds "
                 f"{quote_all(examples(cells.dropna().unique()))}. Choose another column or type."
@@ -274,7 +275,7 @@ class ColumnReader:
         text = f"Read '{name}' as codes. If it is an amount, set {how_to_set(NUMBER, name)}."
         column = self._category(cells, kept).noting(noted("codes", coded, text))
         varies = len(column.values.cat.categories) > 1
-        return column if varies else column.marked(LEFT_OUT, "constant")
+        return column if varies else _left_out(column.values, "constant")
 
 
 def _left_out(cells: pd.Series, reason: str) -> Column:

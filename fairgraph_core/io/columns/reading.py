@@ -38,8 +38,8 @@ class Column:
     def noting(self, notices: Sequence[Notice]) -> "Column":
         return replace(self, notices=[*self.notices, *notices])
 
-    def marked(self, role: str, reason: str = "") -> "Column":
-        return replace(self, schema=replace(self.schema, role=role, reason=reason))
+    def marked(self, role: str) -> "Column":
+        return replace(self, schema=replace(self.schema, role=role))
 
 
 def read_column(cells: pd.Series, schema: ColumnSchema, options: LoadOptions) -> Column:
@@ -96,6 +96,11 @@ def _numbers(
         if values is None:
             values, notices = _from_numerals(text, mark, schema.unit, not options.decimal)
         notices += _unread(text, values, NUMBER)
+    if schema.unit == "%" and values.between(0, 1, "neither").any():
+        bare = as_text(cells[values.between(0, 1, "neither")])
+        bare = bare[~bare.str.contains("[%％]")]
+        said = f"'{cells.name}' has numbers under 1 without the source's '%'. Write them with it."
+        notices += noted("ambiguous", len(bare), said, bare, warning=True)
     if values.dtype.kind in "iu" and not values.hasnans and values.max() < 2**63:
         return values.astype("int64"), notices
     numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)

@@ -89,13 +89,11 @@ def find_keys(raw: RawGraph, options: LoadOptions, guess_ends: bool = False) -> 
 def key_notices(raw: RawGraph, keys: Keys, options: LoadOptions) -> list[Notice]:
     """What `find_keys` guessed."""
     stored, notices = raw.schema.keys, []
-    if keys.ends and options.directed and not options.edge_source:
-        start, end = keys.ends[1::-1] if options.turn_edges else keys.ends[:2]
-        text = f"The edges run from '{start}' to '{end}'. "
-        text += f"To turn them, set {how_to_set('turn_edges', True)}." * (not options.turn_edges)
-        is_stored = set(keys.ends) <= {names.match_column(e, keys.ends) for e in stored.ends}
-        by_order = not (named_ends(list(keys.ends)) or options.turn_edges)
-        notices = noted("which-way", not is_stored, text.strip(), warning=by_order)
+    is_stored = set(keys.ends) <= {names.match_column(end, keys.ends) for end in stored.ends}
+    if options.directed and not (is_stored or options.edge_source or options.turn_edges):
+        text = f"The edges run from '{keys.ends[0]}' to {quote_all(keys.ends[1:], 3)}. "
+        text += f"To turn them, set {how_to_set('turn_edges', True)}."
+        notices = noted("which-way", 1, text, warning=not named_ends(list(keys.ends)))
     if options.id is not None or stored.id or (raw.key is not None and keys.ends):
         return notices
     if keys.key not in ROW_NUMBERS:

@@ -108,10 +108,8 @@ def link_nodes(nodes: Nodes, raw: RawGraph, keys: Keys, options: LoadOptions) ->
         edges = edges.assign(
             weight=as_text(edges["weight"]).fillna("1") if "weight" in edges else 1
         )
-    weight = _further_column(edges, options, "edge_weight")
-    edges, said = _rows_that_count(
-        edges, weight or keys.absent, _further_column(edges, options, "edge_filter")
-    )
+    weight, chosen = (_further_column(edges, options, o) for o in ("edge_weight", "edge_filter"))
+    edges, said = _rows_that_count(edges, weight or keys.absent, chosen)
     notices += said
     ends = [edges.iloc[:, 0], edges.iloc[:, 1]]
     pairs = np.column_stack(map_threads(lambda end: locate(end, nodes.keys), ends))
@@ -125,6 +123,7 @@ def link_nodes(nodes: Nodes, raw: RawGraph, keys: Keys, options: LoadOptions) ->
     kept = found & ~loops
     cells = edges.iloc[:, 2:].dropna(axis="columns", how="all")
     columns = dict.fromkeys(cells, ColumnSchema("further column of the links"))
+    columns |= {chosen: ColumnSchema("which rows are links")} if chosen else {}
     if weight:
         column = _weights(edges.loc[kept, weight], raw, options)
         cells[weight], columns[weight] = column.values, column.schema
@@ -137,7 +136,7 @@ def link_nodes(nodes: Nodes, raw: RawGraph, keys: Keys, options: LoadOptions) ->
         directed=options.directed,
     )
     adjacency = adjacency_from_edges(ties.ends, len(nodes.ids))
-    ties, said = _accounted_for(ties, adjacency, raw.directed or says_directed(edges))
+    ties, said = _accounted_for(ties, adjacency, raw.directed or says_directed(edges), chosen)
     return Links(nodes, adjacency, ties, columns, notices + said)
 
 
@@ -223,7 +222,7 @@ def _rows_that_count(
         if not (yes | no).all():
             shown = quote_all(examples(edges[chosen][~(yes | no)].unique()))
             raise FairGraphError(
-                f"The edges' '{chosen}' says neither yes nor no in some rows, such as {shown}. "
+                f"In '{chosen}', some rows of the edges say neither yes nor no, such as {shown}. "
                 "Write yes or no, true or false, or 1 or 0."
             )
         text = f"Left out {counted(no.sum(), 'row')} of the edges where '{chosen}' is not yes."
@@ -241,8 +240,8 @@ def _rows_that_count(
         ):
             yes, no = _yes_and_no(edges[name])
             text = (
-                f"The edges' '{name}' is not yes in {counted(no.sum(), 'row')}, which count as "
-                f"edges all the same. To leave them out, set {how_to_set('edge_filter', name)}."
+                f"In '{name}', some rows of the edges do not say yes. They count as edges all the "
+                f"same. To leave them out, set {how_to_set('edge_filter', name)}."
             )
             notices += noted("says-no", (yes | no).all() * yes.any() * no.sum(), text, warning=True)
     return edges.reset_index(drop=True), notices
@@ -323,7 +322,7 @@ def says_directed(edges: pd.DataFrame) -> bool:
 
 
 def _accounted_for(
-    ties: Ties, adjacency: sparse.csr_array, said_directed: bool
+    ties: Ties, adjacency: sparse.csr_array, said_directed: bool, chosen: str
 ) -> tuple[Ties, list[Notice]]:
     """The ties with what they have but do not count, and what became of their rows."""
     listed, kept = len(ties.ends), adjacency.nnz // 2
@@ -340,7 +339,7 @@ def _accounted_for(
         )
     direction += ", with the mean weight." if ties.weight and mutual else "."
     direction += " To keep it, set directed (--directed)." * bool(one_way)
-    extras = [name for name in ties.columns if name != ties.weight]
+    extras = [name for name in ties.columns if name not in (ties.weight, chosen)]
     columns = f"The edges' {quote_all(extras)} will be exported, but no figure looks at that."
     if likely := None if ties.weight else likely_weight(ties.columns):
         columns += f" To weight the edges, set {how_to_set('edge_weight', likely)}."

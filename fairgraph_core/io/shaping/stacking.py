@@ -17,7 +17,8 @@ from fairgraph_core.io.shaping.node_rows import with_first_row
 
 _PARTITION = re.compile(r"(?:^|/)([^/=]+)=([^/]*)(?=/)")
 _NULL_PARTITION = "__HIVE_DEFAULT_PARTITION__"
-_SERIAL = re.compile(r"(part|chunk|shard)[-_ ]?(?:[a-z]-)?\d.*|(?<![^/])(?:[\da-f-]{32}|\d{4}).*")
+_PART = re.compile(r"(part|chunk|shard)[-_ ]?(?:[a-z]-)?\d.*")
+_UUID_OR_DATE = re.compile(r"[\da-f-]{32,}|\d{4}[\d_-]*")
 
 
 def stacked(parts: dict[Part, str], file_column: str | None = None) -> dict[Part, str]:
@@ -50,7 +51,9 @@ def _belong_together(first: Table, other: Table) -> bool:
     """They have the same header, or none and names that differ only in their numbers."""
     if first.frame.shape[1] != other.frame.shape[1]:
         return False
-    return _same_header(first, other) or _family(first.name) == _family(other.name)
+    if _family(first.name) != _family(other.name):
+        return _same_header(first, other)
+    return _same_header(first, other) or bool(_PART.search(other.name)) or _is_data(first, other)
 
 
 def _same_header(first: Table, other: Table) -> bool:
@@ -58,14 +61,24 @@ def _same_header(first: Table, other: Table) -> bool:
         return False
     if all(map(looks_numeric, first.first_row or map(str, first.frame))):
         return False
-    # Parts without a header may start with the same ids, which then recur below.
-    below = pd.concat([as_text(c) for t in (first, other) for _, c in t.frame.iloc[:, :2].items()])
-    return _family(first.name) != _family(other.name) or not below.isin(first.first_row[:2]).any()
+    # Parts without a header may start with the same ids.
+    return _family(first.name) != _family(other.name) or not _recurs(first.first_row, first, other)
+
+
+def _is_data(*parts: Table) -> bool:
+    rows = [part.first_row[:2] for part in parts]
+    return all(any(map(looks_numeric, row)) or _recurs(row, *parts) for row in rows)
+
+
+def _recurs(row: tuple[str, ...], *parts: Table) -> bool:
+    return any(
+        as_text(c).isin(row[:2]).any() for t in parts for _, c in t.frame.iloc[:, :2].items()
+    )
 
 
 def _family(name: str) -> str:
     """Numbered sheets, and numbered files such as table1 and table2, may be anything."""
-    return _SERIAL.sub(r"\1", _PARTITION.sub("", name))
+    return _UUID_OR_DATE.sub("", _PART.sub(r"\1", _PARTITION.sub("", name)))
 
 
 def one_below_another(frames: list[pd.DataFrame]) -> pd.DataFrame:

@@ -12,7 +12,7 @@ MOST_NODES = 1000
 MOST_EDGES = 4000
 _MOST_TRACES = 8
 _SAFE_COLOURS = 8
-_OTHER_KINDS = ("square-open", "diamond-open", "triangle-up-open")
+_OTHER_KINDS = ("square", "diamond", "triangle-up")
 _SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "x", "star")
 
 

@@ -118,9 +118,6 @@ def _weight_controls(draft: Draft, columns: list[str]) -> None:
         controls.optional_choice(
             LABELS["edge_filter"], columns, "Every row is an edge", **_tie(draft, "edge_filter")
         )
-    controls.tied(st.checkbox, LABELS["directed"], **_tie(draft, "directed"))
-    if suggestion.directed and not options.directed:
-        layout.note("The file gives its edges a direction. No figure uses it unless ticked.")
 
 
 def table_controls(workspace: Workspace, draft: Draft) -> None:
@@ -146,14 +143,18 @@ def table_controls(workspace: Workspace, draft: Draft) -> None:
             LABELS["file_column"], [options.file_column or "group"], "None",
             accept_new_options=True, **tie("file_column"),
         )  # fmt: skip
-    if raw.edges is not None:
-        with layout.row():
-            if isinstance(draft.source, list) and len(raw.parts) > 1:
-                controls.tied(st.checkbox, LABELS["swap_tables"], **tie("swap_tables"))
-            controls.tied(
-                st.checkbox, LABELS["turn_edges"], disabled=not options.directed,
-                **_tie(draft, "turn_edges"),
-            )  # fmt: skip
+    if raw.edges is None or options.links_by_similarity:
+        return
+    with layout.row():
+        if isinstance(draft.source, list) and len(raw.parts) > 1:
+            controls.tied(st.checkbox, LABELS["swap_tables"], **tie("swap_tables"))
+        controls.tied(st.checkbox, LABELS["directed"], **_tie(draft, "directed"))
+        controls.tied(
+            st.checkbox, LABELS["turn_edges"], disabled=not options.directed,
+            **_tie(draft, "turn_edges"),
+        )  # fmt: skip
+    if draft.check.suggestion.directed and not options.directed:
+        layout.note("The file gives its edges a direction. No figure uses it unless ticked.")
 
 
 def kind_control(workspace: Workspace, draft: Draft) -> None:
@@ -259,12 +260,14 @@ def _end_controls(draft: Draft, columns: list[str]) -> None:
         swapped = {each: ends[name] if end == column else end for each, end in ends.items()}
         draft.change(id=draft.options.id or suggestion.schema.keys.id, **swapped | {name: column})
 
-    for place, name in zip(st.columns(2), _ENDS, strict=True):
+    shown = _ENDS[::-1] if options.turn_edges else _ENDS
+    for place, name, role in zip(st.columns(2), shown, _ENDS, strict=True):
         with place:
-            tie = _tie(draft, name, ends[name], partial(choose, name))
+            tie = _tie(draft, role, assign=partial(choose, name))
+            tie["value"] = ends[name]
             choices = [*columns, *[ALL_OTHERS] * (name == "edge_target" and len(columns) > 2)]
             controls.tied(
-                st.selectbox, LABELS[name], choices, required=True,
+                st.selectbox, LABELS[role], choices, required=True,
                 format_func=lambda each: "All other columns" if each == ALL_OTHERS else each, **tie,
             )  # fmt: skip
 
