@@ -14,7 +14,10 @@ if TYPE_CHECKING:
     from fairgraph_core.inspection.explanation import Explanation
 
 _FIGURES = ("own", "neighbours", "total", "low", "high")
-_FACTS = ("headline", "gap", "links", "groups", "rates", "measure", "answer", "people", "pooled")
+_FACTS = (
+    *("headline", "gap", "margin", "links", "links_margin"),
+    *("groups", "rates", "measure", "answer", "people", "pooled"),
+)
 
 
 @flags.with_flags(flags.load_flags(), flags.policy_flags())
@@ -69,7 +72,10 @@ def _show(why: "Explanation", title: str) -> None:
         [name, *(words.figure(why, row[each]) for each in _FIGURES)]
         for name, row in why.table.iterrows()
     ]
-    for name, value in {"The links alone": why.links, "The whole gap": why.gap}.items():
-        rows.append([name, "", "", words.figure(why, value), "", ""])
-    terminal.table(["Attribute", "Own", "Through neighbours", "Total", "From", "To"], rows)
+    last = ("The links alone", why.links, why.links_margin), ("The whole gap", why.gap, why.margin)
+    for name, value, margin in last:
+        rows.append(
+            [name, "", "", *(words.figure(why, value + way * margin) for way in (0, -1, 1))]
+        )
+    terminal.table(["Attribute", "Own", "Through neighbours", "Total", "95%: from", "to"], rows)
     terminal.section("Who bears it", words.subgroups(why) or [words.NO_SUBGROUP])

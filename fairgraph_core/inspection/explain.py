@@ -55,7 +55,7 @@ def explain(
         like: The `Data` that was given to `from_pyg`, if the function expects its columns.
         named: Attributes to keep apart where a wide graph's smaller ones are pooled.
         orders: How many orders of the attributes to draw. More narrow the intervals. By default
-            from 12 on a large graph to 48 on a small one.
+            from 8 on a large graph to 48 on a small one.
         seed: The same seed gives the same explanation.
         device: For training, as in `compare`.
         progress: Called as the work goes on. It cancels the work by raising.
@@ -102,7 +102,7 @@ def explain(
     pool = free_name(f"{len(pooled):,} other attributes", {*players, *unread})
     if pooled:
         players[pool] = [place for name in pooled for place in players.pop(name)]
-    table = shapley.shapley_values(
+    table, links_margin = shapley.shapley_values(
         scorer, players, gap, seen.kind_codes,
         orders or shapley.count_orders(seen.node_count, len(players)),
         for_orders, portion(progress, 0.05, 0.95),
@@ -119,6 +119,7 @@ def explain(
         groups=gap.groups,
         rates=gap.means(outcomes),
         margin=1.96 * float(np.sqrt(gap.variance(outcomes))),
+        links_margin=links_margin,
         people=sum(map(len, gap.members)),
         measure=rule.measure,
         task=original.task,

@@ -29,6 +29,7 @@ class Explanation:
         groups: The worst-served group and the best-served one.
         rates: How often each of the two gets the `answer`, or its mean prediction.
         margin: Half the width of the gap's 95% interval, for independent people.
+        links_margin: The same for `links`, with the random draws counted in.
         people: How many people of the two groups are counted.
         measure: The policy's, or "sp". A ratio's shortfall has the same shares as its gap.
         task: The graph's.
@@ -50,6 +51,7 @@ class Explanation:
     groups: tuple[str, str]
     rates: tuple[float, float]
     margin: float
+    links_margin: float
     people: int
     measure: str
     task: str

@@ -20,14 +20,20 @@ from fairgraph_core.inspection.scorers import Scorer
 MOST_PLAYERS = 30
 """Further attributes play as one, which keeps the cost linear in the columns."""
 
-_FEWEST_ORDERS, _MOST_ORDERS = 12, 48
-_CELLS = 1_200_000  # Nodes × players × orders. A small graph is noisier, and can afford more.
+_FEWEST_ORDERS, _MOST_ORDERS = 8, 48
+_CELLS_AT_MOST = 25_000
 _SCREENING_ROUNDS = 8
 _HOPS = 2
 
 
 def count_orders(nodes: int, players: int) -> int:
-    return int(np.clip(_CELLS / (nodes * players), _FEWEST_ORDERS, _MOST_ORDERS))
+    """A small graph's permutations are noisier, and it can afford more of them.
+
+    >>> count_orders(1000, 10), count_orders(30_000, 13), count_orders(1_000_000, 10)
+    (48, 12, 8)
+    """
+    orders = _MOST_ORDERS * np.sqrt(_CELLS_AT_MOST / (nodes * players))
+    return int(np.clip(orders, _FEWEST_ORDERS, _MOST_ORDERS))
 
 
 def shapley_values(
@@ -38,8 +44,8 @@ def shapley_values(
     orders: int,
     rng: np.random.Generator,
     progress: Progress | None,
-) -> pd.DataFrame:
-    """Each player's `own`, `neighbours` and `total`, and the total's 95% interval.
+) -> tuple[pd.DataFrame, float]:
+    """Each player's `own`, `neighbours` and `total` with its 95% interval, and the rest's margin.
 
     `own` is the value once people have swapped places in the network at random, so that their
     neighbours say nothing of their group. The interval covers the draws and the sample of people.
@@ -71,11 +77,16 @@ def shapley_values(
                         by_person[player] += (after - before) / (2 * pairs)
                     before, done = after, done + 1
 
-    of_draws = stats.t.ppf(0.975, pairs - 1) * stats.sem(total)
-    margin = np.hypot(of_draws, stats.norm.ppf(0.975) * np.sqrt(gap.variance(by_person)))
+    def margin_of(draws: np.ndarray, people: np.ndarray) -> np.ndarray:
+        of_draws = stats.t.ppf(0.975, pairs - 1) * stats.sem(draws)
+        return np.hypot(of_draws, stats.norm.ppf(0.975) * np.sqrt(gap.variance(people)))
+
+    rest = outcomes_of(scorer.values, everyone) - by_person.sum(axis=0)
+    margin, of_rest = margin_of(total, by_person), float(margin_of(total.sum(axis=1), rest))
     total, own = total.mean(axis=0), own.mean(axis=0)
     table = {"own": own, "neighbours": total - own, "total": total}
-    return pd.DataFrame(table | {"low": total - margin, "high": total + margin}, list(players))
+    table |= {"low": total - margin, "high": total + margin}
+    return pd.DataFrame(table, list(players)), of_rest
 
 
 def least_influential(

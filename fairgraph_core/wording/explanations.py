@@ -4,6 +4,7 @@ import math
 from collections.abc import Collection
 from typing import Any
 
+from fairgraph_core._utils.words import join_words
 from fairgraph_core.graph import BINARY, SCORE
 from fairgraph_core.wording.figures import amount, points, share_in_words
 from fairgraph_core.wording.names import BACKBONES
@@ -15,8 +16,8 @@ CAVEAT = (
 )
 NO_SUBGROUP = "No smaller set of people was confirmed to bear a wider gap."
 
-_MUCH = 0.15  # Of the gap.
-_MOST_NAME_WORDS = 5
+_MUCH, _LEAST_TOLD = 0.15, 0.05  # Of the gap.
+_MOST_NAME_WORDS = 4
 
 
 def figure(why: Any, value: float) -> str:
@@ -44,20 +45,19 @@ def headline(why: Any) -> str:
         "their neighbours' attributes": why.table["neighbours"].sum(),
         "the links alone": why.links,
     }
-    first, second, lowest = sorted(sources, key=lambda name: -sources[name])
-    if -sources[lowest] > sources[second]:
-        second = lowest
+    first, *others = sorted(sources, key=lambda name: -sources[name])
     main = first.replace("their neighbours' attributes", "the attributes of people's neighbours")
-    sentence = f"{main.capitalize()} make {size(why, sources[first])}"
-    if abs(sources[second]) >= 0.05 * why.gap:
-        verb = "add" if sources[second] > 0 else "take away"
-        sentence += f", and {second} {verb} {figure(why, abs(sources[second]))}"
-    said.append(f"{sentence}.")
+    clauses = [f"{main.capitalize()} make {size(why, sources[first])}"] + [
+        f"{name} {'add' if sources[name] > 0 else 'take away'} {figure(why, abs(sources[name]))}"
+        for name in others
+        if abs(sources[name]) >= _LEAST_TOLD * why.gap
+    ]
+    said.append(f"{join_words(clauses)}.")
     top = why.named["total"].idxmax()
+    made = why.table["total"][top]
     if why.named["low"][top] > 0:
-        said.append(
-            f"Of the attributes, {_name(top)} makes most: {size(why, why.table['total'][top])}."
-        )
+        offset = ", of which other parts take some away" * bool(made > why.gap)
+        said.append(f"Of the attributes, {_name(top)} makes most: {size(why, made)}{offset}.")
     return " ".join(said)
 
 
@@ -85,9 +85,11 @@ def axis(before: Any, after: Any = None) -> str:
         truth = "" if why.truth is None else f", where the true outcome is {_name(why.truth)}"
         return f"{answer} less often for {lower} than for {higher}{truth}"
 
-    said = f"To the right: {meaning(before)}."
-    if after is None or is_same_gap(before, after) or is_reversed(before, after):
+    said = f"The gap{', in points' * (before.task != SCORE)}: {meaning(before)}."
+    if after is None or is_same_gap(before, after):
         return said
+    if is_reversed(before, after):
+        return f"{said} Below 0, it is the other way round."
     return f"{said} After the change: {meaning(after)}."
 
 
@@ -115,6 +117,9 @@ def attribute(why: Any, name: str) -> str:
     way = ", mostly through people's neighbours" * bool(row["neighbours"] / row["total"] > 0.5)
     if row["total"] < 0:
         return f"It narrowed the gap by {size(why, row['total'])}{way}."
+    if row["total"] > why.gap:
+        rest = f"Other parts cut the gap to {figure(why, why.gap)}."
+        return f"It made {size(why, row['total'])}{way}. {rest}"
     return f"It made {size(why, row['total'])} of a gap of {figure(why, why.gap)}{way}."
 
 

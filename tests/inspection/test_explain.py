@@ -71,7 +71,7 @@ def test_values_are_those_of_enumeration(three_groups):
         row = why.table.loc[name]
         assert row["low"] - 1e-12 <= exact <= row["high"] + 1e-12
         assert row["total"] == pytest.approx(exact, abs=0.015)
-    assert why.links == pytest.approx(worth(()), abs=0.015)
+    assert abs(why.links - worth(())) < why.links_margin < 0.03
     assert why.table.loc["d"].tolist() == [0] * 5, "the strongest proxy is never read"
     assert not why.table["neighbours"].any()
 

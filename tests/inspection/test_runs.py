@@ -100,7 +100,9 @@ def test_the_sentences_follow_the_figures(explained):
     made = f"{100 * why.table['total']['trait 1']:.1f} points"
     assert f"It made {made} of a gap of {100 * why.gap:.1f}" in words.attribute(why, "trait 1")
     assert words.made_much(why, ["trait 1"]) == [MARKUP]
-    wordy = replace(why, groups=(MARKUP, MARKUP), truth=MARKUP, table=why.table.drop("trait 1"))
+    parts = pd.DataFrame([[-0.2, 0.9, 0.7, 0.6, 0.8]], [MARKUP], why.table.columns)
+    wordy = replace(why, groups=(MARKUP, MARKUP), truth=MARKUP, table=parts, rates=(0.1, 0.5))
+    assert "own attributes take away 20.0 and the links alone take away 30.0" in wordy.headline
     assert len(wordy.headline.split()) <= 70
     assert "could be chance" in replace(why, margin=1.0).headline
     assert "no gap" in replace(why, rates=(0.3, 0.3)).headline

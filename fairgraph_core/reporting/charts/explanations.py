@@ -1,5 +1,6 @@
 """A gap built up from its parts, as plain rows and as a waterfall."""
 
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +15,12 @@ from fairgraph_core.wording import explanations as words
 OWN, NEIGHBOURS, LINKS, TOTAL = "own", "neighbours", "links", "total"
 
 _WHOSE = {OWN: "Own", NEIGHBOURS: "Neighbours'"}
+_HEADINGS = {
+    OWN: "Own attributes", NEIGHBOURS: "From neighbours", LINKS: "Links alone", TOTAL: "Whole gap",
+}  # fmt: skip
 _MOST_NAMED = 6
 _LEAST_SHARE = 0.04  # Of the largest part.
-_STAGE_COLOURS = {"before": style.BEFORE, "after": style.AFTER}
+_NAME_LENGTH = 20
 
 
 class Bar(NamedTuple):
@@ -57,11 +61,12 @@ def waterfall_rows(
     for stage, (why, sign) in stages.items():
         steps = []
         for kind, whose in _WHOSE.items():
-            names = [name for of, name in named if of == kind]
+            chosen = [name for of, name in named if of == kind]
+            names = before.table[kind].reindex(chosen).sort_values(ascending=False).index
             values = why.table[kind].reindex(names, fill_value=0.0)
             steps += [(f"{whose} {name}", value, kind) for name, value in values.items()]
             if any(len(each.table) > len(names) for each in explained):
-                label = f"{whose} {'other ' * bool(names)}attributes"
+                label = f"{whose} {'other ' * bool(chosen)}attributes"
                 steps.append((label, why.table[kind].sum() - values.sum(), kind))
         end = 0.0
         for label, value, kind in [*steps, ("Links alone", why.links, LINKS)]:
@@ -74,54 +79,65 @@ def waterfall_rows(
     return bars
 
 
-def waterfall(before: Explanation, after: Explanation | None = None) -> go.Figure:
+def waterfall(
+    before: Explanation, after: Explanation | None = None, most: int = _MOST_NAMED
+) -> go.Figure:
     """Each part of the gap starts where the last one ended, and the last row is their sum."""
-    bars, figure = waterfall_rows(before, after), go.Figure()
-    scale, width = 1 if before.task == SCORE else 100, 0.64 if after is None else 0.38
-    offsets = {"before": 0.0} if after is None else {"before": -0.2, "after": 0.2}
-    for stage, offset in offsets.items():
-        own = [bar for bar in bars if bar.stage == stage]
-        starts, ends = (
-            scale * np.array(each) for each in zip(*(bar[1:3] for bar in own), strict=True)
-        )
-        rows = np.arange(len(own)) + offset
-        colours = [_colour(bar, after is None) for bar in own]
-        figure.add_scatter(
-            x=[x for end in ends[:-1] for x in (end, end, None)],
-            y=[y for row in rows[:-1] for y in (row, row + 1, None)],
-            mode="lines", line={"color": style.faded(_STAGE_COLOURS[stage], 0.55), "width": 1},
-            hoverinfo="skip",
-        )  # fmt: skip
-        figure.add_bar(
-            x=ends - starts, base=starts, y=rows, width=width, orientation="h",
-            name=None if after is None else f"{stage.title()} the change",
-            marker={"color": colours, "line": {"color": colours, "width": 1}},
-            hovertext=[f"{style.plain(bar.label)}: {bar.text}" for bar in own], hoverinfo="text",
-        )  # fmt: skip
-        texts = [f" <b>{bar.text}</b>" if bar.kind == TOTAL else f" {bar.text}" for bar in own]
-        labels = style.row_labels(np.maximum(starts, ends), texts)
-        figure.add_trace(labels.update(y=rows, textfont_size=14 if after is None else 12))
-    names = [style.short(bar.label, 27) for bar in own]
-    style.name_rows(figure, [*names[:-1], f"<b>{names[-1]}</b>"])
-    for row in range(1, len(own)):
-        if own[row].kind != own[row - 1].kind:
-            figure.add_hline(
-                row - 0.5, line={"color": style.faded(style.NEUTRAL, 0.35), "width": 1}
-            )
+    bars, scale = waterfall_rows(before, after, most), 1 if before.task == SCORE else 100
+    stages = {bar.stage: [each for each in bars if each.stage == bar.stage] for bar in bars}
+    labels, rows = _row_labels(stages["before"])
+    figure = go.Figure()
+    if after is not None:
+        figure = style.panels(["Before", "After"], shared_yaxes=True, horizontal_spacing=0.22)
+    for place, own in enumerate(stages.values()):
+        axes = {"xaxis": "x2", "yaxis": "y2"} if place else {}
+        figure.add_traces([each.update(axes) for each in _traces(own, rows, scale)])
+    style.name_once(figure)
+    style.name_rows(figure, labels)
     low, high = (scale * pick(0, *(bar.end for bar in bars)) for pick in (min, max))
-    span = high - low or 1.0
+    room = 0.03 * (high - low or 1.0)
     figure.update_xaxes(
-        range=[low - 0.02 * span, high + 0.22 * span], zeroline=True, zerolinecolor=style.NEUTRAL,
-        title_text="Part of the gap" + ", in points" * (before.task != SCORE),
+        range=[low - room, high + 5 * room], zeroline=True, zerolinecolor=style.NEUTRAL,
+        showgrid=False, showticklabels=False,
     )  # fmt: skip
-    figure.update_layout(barmode="overlay")
-    height = style.rows_height(len(own), 28 if after is None else 34)
-    return style.finish(figure, height, style.plain(words.axis(before, after)))
+    style.finish(figure, 25 * len(labels) + 16, style.plain(words.axis(before, after)))
+    return figure.update_layout(barmode="overlay", margin_r=36)
 
 
-def _colour(bar: Bar, is_alone: bool) -> str:
-    if not is_alone:
-        return _STAGE_COLOURS[bar.stage]
-    if bar.kind == TOTAL:
-        return style.NEUTRAL
-    return style.BIASED if bar.end > bar.start else style.GROUP_COLOURS[4]
+def _row_labels(bars: list[Bar]) -> tuple[list[str], np.ndarray]:
+    """The labels, with a heading over the attributes of each kind, and each bar's row."""
+    labels, rows = [], []
+    for bar in bars:
+        heading = f"<b>{_HEADINGS[bar.kind]}</b>"
+        if heading not in labels:
+            labels.append(heading)
+        if bar.kind in _WHOSE and sum(each.kind == bar.kind for each in bars) > 1:
+            labels.append(style.short(bar.label.removeprefix(_WHOSE[bar.kind]), _NAME_LENGTH))
+        rows.append(len(labels) - 1)
+    return labels, np.array(rows)
+
+
+def _traces(bars: list[Bar], rows: np.ndarray, scale: int) -> list[go.Bar | go.Scatter]:
+    starts, ends = scale * np.array([(bar.start, bar.end) for bar in bars]).T
+    joins = go.Scatter(
+        x=[x for end in ends[:-1] for x in (end, end, None)],
+        y=[y for pair in pairwise(rows) for y in (*pair, None)],
+        mode="lines", line={"color": style.faded(style.NEUTRAL, 0.6), "width": 1}, hoverinfo="skip",
+    )  # fmt: skip
+    texts = [f" <b>{bar.text}</b>" if bar.kind == TOTAL else f" {bar.text}" for bar in bars]
+    traces = [
+        joins,
+        style.row_labels(np.maximum(starts, ends), texts).update(y=rows, textfont_size=13),
+    ]
+    hover = np.array([f"{style.plain(bar.label)}: {bar.text}" for bar in bars])
+    is_part = np.array([bar.kind != TOTAL for bar in bars])
+    for name, colour, chosen in (
+        ("Adds to the gap", style.BIASED, is_part & (ends >= starts)),
+        ("Takes away", style.GROUP_COLOURS[4], is_part & (ends < starts)),
+        (None, style.AFTER if bars[0].stage == "after" else style.BEFORE, ~is_part),
+    ):
+        if chosen.any():
+            drawn = style.row_bars((ends - starts)[chosen], hover[chosen], name=name, width=0.68)
+            marker = {"color": colour, "line": {"color": colour, "width": 1}}
+            traces.append(drawn.update(base=starts[chosen], y=rows[chosen], marker=marker))
+    return traces

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from fairgraph_core.graph import SCORE
 from fairgraph_core.reporting import charts
 from fairgraph_core.review.checks.explaining import Explanations
 from fairgraph_core.run import Run
@@ -14,14 +15,9 @@ from fairgraph_core.wording import explanations as words
 
 EXPLAINING = "Explaining the gap"
 
-_COLUMNS = {
-    "attribute": ("Attribute", None),
-    "own": ("Own", "%.3f"),
-    "neighbours": ("Through neighbours", "%.3f"),
-    "total": ("Total", "%.3f"),
-    "low": ("From", "%.3f"),
-    "high": ("To", "%.3f"),
-}
+_HEADINGS = {
+    "own": "Own", "neighbours": "Through neighbours", "total": "Total", "low": "From", "high": "To",
+}  # fmt: skip
 
 
 def show_explanation(study: Study, held: HeldRun) -> None:
@@ -42,17 +38,23 @@ def start_explaining(study: Study, held: HeldRun) -> Job:
 
 
 def _show(both: Explanations) -> None:
-    sides = {"Before the change": both.before, "After the change": both.after}
-    explained = {title: why for title, why in sides.items() if why is not None}
-    st.markdown(plain(f"{both.before.headline} {words.change(both)}"))
+    sides = {"": both.before}
+    if both.after is not None:
+        sides = {"Before the change. ": both.before, "After the change. ": both.after}
+    st.markdown(f"**Why.** {plain(both.before.headline)} {plain(words.change(both))}")
     layout.draw(charts.waterfall, both.before, both.after)
-    for title, why in explained.items():
-        when = f", {title.lower()}" * (len(explained) > 1)
-        st.markdown(f"**Who bears it{when}**")
-        layout.bullets(words.subgroups(why) or [words.NO_SUBGROUP])
+    bearers = [when + each for when, why in sides.items() for each in words.subgroups(why)]
+    st.markdown(f"**Who bears it.** {'' if bearers else words.NO_SUBGROUP}")
+    if bearers:
+        layout.bullets(bearers)
     layout.note(f"{words.source(both)} {words.CAVEAT}")
     with st.expander("Every attribute's part, with its 95% interval"):
-        for place, (title, why) in enumerate(explained.items()):
-            if len(explained) > 1:
-                st.caption(title)
-            layout.table(why.table.reset_index(), _COLUMNS, download=f"explanation-{place + 1}")
+        for name, (when, why) in zip(("before", "after"), sides.items(), strict=False):
+            scale, form, unit = (
+                (1, "%.3g", "") if why.task == SCORE else (100, "%.1f", "In points.")
+            )
+            st.caption(when + unit)
+            columns = {"attribute": ("Attribute", None)} | {
+                key: (heading, form) for key, heading in _HEADINGS.items()
+            }
+            layout.table((scale * why.table).reset_index(), columns, download=f"explanation-{name}")
