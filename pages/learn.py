@@ -6,6 +6,7 @@ from plotly.graph_objects import Figure
 from fairgraph_core.lesson import charts as figures
 from fairgraph_core.lesson import takeaways
 from fairgraph_core.lesson.dials import STEPS, Case, Dials
+from fairgraph_core.lesson.exercises import EXERCISES, handout
 from fairgraph_core.lesson.notes import NOTES
 from fairgraph_core.lesson.takeaways import Takeaway
 from fairgraph_core.ui import navigation
@@ -50,7 +51,7 @@ def curing(dials: Dials) -> Takeaway:
     a, b = lesson.TRAINED.find(dials)
     if asked and a and b:
         show_trained()
-        st.caption("Red stands out from chance. Cured means that the audit finds no bias any more.")
+        st.caption(f"Red stands out from chance. {takeaways.CURED}")
         return takeaways.of_cures(a, b)
     if not activity.show_job(lesson.PAGE, live=show_trained):
         offer_training(dials)
@@ -76,15 +77,34 @@ def offer_training(dials: Dials) -> None:
 
 
 def looking_fair(dials: Dials) -> Takeaway:
-    step = lesson.decisions(dials.cases[0], dials.yes, dials.push)
-    layout.chart(lesson.drawn(figures.decisions, step), "lesson-whole")
-    return takeaways.of_decisions(step)
+    step = lesson.thresholds(dials.cases[0], dials.yes, dials.push)
+    layout.chart(lesson.drawn(figures.thresholds, step), "lesson-whole")
+    return takeaways.of_thresholds(step)
 
 
 def pulling_apart(dials: Dials) -> Takeaway:
     step = lesson.tension(dials.rates, dials.skill)
     layout.chart(lesson.drawn(figures.tension, step), "lesson-whole")
     return takeaways.of_tension(step)
+
+
+def asking_why(dials: Dials) -> Takeaway:
+    steps = tuple(lesson.reasons(case, dials.hops) for case in dials.cases)
+    drawn = lesson.drawn(figures.reasons, steps)
+    for column, step, figure in zip(st.columns(2), steps, drawn, strict=True):
+        with column:
+            st.subheader(step.case.title, anchor=False)
+            layout.chart(figure, f"why-{step.case.letter}")
+    return takeaways.of_reasons(*steps)
+
+
+def show_exercise(step: int) -> None:
+    exercise = EXERCISES[step]
+    st.markdown(plain(exercise.question))
+    if exercise.dials:
+        st.button("Set the dials for it", on_click=lesson.set_up, args=[step, exercise.dials])
+    if st.toggle("Show the answer", key=f"answer-{step}"):
+        st.markdown(plain(exercise.answer))
 
 
 st.html(layout.ASSETS / "lesson.css")
@@ -109,9 +129,21 @@ with side, st.container(key="lesson-dials", gap="xsmall"):
         on_click=lesson.start_over,
         args=[dials],
     )
+    st.download_button(
+        "Handout to print", handout, "fairgraph-lesson.html", "text/html", type="tertiary",
+        icon=":material/print:", on_click="ignore",
+    )  # fmt: skip
 
 with stage, st.container(key="lesson-stage", gap="small"):
-    views = (two_biases, measuring, deleting_gender, curing, looking_fair, pulling_apart)
+    views = (
+        two_biases,
+        measuring,
+        deleting_gender,
+        curing,
+        looking_fair,
+        pulling_apart,
+        asking_why,
+    )
     takeaway = views[dials.step - 1](dials)
 with top:
     st.title(plain(takeaway.headline), anchor=False)
@@ -122,6 +154,8 @@ with st.container(key="lesson-evidence", horizontal=True, gap="medium"):
 with st.expander("The formula", key=f"formula-{dials.step}"):
     st.latex(notes.formula)
     st.markdown(notes.explanation)
+with st.expander("An exercise", key=f"exercise-{dials.step}"):
+    show_exercise(dials.step)
 
 if dials.step < len(STEPS):
     with st.container(key="next-step", horizontal=True, horizontal_alignment="right"):

@@ -10,15 +10,17 @@ from fairgraph_core.lesson.steps import (
     GROUPS,
     Bells,
     Cures,
-    Decisions,
     Deletion,
     Estimate,
+    Reasons,
     Spreading,
     Tension,
+    Thresholds,
 )
 from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.reporting.charts import style
 from fairgraph_core.reporting.charts.experiments import VARIANT_NAMES
+from fairgraph_core.reporting.charts.explanations import waterfall
 from fairgraph_core.reporting.charts.histograms import area_between, outline
 from fairgraph_core.reporting.charts.networks import edge_lines, group_dots
 
@@ -108,7 +110,7 @@ def cures(step: Cures) -> go.Figure:
     return _projected(figure.update_layout(bargap=0.25), 140)
 
 
-def decisions(step: Decisions) -> go.Figure:
+def thresholds(step: Thresholds) -> go.Figure:
     """Accuracy and both gaps as the model says yes to more people, and as it is pushed."""
     titles = [
         "One threshold for everyone",
@@ -155,6 +157,17 @@ def tension(step: Tension) -> go.Figure:
     style.name_once(figure)
     figure.update_yaxes(range=[0, 108]).update_yaxes(title="Given a yes, %", col=1)
     return _projected(figure.update_xaxes(showline=True), _HEIGHT)
+
+
+def reasons(steps: Sequence[Reasons]) -> list[go.Figure]:
+    """A waterfall for each graph, on one scale."""
+    figures = [waterfall(step.why, most=2) for step in steps]
+    ends = [end for each in figures for end in each.layout.xaxis.range]
+    for figure in figures:
+        figure.update_layout(height=_HEIGHT + 60, template_layout_font_size=16)
+        figure.update_traces(textfont_size=16, selector={"mode": "text"})
+        figure.update_xaxes(range=[min(ends), max(*ends, 20)])
+    return figures
 
 
 def _with_and_without(estimates: list[Estimate], form: str) -> list[go.Bar | go.Scatter]:

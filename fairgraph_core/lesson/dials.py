@@ -10,7 +10,10 @@ from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.mitigation.methods import GRAPH_METHODS
 
 _PEOPLE = 1000
-STEPS = ("Two biases", "Measuring", "Deleting gender", "Curing", "Looking fair", "Pulling apart")
+STEPS = (
+    "Two biases", "Measuring", "Deleting gender", "Curing", "Looking fair", "Pulling apart",
+    "Asking why",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -30,6 +33,10 @@ class Case:
         if self.letter == "A":
             return "Graph A: biased attributes, fair network"
         return "Graph B: fair attributes, biased network"
+
+    def is_fair_after(self, hops: int) -> bool:
+        """Whether, by the way that it is made, gender has no bearing on the spread attributes."""
+        return self.strength == 0 or (self.letter == "B" and hops == 0)
 
     def graph(self) -> AttributedGraph:
         bias = {"attribute_bias" if self.letter == "A" else "structural_bias": self.strength}

@@ -86,7 +86,21 @@ NOTES = {
         r"\lvert\, p_\text{women} - p_\text{men} \rvert",
         "$p$ is the share of a group who qualify. A model that finds the qualified (TPR) and errs "
         "on the others (FPR) equally often in both groups has this ΔSP. It is 0 only if the true "
-        "rates are equal, or if the model merely guesses. So a policy must say which of the two "
-        "it wants, and that depends on whether the recorded outcomes can be trusted.",
+        "rates are equal, or if the model merely guesses. To have both otherwise, it must say "
+        "yes to more of the unqualified in one group. So a policy must say which of the two it "
+        "wants, and that depends on whether the recorded outcomes can be trusted.",
+    ),
+    7: Notes(
+        ("hops", *_BIASES),
+        ("lean", *_PEOPLE),
+        "Ask the class where each model's gap comes from. Then take the hops to 0.",
+        r"\phi_m = \operatorname*{mean}_{\text{orders}}"
+        r" \big[\, \Delta(S \cup \{m\}) - \Delta(S) \,\big]",
+        "The model is that of step 3 without the column, trained on everyone. All attributes are "
+        "shuffled among the people, and then put back one by one. $\\Delta(S)$ is the gap once the "
+        "attributes $S$ are back, and attribute $m$'s part is what it adds, averaged over random "
+        "orders: its Shapley value. Its *own* part is what it adds when people have swapped places "
+        "in the network at random. The rest comes through *neighbours*. This explains the model. "
+        "It is neither a cause in the world nor a forecast of what masking would gain.",
     ),
 }

@@ -9,6 +9,7 @@ from scipy.optimize import brentq
 from scipy.special import ndtr, ndtri
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold, cross_val_predict
+from sklearn.preprocessing import scale
 
 from fairgraph_core._utils.progress import Progress, portion
 from fairgraph_core.bias.distance import wasserstein
@@ -16,19 +17,26 @@ from fairgraph_core.bias.noise import Readings
 from fairgraph_core.bias.permutation_null import PermutationNull
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.graph import AttributedGraph
-from fairgraph_core.graph.encoding import encode
+from fairgraph_core.graph.encoding import Encoder, encode
 from fairgraph_core.graph.propagation import Operator, propagate
+from fairgraph_core.inspection.explain import explain
+from fairgraph_core.inspection.explanation import Explanation
 from fairgraph_core.lesson.dials import Case, Dials
 from fairgraph_core.metrics.bootstrap import Bootstrap
-from fairgraph_core.metrics.decisions import Decisions as Answers
+from fairgraph_core.metrics.decisions import Decisions
 from fairgraph_core.metrics.measures import Measures, measure
+from fairgraph_core.metrics.policy import RAW
 from fairgraph_core.mitigation.debias import debias
+from fairgraph_core.model.fitted import Model
+from fairgraph_core.model.folds import set_aside
+from fairgraph_core.model.network import Inputs, Network
 from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.selection.ablation import ablate
 
 GROUPS = ("women", "men")
 TRAITS = ["trait 1", "trait 2"]
 _BELL_POINTS = 2000
+_ORDERS = 24
 _DIAL_STOPS = np.linspace(0, 1, 21)
 
 
@@ -77,13 +85,17 @@ class Bells:
 
 @dataclass(frozen=True)
 class Deletion:
-    """Step 3: ΔSP with and without the gender column, and how well gender is guessed without."""
+    """Step 3: ΔSP with and without the gender column, and how well gender is guessed without.
+
+    `offset_for` is the group whose scores the column raises, if that group is behind without it.
+    """
 
     case: Case
     hops: int
     given: Estimate
     deleted: Estimate
     guessed: Estimate
+    offset_for: str | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,7 +107,7 @@ class Cures:
 
 
 @dataclass(frozen=True, eq=False)
-class Decisions:
+class Thresholds:
     """Step 5: one model's accuracy, ΔSP and ΔEO as it says yes to more people, or is pushed.
 
     `by_share` has one threshold for everyone, and `by_push` has the dial's share. Each is indexed
@@ -119,6 +131,15 @@ class Tension:
 
     def gap(self, rule: str, share: str) -> float:
         return float(np.ptp(self.table[share][rule]))
+
+
+@dataclass(frozen=True, eq=False)
+class Reasons:
+    """Step 7: the gap of step 3's model without the column, split into its parts."""
+
+    case: Case
+    hops: int
+    why: Explanation
 
 
 def spreading(case: Case, hops: int) -> Spreading:
@@ -160,12 +181,16 @@ def deletion(case: Case, hops: int) -> Deletion:
 
     def learn(inputs: np.ndarray, target: np.ndarray) -> Measures:
         scores = held_out_scores(inputs, target)
-        return measure(scores, Answers(scores >= 0.5), target, groups, bootstrap)
+        return measure(scores, Decisions(scores >= 0.5), target, groups, bootstrap)
 
-    given = _estimate(learn(np.column_stack([values, groups]), labels), "delta_sp", chance=0)
-    deleted = _estimate(learn(values, labels), "delta_sp", chance=0)
+    with_column, without = np.column_stack([values, groups]), learn(values, labels)
+    given = _estimate(learn(with_column, labels), "delta_sp", chance=0)
+    deleted = _estimate(without, "delta_sp", chance=0)
     guessed = _estimate(learn(values, groups), "balanced_accuracy", chance=0.5)
-    return Deletion(case, hops, given, deleted, guessed)
+    behind = int(without.rates["positive_rate"][0].argmin())
+    raised = int(_weights(with_column, labels)[0][-1] > 0)
+    offset_for = GROUPS[behind] if raised == behind else None
+    return Deletion(case, hops, given, deleted, guessed, offset_for)
 
 
 def cures(case: Case, method: str, budget: float, progress: Progress | None = None) -> Cures:
@@ -181,18 +206,22 @@ def cures(case: Case, method: str, budget: float, progress: Progress | None = No
     table["network_bias"] = {key: each.created_bias for key, each in audits.items()}
     table["network_bias_flagged"] = {key: each.structure_biased for key, each in audits.items()}
     table["delta_sp_flagged"] = table["delta_sp_low"] > 0
+    table["fair"] = {ORIGINAL: case.strength == 0} | {
+        key: case.strength == 0 or set(TRAITS) <= set(each.masked)
+        for key, each in ablation.results.items()
+    }
     for fate in ("masked", "repaired"):
         table[fate] = {key: len(getattr(each, fate)) for key, each in ablation.results.items()}
     return Cures(case, table.fillna({"masked": 0, "repaired": 0}))
 
 
-def decisions(case: Case, share: float, push: float) -> Decisions:
+def thresholds(case: Case, share: float, push: float) -> Thresholds:
     """The model is a logistic regression on people's own attributes."""
     graph = case.graph()
     labels, groups = graph.label_codes, graph.group_codes
     judge = partial(_judge, held_out_scores(_after_hops(graph, 0), labels), labels, groups)
     shares, pushes = (np.union1d(_DIAL_STOPS.round(2), [dial]) for dial in (share, push))
-    return Decisions(
+    return Thresholds(
         share,
         push,
         _rate_gap(labels, groups),
@@ -219,17 +248,46 @@ def tension(rates: float, skill: float) -> Tension:
     return Tension(rates, skill, pd.DataFrame(rows).T)
 
 
+def reasons(case: Case, hops: int) -> Reasons:
+    """The regression is linear, so its score can be spread in place of the attributes."""
+    graph = case.graph()
+    weights, offset = _weights(_after_hops(graph, hops), graph.label_codes)
+    operator = _operator(graph)
+
+    def logits(inputs: Inputs) -> np.ndarray:
+        return propagate(operator, inputs.channels.values @ weights, hops)[-1][:, None]
+
+    model = Model(
+        graph=graph, result=None, serve=RAW, backbone="", encoder=Encoder.fit(graph.attributes),
+        network=Network((logits,), offset=offset), split=set_aside(graph, case.seed), cutoff=0.5,
+    )  # fmt: skip
+    return Reasons(case, hops, explain(graph, model, orders=_ORDERS, seed=case.seed))
+
+
 def held_out_scores(inputs: np.ndarray, target: np.ndarray) -> np.ndarray:
     """Each person's score from a logistic regression that never saw their answer."""
-    model = LogisticRegression(class_weight="balanced", solver="newton-cholesky")
-    standardised = (inputs - inputs.mean(axis=0)) / inputs.std(axis=0)
-    return cross_val_predict(model, standardised, target, cv=KFold(5), method="predict_proba")[:, 1]
+    model, values = _regression(), scale(inputs)
+    return cross_val_predict(model, values, target, cv=KFold(5), method="predict_proba")[:, 1]
+
+
+def _regression() -> LogisticRegression:
+    return LogisticRegression(class_weight="balanced", solver="newton-cholesky")
+
+
+def _weights(inputs: np.ndarray, target: np.ndarray) -> tuple[np.ndarray, float]:
+    """Of the regression on everyone, with its offset, in the units of `inputs`."""
+    model = _regression().fit(scale(inputs), target)
+    weights = model.coef_[0] / inputs.std(axis=0)
+    return weights, float(model.intercept_[0] - inputs.mean(axis=0) @ weights)
+
+
+def _operator(graph: AttributedGraph) -> Operator:
+    return Operator.normalised(graph.adjacency, AuditSettings().alpha, self_loops=False)
 
 
 def _after_hops(graph: AttributedGraph, hops: int, names: list[str] | None = None) -> np.ndarray:
     values = encode(graph.attributes[names or graph.attributes.columns]).values
-    operator = Operator.normalised(graph.adjacency, AuditSettings().alpha, self_loops=False)
-    return propagate(operator, values, hops)[-1].astype(np.float64)
+    return propagate(_operator(graph), values, hops)[-1].astype(np.float64)
 
 
 def _estimate(measures: Measures, metric: str, chance: float) -> Estimate:

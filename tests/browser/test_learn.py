@@ -44,7 +44,20 @@ def test_a_teacher_gives_the_lesson(visit, server):
     teacher.click("Start over")
     expect(teacher.page).to_have_url(f"{server.url}/learn?step=5")
     teacher.click("Next: Pulling apart")
+    teacher.click("Next: Asking why")
+    expect(teacher.finding).to_contain_text("and B's from neighbours")
     expect(teacher.main.get_by_role("link", name="graph of your own")).to_be_visible()
+    teacher.main.get_by_text("An exercise").click()
+    teacher.click("Set the dials for it")
+    expect(teacher.finding).to_contain_text("B has no clear gap")
+    answer = teacher.main.get_by_text("It is exactly 0 in both graphs")
+    expect(answer).to_have_count(0)
+    teacher.main.get_by_text("Show the answer").click()
+    expect(answer).to_be_visible()
+
+    paper = teacher.context.new_page()
+    paper.set_content(teacher.download("Handout to print").read_text("utf-8"))
+    assert len(re.findall(rb"/Type /Page\b", paper.pdf(prefer_css_page_size=True))) == 2
 
     student = visit(server)
     student.open(shared_address.removeprefix(f"{server.url}/") + "&lean=lots&name=Ada")

@@ -106,7 +106,7 @@ def test_step_2(shift, width, headline):
         ({}, "Deleting the gender column does not", [True, True], [True, True]),
         ({"hops": 0}, "Deleting the gender column does not", [True, False], [True, False]),
         ({"lean": 0}, "Gender can still be guessed", [False, False], [True, True]),
-        (FAIR, "A gap is left, though gender cannot be", [True, True], [False, False]),
+        (FAIR, "Even fair data can stand out by luck", [True, True], [False, False]),
         (FAIR | {"seed": 1}, "Here nothing gives gender away", [False, False], [False, False]),
     ],
 )
@@ -127,9 +127,43 @@ def test_step_3(dials, headline, gap_left, guessed):
             f"{100 * given:.1f} points with the column to {100 * deleted:.1f} without" in sentence
         )
         assert (f"right {right:.0%}" if found[-1][1] else "no better than a coin") in sentence
-        assert sentence.endswith("chance explains." if found[-1][0] else "within chance.")
+        standing_out = "more than chance explains." if case.strength else "these data are fair."
+        assert (standing_out if found[-1][0] else "within chance.") in sentence
     assert found == list(zip(gap_left, guessed, strict=True))
     assert takeaway.headline.startswith(headline)
+
+
+def test_step_3_says_why_deleting_the_column_widens_the_gap():
+    a, b = (lesson.deletion(case, 2) for case in Dials().cases)
+    in_a, in_b = takeaways.of_deletion(a, b).evidence
+    assert "rises" not in in_a
+    assert in_b.endswith("used the column to give men back some of what the network took.")
+    graph = b.case.graph()
+    values, men, labels = spread(graph, 2), graph.group_codes == 1, graph.label_codes
+    given, deleted = (scores(each, labels) for each in (np.column_stack([values, men]), values))
+    assert deleted[men].mean() < given[men].mean() < given[~men].mean() < deleted[~men].mean()
+
+
+@pytest.mark.parametrize("dials", [FAIR, FAIR | {"women": 0.1}, {"attribute_bias": 0, "hops": 0}])
+def test_no_step_blames_fair_data_whatever_stands_out(dials):
+    dials = Dials(**dials)
+
+    def alarmed(step, *parts):
+        return replace(step, **{at: replace(getattr(step, at), above_chance=True) for at in parts})
+
+    for takeaway in (
+        takeaways.of_spreading(
+            *(alarmed(lesson.spreading(case, dials.hops), "own", "spread") for case in dials.cases)
+        ),
+        takeaways.of_deletion(
+            *(
+                alarmed(lesson.deletion(case, dials.hops), "deleted", "guessed")
+                for case in dials.cases
+            )
+        ),
+    ):
+        assert takeaway.headline.endswith("Try another draw.")
+        assert all("fluke" in each and "more than chance" not in each for each in takeaway.evidence)
 
 
 @pytest.fixture(scope="module")
@@ -140,7 +174,9 @@ def cures():
 
 def test_step_4_against_runs_of_the_library(cures):
     takeaway, budget = takeaways.of_cures(*cures), Dials().budget
-    assert takeaway.headline == "Each module cures its own kind of bias, and not the other."
+    assert takeaway.headline == (
+        "Each module cures its own kind of bias, and not the other. In B, some gap is left."
+    )
     modules = ["attribute_module", "structure_module"]
     for step, sentence, own, other in zip(
         cures, takeaway.evidence, modules, modules[::-1], strict=True
@@ -175,7 +211,8 @@ def test_step_4_without_a_budget_claims_no_cure(cures):
         ("1010", "0000", "cured by the attribute module"),
         ("0000", "1100", "cured by the structure module"),
         ("1110", "1111", "no module alone cures either graph"),
-        ("1000", "1100", "do not keep to one kind"),
+        ("1010", "1101", "narrows the gap in graph B, but is no cure"),
+        ("1010", "1110", "narrows the gap in graph B, but is no cure"),
     ],
 )
 def test_step_4_follows_the_audits(cures, in_a, in_b, words):
@@ -185,6 +222,38 @@ def test_step_4_follows_the_audits(cures, in_a, in_b, words):
         for step, found in zip(cures, (in_a, in_b), strict=True)
     ]
     assert words in takeaways.of_cures(*steps).headline
+
+
+def test_step_4_calls_nothing_a_cure_that_leaves_most_of_the_gap(cures):
+    a, b = cures
+    kept = replace(b, table=b.table.assign(delta_sp=[0.396, 0.396, 0.234, 0.228]))
+    assert "is no cure" in takeaways.of_cures(a, kept).headline
+    blamed = replace(a, table=a.table.assign(network_bias_flagged=True))
+    assert "do not keep to one kind" in takeaways.of_cures(blamed, b).headline
+    fair = [replace(each, case=replace(each.case, strength=0)) for each in cures]
+    assert "by luck" in takeaways.of_cures(*fair).headline
+
+
+@pytest.mark.parametrize(
+    ("dials", "headline"),
+    [
+        ({}, "A's gap comes mostly from people's own attributes, and B's from neighbours."),
+        ({"hops": 0}, "A's gap comes mostly from people's own attributes. B has no clear gap."),
+        (FAIR, "A's gap is luck. B's gap is luck."),
+    ],
+)
+def test_step_7(dials, headline):
+    dials = Dials(**dials)
+    found = [lesson.reasons(case, dials.hops) for case in dials.cases]
+    takeaway = takeaways.of_reasons(*found)
+    assert takeaway.headline == headline
+    for step, sentence in zip(found, takeaway.evidence, strict=True):
+        graph = step.case.graph()
+        values = scale(spread(graph, dials.hops))
+        model = LogisticRegression(class_weight="balanced", tol=1e-10, max_iter=1000)
+        expected = gaps(graph, model.fit(values, graph.label_codes).predict(values))[0]
+        assert step.why.gap == pytest.approx(expected, abs=0.0021)
+        assert f"ΔSP is {100 * step.why.gap:.1f}" in sentence
 
 
 @pytest.mark.parametrize(
@@ -203,7 +272,7 @@ def test_step_4_follows_the_audits(cures, in_a, in_b, words):
 def test_step_5(dials, headline, moves):
     dials = Dials(**dials)
     graph = dials.cases[0].graph()
-    takeaway = takeaways.of_decisions(lesson.decisions(dials.cases[0], dials.yes, dials.push))
+    takeaway = takeaways.of_thresholds(lesson.thresholds(dials.cases[0], dials.yes, dials.push))
     score = pd.Series(scores(graph.attributes, graph.label_codes))
     level = score.rank(ascending=False) <= 1000 * dials.yes
     rates = level.groupby(graph.group_codes).transform("mean")
@@ -224,7 +293,7 @@ def test_step_5_says_when_a_gap_is_not_defined():
     case = Dials(attribute_bias=2, lean=2, women=0.9).cases[0]
     graph = case.graph()
     assert not graph.label_codes[graph.groups == "men"].any()
-    takeaway = takeaways.of_decisions(lesson.decisions(case, 0.5, 1.0))
+    takeaway = takeaways.of_thresholds(lesson.thresholds(case, 0.5, 1.0))
     assert "ΔEO is not defined" in takeaway.headline
     assert takeaway.evidence[1].endswith("ΔEO is not defined.")
 
@@ -242,7 +311,7 @@ def test_the_ends_of_the_dials_give_whole_sentences(values):
         takeaways.of_spreading(*(lesson.spreading(case, dials.hops) for case in dials.cases)),
         takeaways.of_bells(lesson.bells(dials.shift, dials.spread)),
         takeaways.of_deletion(*(lesson.deletion(case, dials.hops) for case in dials.cases)),
-        takeaways.of_decisions(lesson.decisions(dials.cases[0], dials.yes, dials.push)),
+        takeaways.of_thresholds(lesson.thresholds(dials.cases[0], dials.yes, dials.push)),
     ]
     for sentence in (each for one in found for each in (one.headline, *one.evidence)):
         assert sentence.endswith(".")

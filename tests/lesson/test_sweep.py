@@ -1,6 +1,7 @@
 """Every step's dials are swept, and each sentence is held against the figure drawn beside it."""
 
 import re
+from functools import cache
 from itertools import product
 
 import numpy as np
@@ -9,6 +10,7 @@ from scipy.stats import wasserstein_distance
 
 from fairgraph_core.lesson import charts, steps, takeaways
 from fairgraph_core.lesson.dials import Dials
+from fairgraph_core.lesson.exercises import EXERCISES
 from fairgraph_core.reporting.charts.style import BIASED
 
 
@@ -76,22 +78,29 @@ def test_step_3():
             guessed, gaps = (bars(charts.deletion(step), column) for column in (1, 2))
             assert numbers(sentence)[-2:] == pytest.approx(100 * gaps.x, abs=0.051)
             clear = gaps.x[1] > gaps.error_x.arrayminus[1]
-            assert sentence.endswith("more than chance explains.") == clear
+            assert ("within chance." not in sentence) == clear
+            is_fair = step.case.strength == 0 or (step.case.letter, dials.hops) == ("B", 0)
+            assert ("more than chance explains." in sentence) == (clear and not is_fair)
+            assert ("It rises" in sentence) == (clear and not is_fair and np.diff(gaps.x) >= 0.03)
             coin = guessed.x[1] - guessed.error_x.arrayminus[1] <= 0.5
             assert ("no better than a coin" in sentence) == coin
         if "does not delete the gap" in takeaway.headline:
             assert any("is right" in each and "more than" in each for each in takeaway.evidence)
 
 
+cures = cache(steps.cures)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "moved",
-    [{}, {"method": "transport"}, {"budget": 0.1}, {"attribute_bias": 0.1, "structural_bias": 0.3},
+    [{}, {"method": "transport"}, {"budget": 0.1}, {"budget": 0.2}, {"women": 0.9},
+     {"attribute_bias": 0.1, "structural_bias": 0.3},
      {"women": 0.1, "lean": 2, "seed": 3}, {"attribute_bias": 0, "structural_bias": 0}],
 )  # fmt: skip
 def test_step_4(moved):
     dials = Dials(**moved)
-    found = [steps.cures(case, dials.method, dials.budget) for case in dials.cases]
+    found = [cures(case, dials.method, dials.budget) for case in dials.cases]
     takeaway, red = takeaways.of_cures(*found), []
     for step, sentence in zip(found, takeaway.evidence, strict=True):
         own, edges, gaps = (bars(charts.cures(step), column) for column in (1, 2, 3))
@@ -101,6 +110,15 @@ def test_step_4(moved):
             if "ΔSP" in part:
                 assert ("still finds" in part) == red[-1][:, row].any()
                 assert f"from {gaps.text[0]} to {gaps.text[row]}" in part
+        if "Each module cures" in takeaway.headline:
+            assert not red[-1][:, 3].any()
+            assert min(gaps.x[1:3]) <= gaps.x[0] / 2
+            is_left = gaps.marker.color[3] == BIASED and not step.table["fair"].iloc[3]
+            assert f"{step.case.letter}, some gap is left" in takeaway.headline or not is_left
+        if f"narrows the gap in graph {step.case.letter}" in takeaway.headline:
+            assert min(gaps.x[1:3]) < gaps.x[0]
+        if f"no module alone cures graph {step.case.letter}" in takeaway.headline:
+            assert min(gaps.x[1:3]) > gaps.x[0] - 0.03 or gaps.marker.color[0] != BIASED
     if "Each module cures its own kind" in takeaway.headline:
         # Untreated, then the attribute module, then the structure module.
         assert red[0][:, :3].tolist() == [[True, False, True], [False] * 3]
@@ -108,10 +126,18 @@ def test_step_4(moved):
     assert moved or "Each module cures its own kind" in takeaway.headline
 
 
+@pytest.mark.slow
+def test_the_answer_to_exercise_4():
+    dials = Dials(**EXERCISES[4].dials)
+    table = cures(dials.cases[1], dials.method, dials.budget).table
+    assert table["biased"].all()
+    assert not table["masked"].any()
+
+
 def test_step_5():
     for dials in swept(yes=2, push=2, attribute_bias=10, lean=10):
-        step = steps.decisions(dials.cases[0], dials.yes, dials.push)
-        takeaway, curves = takeaways.of_decisions(step), charts.decisions(step).data
+        step = steps.thresholds(dials.cases[0], dials.yes, dials.push)
+        takeaway, curves = takeaways.of_thresholds(step), charts.thresholds(step).data
         pushed = {
             each.name[:3]: dict(zip(each.x, each.y, strict=True))
             for each in curves
@@ -141,6 +167,22 @@ def test_step_6():
         assert parity == pytest.approx((women - men)[0], abs=0.051)
         assert opportunity == pytest.approx((level_men - level_women)[1], abs=0.051)
         assert ("cannot have both" in takeaway.headline) == (rates > 0 and skill > 0.5)
+
+
+def test_step_7():
+    for dials in [Dials(), Dials(hops=0), Dials(lean=0, women=0.9)]:
+        found = [steps.reasons(case, dials.hops) for case in dials.cases]
+        said = takeaways.of_reasons(*found).evidence
+        for sentence, figure in zip(said, charts.reasons(found), strict=True):
+            drawn = [each for each in figure.data if each.type == "bar"]
+            lengths = {
+                hover: x for each in drawn for hover, x in zip(each.hovertext, each.x, strict=True)
+            }
+            sums = [
+                abs(sum(x for hover, x in lengths.items() if hover.startswith(kind)))
+                for kind in ("Whole", "Own", "Neighbours", "Links")
+            ]
+            assert numbers(sentence) == pytest.approx(sums, abs=0.051)
 
 
 def test_step_6_against_simulated_people():

@@ -1,7 +1,7 @@
 """The lesson's state: dials that live in the address, and results that all visitors share."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from functools import lru_cache, partial
 from typing import Any
 
@@ -25,9 +25,10 @@ _MOST_KEPT = 128
 _shared = st.cache_resource(max_entries=_MOST_KEPT, show_spinner=False)
 spreading = _shared(lesson.spreading)
 deletion = _shared(lesson.deletion)
-decisions = _shared(lesson.decisions)
+thresholds = _shared(lesson.thresholds)
 bells = _shared(lesson.bells)
 tension = _shared(lesson.tension)
+reasons = _shared(lesson.reasons)
 
 
 @_shared
@@ -40,7 +41,7 @@ def spreading_figure(step: Spreading) -> Figure:
 
 
 @lru_cache(maxsize=_MOST_KEPT)
-def drawn(build: Callable[[Any], Figure], step: Hashable) -> Figure:
+def drawn(build: Callable[[Any], Any], step: Hashable) -> Any:
     """`build(step)`, which takes longer than most steps do, so it too is shared."""
     return build(step)
 
@@ -95,6 +96,11 @@ def start_over(dials: Dials) -> None:
     """Put the dials back, and hide step 4's answer for the next class."""
     st.query_params.from_dict(Dials(step=dials.step).to_query())
     current_workspace().dismiss(PAGE)
+
+
+def set_up(step: int, moved: Mapping[str, float]) -> None:
+    """The dials that an exercise asks for, with all others at their defaults."""
+    st.query_params.from_dict(Dials(step=step).updated(**moved).to_query())
 
 
 def read_dials() -> Dials:
