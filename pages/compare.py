@@ -1,83 +1,27 @@
 """Compare: the same models, trained before and after debiasing."""
 
+from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from fairgraph_core.evaluation.outcomes import Outcome, narrowed_to, outcomes
-from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.metrics.changes import COLLAPSED
 from fairgraph_core.mitigation.methods import GRAPH_METHODS
-from fairgraph_core.model.protocol import BACKBONES, PRESETS
-from fairgraph_core.reporting import charts
-from fairgraph_core.reporting import leads as wording
-from fairgraph_core.review.record import variant_of
-from fairgraph_core.run import Run
+from fairgraph_core.reporting import charts, model_tables
 from fairgraph_core.ui import navigation, steps
 from fairgraph_core.ui.compare import sections
-from fairgraph_core.ui.compare import tasks as training
 from fairgraph_core.ui.compare.cut_off import choose_cut_off, offer_cut_off
 from fairgraph_core.ui.compare.side_by_side import show_models
 from fairgraph_core.ui.state import tasks
+from fairgraph_core.ui.state.jobs import Job
 from fairgraph_core.ui.state.visitors import current_workspace
-from fairgraph_core.ui.widgets import activity, controls, layout, verdict
+from fairgraph_core.ui.widgets import activity, layout, verdict
 from fairgraph_core.ui.widgets.text import plain
-from fairgraph_core.wording.figures import points
-from fairgraph_core.wording.policies import SERVINGS
-
-BADGES = {"better": "green", "worse": "red", "mixed": "orange", COLLAPSED: "red"}
+from fairgraph_core.wording.names import SERVINGS
 
 
-def training_controls(offer_training: bool) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
-        st.markdown("**Models**", width="content")
-        controls.tied(
-            st.pills, "Models", list(BACKBONES), selection_mode="multi",
-            format_func=BACKBONES.__getitem__, label_visibility="collapsed", width="content",
-            **controls.field_of(study, "backbones"),
-        )  # fmt: skip
-        st.space("stretch")
-        with st.popover("Advanced", type="tertiary"):
-            with st.container(horizontal=True, vertical_alignment="bottom"):
-                controls.seed_control(study, "training_seed")
-                paper = (study, "protocol", PRESETS["paper"])
-                st.button("Use the EDITS paper's protocol", on_click=setattr, args=paper)
-            controls.setting_controls(study, "protocol")
-            controls.advanced_controls(study, "protocol")
-        if offer_training and st.button("Train and compare", type="primary", disabled=busy):
-            activity.follow(training.compare(study, held))
-
-
-def group_rates(pair: Comparison, variant: str, backbone: str) -> None:
-    layout.draw(charts.group_rates, pair.leading, backbone)
-    layout.note(pair.headlines[variant, backbone])
-
-
-def model_cards(models: list[Outcome]) -> None:
-    grid = st.grid(max(len(models), 3), min_column_width=230)
-    for each in models:
-        gap, chances, auc = (
-            f"{points(change.before)} → {points(change.after)}"
-            for change in (each.parity, each.opportunity, each.auc)
-        )
-        with grid.container(border=True, gap=None):
-            badge = f":{BADGES.get(each.verdict, 'gray')}-badge[{each.verdict}]"
-            st.metric(f"**{plain(each.model)}** {badge}", f"ΔSP {gap}")
-            st.caption(f"ΔEO {chances} · AUC {auc}")
-
-
-def show_target() -> None:
-    """The latest search for a target on this graph, unless it is the run in view."""
-    other = next((each for each in study.runs if each.run.search), None)
-    if other is None or other is held or (found := other.run.search) is None:
-        return
-    with st.container(
-        border=True, horizontal=True, vertical_alignment="center", key="target-found"
-    ):
-        st.markdown(f"**{plain(found.findings[0])}**  \n{plain(found.gist)}", width="stretch")
-        if st.button("See what was found", type="primary"):
-            study.pick(other)
-            navigation.go_to("review")
+def audit_so_far(_: Job) -> None:
+    if workspace.study and (audit := workspace.study.audit):
+        st.markdown(f"**The audit:** {plain(audit.headline)}")
 
 
 workspace = current_workspace()
@@ -91,10 +35,10 @@ if workspace.study is not None and workspace.study.graph.labels is None:
     navigation.next_step("review", "Review the changes")
     st.stop()
 
-audit = workspace.study.audit if workspace.study else None
 steps.wait_for(
     "compare", workspace.study, tasks.RUNNING_DEMO, "Debiasing a made-up lending network.",
-    f"The audit's verdict: {audit.headline}" if audit else "",
+    "It is audited and debiased, then models are compared, and then one is found that keeps the "
+    "gap between groups within 5 points.", live=audit_so_far,
 )  # fmt: skip
 study, held = steps.need_run("compare")
 if held.run.result is None:
@@ -102,70 +46,79 @@ if held.run.result is None:
     navigation.link("debias", "Debias this graph")
     navigation.next_step("review", "Review the scores")
     st.stop()
-result, comparison, busy = held.run.result, held.comparison, held.busy(training.MODELS)
-variant = variant_of(comparison, result) if comparison else None
+result, comparison, is_target = held.run.result, held.comparison, held.run.search is not None
 
-if comparison is None or variant is None:
+if comparison is None:
     layout.header(
-        "Compare",
+        f"Compare · Run {held.name}",
         "No model has been trained on this result yet.",
-        f"Each model is trained on the original graph and on the one from {result.name}, with "
-        "the same folds and seeds, and is tested on nodes whose labels it never saw.",
+        f"{result.headline} Each model is trained on the graph before and after that, in the same "
+        "way, and is tested on people whose outcomes it never saw.",
     )
     steps.mark_if_out_of_date(study, held)
+    if not activity.show_job(tasks.MODELS, of=held):
+        sections.training_controls(study, held, offer_training=True)
     steps.show_new_results(study)
-    if not activity.show_job(training.MODELS, of=held):
-        training_controls(offer_training=True)
     navigation.next_step("review", "Review the changes")
     st.stop()
 
 shown = choose_cut_off(study, held, comparison)
-pair = workspace.remember(("pair", shown), partial(narrowed_to, shown, variant))
-seen = workspace.remember(("seen", shown, result), lambda: Run(study.graph, result, shown))
-lead, rest = wording.lead_and_rest(verdict.summary_of(seen).headline)
-layout.header("Compare", lead, rest)
+run = held.run if shown is held.run.comparison else replace(held.run, comparison=shown)
+summary = verdict.summary_of(run)
+first = summary.effects[0]
+verdict.header("Compare", held, run)
 with st.container():
     steps.mark_if_out_of_date(study, held)
     steps.show_new_results(study)
-    current = activity.show_job(training.MODELS, training.COMPARING, of=held)
-    current = current or study.trained_as_set(comparison)
-    reason = "The models or their training have changed."
-    if not current and steps.out_of_date(reason, "Train again", disabled=busy):
-        activity.follow(training.compare(study, held))
-if not shown.is_binary:
-    sections.other_task_sections(study, held, seen, pair, variant)
-    training_controls(offer_training=not current)
-    navigation.next_step("review", "Review and sign off")
-    st.stop()
+    current = activity.show_job(tasks.MODELS, tasks.COMPARING, of=held)
+    current = current or is_target or study.trained_as_set(comparison)
+    reason, cannot = "The models or their training have changed.", not study.backbones
+    if not current and steps.out_of_date(
+        reason, "Train again", disabled=cannot or held.busy(tasks.MODELS)
+    ):
+        activity.follow(tasks.compare(study, held))
 
-models = outcomes(pair, variant)
-show_target()
-model_cards(models)
-layout.note(
-    f"For {SERVINGS[pair.leading.serve]}, before and after {result.name}. ΔSP is how far apart the "
-    "groups' chances of a yes are, in points. ΔEO is that gap among those whose true outcome is "
-    "the favourable one, and AUC is how well a model predicts."
-)
-layout.draw(charts.metric_intervals, pair.leading)
-layout.warn_of(shown.warnings)
-training_controls(offer_training=not current)
-sections.servings_section(study, held, pair, variant)
+verdict.show("pictures", run)
+verdict.show_key_figures(summary)
+if shown.is_binary:
+    layout.note(
+        f"For {SERVINGS[first.board.serve]}, before → after. ΔSP is the gap in the chance of a "
+        "yes, in points. ΔEO is that gap among those who truly qualify, and AUC is a model's "
+        "quality: 50 is guessing, and 100 is perfect."
+    )
+else:
+    layout.note(f"For {SERVINGS[first.board.serve]}, before → after. {shown.notes[0]}")
 
-layout.section("Who gets a yes", "Moving this rule trains nothing. All but the ablation follow it.")
-offer_cut_off(study, held, shown)
-sections.backbone_tabs(
-    "rates", (each.parity.backbone for each in models), partial(group_rates, pair, variant)
-)
-
-layout.offer_table(shown.rates, "rates-by-group")
-
-show_models(study, held, comparison, shown)
-if result.method.key in GRAPH_METHODS:
-    sections.ablation_section(held)
-
-layout.section("Every figure", "In percent, or percentage points.")
-sections.figures_table(shown)
-with st.expander("How to read these figures"):
+with layout.fold("Each model, with its margin of error"):
+    if is_target:
+        layout.note(f"Among the {len(shown.labels):,} people who were set aside from training.")
+    if shown.is_binary:
+        layout.draw(charts.metric_intervals, first.board)
+    else:
+        layout.table(model_tables.leading_figures(shown.leading), download="models")
+    layout.warn_of(shown.warnings)
+with layout.fold("Who gets a yes" if shown.is_binary else "Group by group"):
+    if shown.is_binary and not is_target:
+        offer_cut_off(study, held, shown)
+        views = {each.name: partial(sections.group_rates, shown, each) for each in summary.effects}
+        layout.tabs("rates", dict(sorted(views.items())))
+    else:
+        verdict.show_groups(summary)
+    layout.offer_table(shown.rates, "rates-by-group")
+if not is_target:
+    with layout.fold("Do new people keep the gain?"):
+        sections.servings_section(study, held, shown, first.variant)
+    with layout.fold("The models and their training"):
+        sections.training_controls(study, held, offer_training=not current)
+if shown.is_binary and not is_target:
+    with layout.fold("Beside other methods and baselines"):
+        show_models(study, held, comparison, shown)
+    if result.method.key in GRAPH_METHODS and shown.built_in:
+        with layout.fold("Which part did the work"):
+            sections.ablation_section(held)
+with layout.fold("Every figure, and how to read them"):
+    if shown.is_binary:
+        sections.figures_table(shown)
     layout.bullets(shown.notes)
 
 navigation.next_step("review", "Review and sign off")

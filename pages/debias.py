@@ -7,16 +7,16 @@ from fairgraph_core.mitigation.methods import GRAPH_METHODS, METHODS
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.reporting import change_tables, charts
 from fairgraph_core.reporting import leads as wording
+from fairgraph_core.reporting.summary import what_changed
 from fairgraph_core.ui import navigation, steps
 from fairgraph_core.ui.debias import target
-from fairgraph_core.ui.debias import tasks as searches
-from fairgraph_core.ui.debias.runs import show_runs
 from fairgraph_core.ui.debias.tuning_panel import show_tuning
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.held import TARGET
 from fairgraph_core.ui.state.jobs import Job
-from fairgraph_core.ui.widgets import activity, controls, layout
-from fairgraph_core.ui.widgets.downloads import offer_downloads
+from fairgraph_core.ui.widgets import activity, controls, layout, verdict
+from fairgraph_core.ui.widgets.downloads import offer_graph
+from fairgraph_core.ui.widgets.runs import show_runs
 
 FATES = {
     "name": ("Attribute", None),
@@ -39,11 +39,14 @@ WHAT_TO_EXPECT = """
 def settings_card() -> None:
     method = study.method
     st.caption(method.summary)
+    usable = method.key in study.usable_methods
+    if not usable:
+        layout.warn("As it is set, this method needs a label that is a yes or a no.")
     controls.setting_controls(
         study, "method", columns=1, highs={"masked": graph.attributes.shape[1] - 1},
         chosen=result.chosen if held and result and held.kind == method.key else None,
     )  # fmt: skip
-    busy = study.busy(tasks.debiasing(method))
+    busy = study.busy(tasks.debiasing(method)) or not usable
     if st.button(f"Run {method.name}", type="primary", width="stretch", disabled=busy):
         activity.follow(tasks.debias(study))
     with st.container(horizontal=True, horizontal_alignment="distribute", gap="xsmall"):
@@ -51,7 +54,7 @@ def settings_card() -> None:
             "Find good settings", type="tertiary", disabled=study.busy(tuning_slot),
             help="Tries many settings, and shows the best trade-offs of bias against change.",
         ):  # fmt: skip
-            activity.follow(searches.tune(study))
+            activity.follow(tasks.tune(study))
         with st.popover("Advanced", type="tertiary"):
             controls.seed_control(study, "seed")
             controls.advanced_controls(study, "method")
@@ -64,7 +67,9 @@ def live_curves(job: Job) -> None:
 
 def show_outcome() -> None:
     if held and held.run.search and study.kind == TARGET:
-        target.show_found(held.run)
+        layout.bullets(what_changed(held.run.debiased))
+        verdict.show("groups", held.run)
+        verdict.show("options", held.run)
         return
     if study.kind == TARGET:
         st.markdown(target.WHAT_TO_EXPECT)
@@ -74,12 +79,10 @@ def show_outcome() -> None:
         if study.audit is not None:
             layout.draw(charts.bias_against_floors, study.audit)
         return
+    layout.bullets(what_changed(result))
     layout.draw(charts.bias_before_after, result)
     for note in result.notes:
         layout.note(note)
-    if len(result.history):
-        st.markdown("**How training went**")
-        layout.draw(charts.training_curves, result.history)
 
 
 def distributions(result: Result) -> None:
@@ -106,10 +109,9 @@ def attribute_changes(result: Result) -> None:
 
 def edge_changes(result: Result) -> None:
     if not result.edges_changed_share:
-        layout.section("What happened to the edges", "None was added or removed.")
+        layout.note("None was added or removed.")
         return
-    share = f"The changes come to {result.edges_changed_share:.1%} of the original edges."
-    layout.section("What happened to the edges", share)
+    layout.note(f"The changes come to {result.edges_changed_share:.1%} of the original edges.")
     views = {
         "By pair of groups": lambda: layout.draw(charts.edge_changes, result),
         "Degrees": lambda: layout.draw(charts.degree_distribution, graph, result.graph),
@@ -125,14 +127,14 @@ if job := tasks.revise_if_instant(study):
     activity.follow(job)
 graph, held = study.graph, study.shown
 result = held.run.result if held else None
-tuning_slot = searches.tuning_slot(study.method)
+tuning_slot = tasks.tuning_slot(study.method)
 
-if result is None:
+if held is None or result is None:
     layout.header("Debias", "This graph has not been debiased yet.")
-elif held and held.run.search:
-    layout.header("Debias", held.run.search.findings[0], result.headline)
+elif held.run.search:
+    verdict.header("Debias", held, held.run)
 else:
-    layout.header("Debias", result.headline, wording.bias_moves(result))
+    layout.header(f"Debias · Run {held.name}", result.headline, wording.bias_moves(result))
 
 controls.tied(
     st.segmented_control, "Method", list(WAYS), format_func=WAYS.__getitem__, required=True,
@@ -147,7 +149,7 @@ with settings.container(border=True):
         settings_card()
 with outcome:
     with st.container():
-        activity.show_job(tuning_slot, searches.TUNING, of=study)
+        activity.show_job(tuning_slot, tasks.TUNING, of=study)
         steps.show_new_results(study, live=live_curves)
         training = study.busy(
             tasks.SEARCHING if study.kind == TARGET else tasks.debiasing(study.method)
@@ -169,9 +171,17 @@ if held and result:
     if result.masked or result.repaired or held.kind in GRAPH_METHODS:
         attribute_changes(result)
     if result.edges_changed_share or held.kind in GRAPH_METHODS:
-        edge_changes(result)
-    show_runs(study, held)
-    offer_downloads(held.run)
+        with layout.fold("What happened to the edges"):
+            edge_changes(result)
+    if held.run.search:
+        verdict.show_trials(held.run.search)
+    elif len(result.history):
+        with layout.fold("How training went"):
+            layout.draw(charts.training_curves, result.history)
+    with layout.fold("Runs side by side"):
+        show_runs(study, held)
+    layout.section("Take the debiased graph with you")
+    offer_graph(held.run)
     if graph.labels is None or held.run.search:
         navigation.next_step("review", "Review the changes")
     else:

@@ -30,7 +30,7 @@ with words:
         with layout.row():
             if st.button("Run the demo", type="primary", icon=":material/play_arrow:"):
                 activity.follow(tasks.run_demo(workspace), on="compare")
-            st.caption("All of it, on a made-up network of loan applicants.")
+            st.caption("From the audit to a decision, on a made-up network of loan applicants.")
 
 st.space("small")
 for column, (page, (title, promise)) in zip(

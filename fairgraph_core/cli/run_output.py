@@ -20,7 +20,8 @@ from fairgraph_core.reporting.summary import Summary, summarise
 from fairgraph_core.reporting.words import distance
 from fairgraph_core.run import Run
 from fairgraph_core.wording.figures import points
-from fairgraph_core.wording.policies import SERVINGS
+from fairgraph_core.wording.findings import NEXT, NO_CERTIFICATE
+from fairgraph_core.wording.names import SERVINGS
 
 TARGET_MISSED = 1
 
@@ -52,7 +53,8 @@ def finish(
 
 
 def _as_json(run: Run, summary: Summary) -> dict[str, Any]:
-    comparison, brief, options = run.comparison, summary.brief, run.search and run.search.options
+    comparison, options = run.comparison, run.search and run.search.options
+    check = summary.effects[0].board if run.verdict else None
     found = shared.graph_json(run.graph) | {"summary": summary.headline}
     if (result := run.result) is not None:
         found |= {
@@ -74,9 +76,9 @@ def _as_json(run: Run, summary: Summary) -> dict[str, Any]:
         "changes": comparison and shared.records(comparison.changes),
         "rates": comparison and shared.records(comparison.rates),
         "warnings": comparison.warnings if comparison else [],
-        "policy": brief and asdict(brief.policy),
-        "verdict": brief and brief.verdict,
-        "judgements": brief and shared.records(brief.check.judgements),
+        "policy": check and check.policy and asdict(check.policy),
+        "verdict": run.verdict,
+        "judgements": check and shared.records(check.judgements),
         "recommendation": run.recommendation,
         "options": None if options is None else shared.records(options),
         "trials": run.search and shared.records(run.search.table),
@@ -96,14 +98,16 @@ def _show(run: Run, summary: Summary) -> None:
     elif run.comparison is not None:
         for serve in run.comparison.serves:
             _show_models(run.comparison.as_served(serve))
-    for model, table in model_tables.by_group_for(run, summary.brief):
-        show_table(f"{model}, group by group", table)
-    if run.search is not None and run.search.options is not None:
-        show_table("The options", model_tables.options(run.search))
+    for title, table in model_tables.by_group_for(summary.effects):
+        show_table(f"Group by group: {title}", table)
+    if summary.effect and not (options := model_tables.options(run, summary.effect)).empty:
+        show_table("The options", options)
+        terminal.say(model_tables.options_explained(options))
     if run.search is not None and len(run.search.table) > 1:
         show_table("The best trial of each kind", model_tables.alternatives(run.search), names=3)
+    terminal.section(NEXT, [summary.next_step, NO_CERTIFICATE])
     terminal.say()
-    terminal.say(summary.headline, "bold")
+    terminal.say(f"{summary.title} {summary.lead}".strip(), "bold")
 
 
 def show_table(title: str, table: pd.DataFrame, names: int = 1) -> None:
@@ -130,7 +134,8 @@ def _biases(audit: Audit) -> dict[str, float]:
 
 def _show_models(comparison: Comparison) -> None:
     shown = ["auc", "f1", "delta_sp", "delta_eo", "share_positive"]
-    terminal.section(f"Models, in percent, for {SERVINGS[comparison.serve]}")
+    whom = "the people set aside" if comparison.population else SERVINGS[comparison.serve]
+    terminal.section(f"Models, in percent, for {whom}")
     terminal.table(
         ["Model", *(METRICS[metric] for metric in shown)],
         (

@@ -1,21 +1,27 @@
 """Tables about models as text under plain headings, for the pages, the report and the terminal."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.metrics.policy import MET, RAW
+from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.model.monitoring import Monitoring
 from fairgraph_core.model.protocol import BACKBONES, ORIGINAL, model_name
-from fairgraph_core.reporting.brief import Brief
 from fairgraph_core.review.record import Record
 from fairgraph_core.selection.search.found import Search
 from fairgraph_core.wording import other_tasks
-from fairgraph_core.wording.comparisons import leading_gap
-from fairgraph_core.wording.figures import points
-from fairgraph_core.wording.policies import MEASURE_NAMES, SERVINGS, figure, limit_in_words
+from fairgraph_core.wording.effects import Effect
+from fairgraph_core.wording.figures import figure, limit_in_words, points
+from fairgraph_core.wording.findings import named
+from fairgraph_core.wording.names import MEASURE_NAMES, SERVINGS
+from fairgraph_core.wording.searches import BY_GROUP, NOTHING
 
 Counts = Callable[[Sequence[int]], list[str]]
 FOUND = "Found, of those in it, %"
@@ -30,34 +36,28 @@ BY_GROUP_EXPLAINED = (
     "The ratio sets a group's share of favourable answers against the highest. Wrong noes are "
     "counted among those whose recorded outcome is a yes, and wrong yeses among the others."
 )
-OPTIONS_EXPLAINED = (
-    "Gains and losses are against doing nothing. Cut-offs by group treat people differently by "
-    "group, which lending and hiring law often forbids, so they are never chosen."
-)
 
 
-def _exact(counts: Sequence[int]) -> list[str]:
+def exact(counts: Sequence[int]) -> list[str]:
     return [f"{each:,}" for each in counts]
 
 
 def by_group_for(
-    run: Record, brief: Brief | None, counts: Counts = _exact
+    effects: Iterable[Effect], counts: Counts = exact
 ) -> Iterator[tuple[str, pd.DataFrame]]:
-    """`by_group` for each model that a verdict is about, or that the user brought."""
-    if brief is not None:
-        for name in brief.backbones:
-            yield BACKBONES.get(name, name), by_group(brief.check, brief.variant, name, counts)
-    elif run.comparison is not None and not run.comparison.is_binary:
-        for name in run.comparison.backbones:
-            table = of_other_task(run.comparison.leading, run.variant or ORIGINAL, name)
-            yield BACKBONES.get(name, name), table
-    elif run.result is None and run.comparison is not None:
-        for name in run.comparison.backbones:
-            yield name, by_group(run.comparison, ORIGINAL, name)
+    """`by_group` for each model, under a title that says whom it covers."""
+    for each in effects:
+        board, key = each.board, (each.variant, each.backbone)
+        title = each.name + ", before → after" * (each.variant != ORIGINAL)
+        title += f", among the {len(board.labels):,} people set aside" * bool(board.population)
+        yield (
+            title,
+            by_group(board, *key, counts) if board.is_binary else of_other_task(board, *key),
+        )
 
 
 def by_group(
-    comparison: Comparison, variant: str, backbone: str, counts: Counts = _exact
+    comparison: Scoreboard, variant: str, backbone: str, counts: Counts = exact
 ) -> pd.DataFrame:
     """Each group's rate, ratio and errors, before and after, under one way of serving."""
     rates = comparison.rates.query("backbone == @backbone")
@@ -87,7 +87,7 @@ def by_group(
     return pd.DataFrame(table)
 
 
-def of_other_task(comparison: Comparison, variant: str, backbone: str) -> pd.DataFrame:
+def of_other_task(comparison: Scoreboard, variant: str, backbone: str) -> pd.DataFrame:
     """`by_group` where the label has several classes, or is a score."""
     rates = comparison.rates.query("backbone == @backbone")
     stages = [rates[rates["variant"] == name] for name in dict.fromkeys([ORIGINAL, variant])]
@@ -115,11 +115,9 @@ def leading_figures(comparison: Comparison) -> pd.DataFrame:
     return pd.DataFrame(table)
 
 
-def by_serving(comparison: Comparison, variant: str) -> pd.DataFrame:
+def by_serving(comparison: Scoreboard, variant: str) -> pd.DataFrame:
     """Each model's gaps and quality, before and after, with a column for each way of serving."""
-    gap = leading_gap(comparison)
-    names = {f"delta_{gap}": MEASURE_NAMES[gap], "auc": "AUC"}
-    names = other_tasks.LEADING.get(comparison.task, names)
+    names = other_tasks.LEADING[comparison.task]
     changes = comparison.changes.query("variant == @variant")
     rows = []
     for backbone, own in changes.groupby("backbone", sort=False):
@@ -140,26 +138,70 @@ def _as_title(name: str) -> str:
     return name[0].upper() + name[1:]
 
 
-def options(found: Search, counts: Counts = _exact) -> pd.DataFrame:
-    """What each option does to people."""
-    policy, rows = found.policy, []
-    assert found.options is not None
-    for row in found.options.itertuples():
-        is_other_limit = pd.notna(row.limit) and row.limit != policy.limit
-        limit = is_other_limit and limit_in_words(policy, row.limit)
-        gained, lost = counts([row.gained, row.lost])
+def options(run: Record, effect: Effect, counts: Counts = exact) -> pd.DataFrame:
+    """What each option does to people. Empty unless there is a choice about a yes or a no."""
+    policy, rows = effect.policy, []
+    searched = run.search and run.search.options
+    for row in _priced(run, effect) if searched is None else searched.to_dict("records"):
+        name, limit = row["option"], row.get("limit", np.nan)
+        if policy and pd.notna(limit) and limit != policy.limit:
+            name += f" ({limit_in_words(policy, limit)})"
+        gained, lost = (
+            count + f", most in {named(row[who])}" if row[who] else count
+            for count, who in zip(
+                counts([row["gained"], row["lost"]]), ("gainers", "losers"), strict=True
+            )
+        )
+        wrong = row["wrong_per_1000"]
         rows.append(
             {
-                "Option": f"{row.option} ({limit})" if limit else row.option,
-                "Ratio" if policy.is_ratio else "Gap, points": figure(policy, row.figure),
-                "Gain a yes": gained + f", most in '{row.gainers}'" * bool(row.gainers),
-                "Lose a yes": lost + f", most in '{row.losers}'" * bool(row.losers),
-                "Wrong per 1,000": f"{row.wrong_per_1000:.0f}",
-                f"Other gap ({MEASURE_NAMES[row.other_measure]})": points(row.other_figure),
-                "Needs the group": "yes" if row.needs_group else "no",
+                "Option": name,
+                "Ratio" if policy and policy.is_ratio else "Gap, points": effect.shown(
+                    row["figure"]
+                ),
+                "Wrong per 1,000": "–" if np.isnan(wrong) else f"{wrong:.0f}",
+                "People who gain a yes": gained,
+                "People who lose a yes": lost,
+                "Needs the group": "yes" if row["needs_group"] else "no",
             }
         )
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows if len(rows) > 1 else [])
+
+
+def _priced(run: Record, effect: Effect) -> Iterator[dict[str, Any]]:
+    """The rows of `Search.options` for a run that is no search."""
+    board = effect.board
+    if not board.is_binary or effect.by_group[1].empty:
+        return
+
+    def row(
+        name: str, gap: float, wrong: float, flips: pd.DataFrame, needs: bool
+    ) -> dict[str, Any]:
+        net = (flips["gained"] - flips["lost"]).set_axis(flips["group"])
+        return {
+            "option": name, "figure": gap, "wrong_per_1000": wrong, "needs_group": needs,
+            "gained": flips["gained"].sum(), "lost": flips["lost"].sum(),
+            "gainers": net.idxmax() if net.max() > 0 else "",
+            "losers": net.idxmin() if net.min() < 0 else "",
+        }  # fmt: skip
+
+    flips = board.flips.query("backbone == @effect.backbone and variant == @effect.variant")
+    yield row(NOTHING, effect.gaps[0], effect.wrong[0], flips[:0], False)
+    if run.result is not None:
+        needs_group = run.result.needs_group and board.serve != RAW
+        yield row("This change", effect.gaps[1], effect.wrong[1], flips, needs_group)
+    elif effect.policy is not None and effect.judged.verdict != MET:
+        with suppress(FairGraphError):  # No cut-offs keep to the limit, so they are no option.
+            cuts = board.by_group(backbone=effect.backbone)
+            yield row(BY_GROUP, cuts.figure, 1000 * (1 - cuts.accuracy), cuts.rates, True)
+
+
+def options_explained(table: pd.DataFrame) -> str:
+    caution = (
+        " Cut-offs by group hold each group to a different score. Lending and hiring law often "
+        "forbids that, so they are never chosen."
+    )
+    return "Gains and losses are against doing nothing." + caution * (BY_GROUP in table.to_numpy())
 
 
 def batches(watch: Monitoring) -> pd.DataFrame:

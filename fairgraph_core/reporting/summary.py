@@ -1,199 +1,257 @@
-"""A run in plain words, built from its figures. It never calls a graph fair.
+"""A run's table of findings, from which the app, the terminal and the report all read."""
 
-The sentences hold users' names for things, so escape them to show them.
-"""
-
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from functools import cached_property
 
-import pandas as pd
-
-from fairgraph_core._utils.words import counted
-from fairgraph_core.evaluation.outcomes import Outcome, narrowed_to, outcomes
-from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.metrics.changes import COLLAPSED, NOT_DEFINED, WORSE
-from fairgraph_core.metrics.policy import GIVEN
+from fairgraph_core._utils.words import counted, join_words
+from fairgraph_core.evaluation.outcomes import narrowed_to
+from fairgraph_core.graph import BINARY
+from fairgraph_core.metrics import changes
+from fairgraph_core.metrics.policy import APPLIED, DEBIASED, MET, RAW
+from fairgraph_core.metrics.verdicts import STOP, USE
 from fairgraph_core.mitigation.result import Result, passed_by
-from fairgraph_core.model.protocol import BACKBONES, ORIGINAL, model_name
-from fairgraph_core.reporting.answers import (
-    NO_CERTIFICATE,
-    cost,
-    effect_on_fairness,
-    uncertain,
-    what_changed,
-    what_was_found,
-)
-from fairgraph_core.reporting.brief import Brief, disadvantage
+from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.reporting.checks import second_column_effect
-from fairgraph_core.reporting.lead_sentence import lead_sentence, what_was_done
-from fairgraph_core.review.record import Record
-from fairgraph_core.wording.comparisons import caveats
-from fairgraph_core.wording.figures import points, share_in_words
-from fairgraph_core.wording.other_tasks import explained, verdicts
-from fairgraph_core.wording.policies import MEASURE_NAMES, SERVINGS, about_the_bounds
+from fairgraph_core.reporting.leads import bias_moves
+from fairgraph_core.review.record import Record, variant_of
+from fairgraph_core.wording import findings, searches
+from fairgraph_core.wording.comparisons import coverage, headlines, warnings
+from fairgraph_core.wording.effects import Effect
+from fairgraph_core.wording.findings import ABOUT, LEAD, NEXT, TITLE, Finding, named, said
+
+APPENDIX = ("What was found", "Each model", "What remains uncertain")
+"""The topics that are not on the decision's one page."""
+
+_HIGH_FLOOR = 0.25
+_WORST_FIRST = (
+    changes.COLLAPSED, changes.WORSE, changes.MIXED, changes.WITHIN_NOISE, changes.BETTER,
+    changes.NOT_DEFINED,
+)  # fmt: skip
+_GAP_MOVES = {
+    changes.BETTER: "narrowed",
+    changes.WORSE: "grew",
+    changes.WITHIN_NOISE: "changed by no more than the margin of error",
+    changes.NOT_DEFINED: "is not defined",
+}
 
 
-@dataclass(frozen=True)
-class KeyFigure:
-    label: str
-    value: str
-    detail: str
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Summary:
-    """One sentence, a few figures, and the sentences that answer a reviewer's questions."""
+    """`effects` are the models that the findings are about. Their figures are the first's."""
 
-    headline: str
-    figures: list[KeyFigure]
-    parts: dict[str, list[str]]
-    brief: Brief | None = None
+    findings: list[Finding]
+    effects: list[Effect]
 
-    @classmethod
-    def of(
-        cls,
-        headline: str,
-        figures: Iterable[KeyFigure],
-        parts: Mapping[str, Iterable[str]],
-        brief: Brief | None = None,
-    ) -> "Summary":
-        said = {title: list(sentences) for title, sentences in parts.items()}
-        return cls(headline, list(figures), {k: each for k, each in said.items() if each}, brief)
+    @property
+    def effect(self) -> Effect | None:
+        return next(iter(self.effects), None)
+
+    @property
+    def headline(self) -> str:
+        return said(self._leading)
+
+    @property
+    def title(self) -> str:
+        return self._leading[0].text
+
+    @property
+    def lead(self) -> str:
+        """The headline after its title, and without the next step."""
+        return said(each for each in self._leading[1:] if each.topic != NEXT)
+
+    @property
+    def about(self) -> str:
+        return said(each for each in self.findings if each.topic == ABOUT)
+
+    @property
+    def next_step(self) -> str:
+        return said(each for each in self.findings if each.topic == NEXT)
+
+    @property
+    def parts(self) -> dict[str, list[str]]:
+        """Each topic's sentences, but for those in the headline."""
+        rest = [each for each in self.findings if each not in self._leading]
+        topics = (each for each in findings.TOPICS if each not in (TITLE, LEAD, ABOUT, NEXT))
+        found = {topic: [each.text for each in rest if each.topic == topic] for topic in topics}
+        return {topic: sentences for topic, sentences in found.items() if sentences}
+
+    @cached_property
+    def _leading(self) -> list[Finding]:
+        return findings.headline(self.findings)
 
 
 def summarise(run: Record) -> Summary:
-    brief = Brief.of(run)
-    if run.comparison is not None and not run.comparison.is_binary:
-        return _of_other_task(run, run.comparison)
+    effects = _effects(run)
+    found = [_title(run, effects), *_about(run, effects)]
+    if run.result is not None:
+        found += [*what_changed(run.result), *_of_the_data(run.result)]
+    if effects:
+        found += [*_of_models(run, effects), *_conditions(run, effects[0])]
+    for effect in (second_column_effect(run, each) for each in run.second_columns):
+        found.append(Finding("second_column" if effect.worse else "note", text=effect.headline))
+    if all(each.topic != NEXT for each in found):
+        found.append(Finding(_next_step(run, effects)))
+    return Summary(found, effects)
+
+
+def what_changed(result: Result) -> Iterator[Finding]:
+    if result.masked:
+        yield Finding("masked", names=named(*result.masked))
+    if result.repaired:
+        yield Finding("repaired", names=named(*result.repaired))
+    edges = result.edge_changes_by_pair
+    moves = {"made up": edges["added"].sum(), "removed": edges["removed"].sum()}
+    if listed := [f"{counted(count, 'link')} {verb}" for verb, count in moves.items() if count]:
+        yield Finding("links", changes=join_words(listed))
+    elif not result.masked and not result.repaired:
+        yield Finding("no_data_changed")
+    if result.sample_weights is not None:
+        yield Finding("weighted")
+    for names, verb in ((result.keep, "kept unchanged"), (result.mask, "masked")):
+        if names:
+            yield Finding("decided", names=named(*names), verb=verb)
+
+
+def _effects(run: Record) -> list[Effect]:
+    """A search's one check stands for the run, whatever other models it has been given."""
+    if (check := run.checked or run.comparison) is None:
+        return []
+    variant = (run.result and variant_of(check, run.result)) or ORIGINAL
+    pair = narrowed_to(check, variant)
+    backbones = list(run.judgements) or [of for name, of in pair.scores if name == variant]
+    effects = [Effect(pair, variant, each) for each in backbones]
+    if run.verdict is not None:
+        excess = effects[0].comparison.policy.excess  # type: ignore[union-attr]
+        return sorted(effects, key=lambda e: (e.judged.verdict != run.verdict, -excess(e.gaps[-1])))
+    if variant == ORIGINAL:
+        return sorted(effects, key=lambda each: -each.gaps[0])
+    return sorted(effects, key=lambda each: (_WORST_FIRST.index(each.outcome), -each.gaps[-1]))
+
+
+def _title(run: Record, effects: list[Effect]) -> Finding:
+    if run.verdict and run.recommendation:
+        return effects[0].title(run.verdict, run.recommendation)
+    if not effects:
+        result = run.debiased
+        if result.values_changed_share or result.caution:
+            return Finding("untested")
+        return Finding("no_bias" if result.before.verdict == "none" else "unchanged")
     if run.result is None:
-        assert run.comparison is not None
-        return _of_scores(run.comparison, brief)
-    if brief is not None:
-        return _of_policy(run, brief)
-    result, variant = run.result, run.variant
-    comparison, models, qualified = None, [], []
-    if run.comparison is not None and variant is not None:
-        comparison = narrowed_to(run.comparison, variant)
-        models, qualified = outcomes(comparison, variant), caveats(comparison, variant)
-    parts = {
-        "What was found": what_was_found(result),
-        "What was changed": what_changed(result),
-        "What it did to fairness": effect_on_fairness(run, comparison, models),
-        "What it cost": cost(result, models),
-        "What remains uncertain": uncertain(result, comparison),
-    }
-    headline = " ".join(
-        [lead_sentence(result, models), *(qualified or passed_by(result, result.before))]
-    )
-    return Summary.of(headline, _key_figures(result, models), parts)
-
-
-def _of_policy(run: Record, brief: Brief) -> Summary:
-    result, lead = run.debiased, brief.backbones[0]
-    models = [m for m in outcomes(brief.check, brief.variant) if m.auc.backbone in brief.backbones]
-    seconds = (second_column_effect(run, each).headline for each in run.second_columns)
-    bounds = about_the_bounds(brief.check.leading.judgements)
-    searched = [] if brief.search is None else brief.search.notes
-    parts = {
-        "The verdict": brief.findings(),
-        "Who was at a disadvantage": [f"Before the change: {disadvantage(brief.check, lead)}"],
-        "What was changed": what_changed(result),
-        "What it cost": [*cost(result, models), *brief.losers()],
-        "The other measure and models": [*brief.side_effects(), *seconds],
-        "What must be true at decision time": brief.conditions(),
-        "What remains uncertain": [*uncertain(result, brief.check), bounds, *searched],
-    }
-    aucs = {model.model: model.auc for model in models}
-    figures = [
-        _policy_figure(brief),
-        _least_favourable("Model quality", "AUC", aucs, worse=-1),
-        *_key_figures(result, []),
+        row = effects[0].rows[0]
+        if row["collapsed"] or run.graph.task != BINARY or effects[0].by_group[1].empty:
+            return Finding("measured")
+        apart = any(each.rows[0]["delta_sp_low"] > 0 for each in effects)
+        return Finding("measured_gap" if apart else "measured_no_gap")
+    moves: dict[str, list[str]] = {}
+    for each in effects:
+        moves.setdefault(each.changes[each.metrics[0]].outcome, []).append(each.name)
+    if effects[0].outcome == changes.COLLAPSED:
+        return Finding(changes.COLLAPSED, models=effects[0].name)
+    if set(moves) == {changes.NOT_DEFINED}:
+        return Finding(changes.NOT_DEFINED)
+    outcomes = (each.changes[metric].outcome for each in effects for metric in each.metrics)
+    clear = [each for each in (changes.BETTER, changes.WORSE) if each in moves]
+    clauses = [
+        _GAP_MOVES[each] + f" with {join_words(moves[each])}" * (len(moves) > 1)
+        for each in clear or list(moves)[:1]
     ]
-    return Summary.of(brief.headline, figures, parts, brief)
+    return Finding(changes.overall(*outcomes), moves=", and ".join(clauses))
 
 
-def _of_other_task(run: Record, comparison: Comparison) -> Summary:
-    """For a label with several classes, or a score."""
-    result, variant = run.result, run.variant or ORIGINAL
-    own = {key: text for key, text in comparison.headlines.items() if key[0] == variant}
-    found = list(own.values())
-    models = {"What the models do": [explained(comparison), *comparison.warnings]}
-    for key, text in own.items():
-        name = key[1] if comparison.serve == GIVEN else model_name(*key)
-        finding = text.removeprefix(f"{name}: ")
-        models[name] = [finding[0].upper() + finding[1:]]
-    if result is None:
-        return Summary.of(found[0], [], models | {"What remains uncertain": [NO_CERTIFICATE]})
-    parts: dict[str, Iterable[str]] = {"What was found": what_was_found(result)}
-    parts |= {"What was changed": what_changed(result), **models}
-    done = f"Debiasing {what_was_done(result) or 'changed nothing'}."
-    headline = f"{done} {found[0]}"
-    if len(found) > 1 and variant != ORIGINAL:
-        headline = " ".join(
-            [verdicts(comparison.leading, variant), done, *caveats(comparison, variant)]
+def _about(run: Record, effects: list[Effect]) -> Iterator[Finding]:
+    graph = run.graph
+    label = "" if graph.labels is None else named(graph.labels.name)
+    if effects:
+        yield Finding("about_answers" if graph.task == BINARY else "about_predictions", label=label)
+    if effects and run.result is not None:
+        yield Finding("about_links")
+    if effects and label and graph.task == BINARY:
+        yield Finding("about_yes", label=label, positive=named(graph.class_names[1]))
+    if effects and effects[0].board.yes_is_adverse:
+        yield Finding("about_adverse")
+    yield Finding("about_groups", column=named(graph.groups.name))
+    if effects and graph.class_names and not (effects[0].policy and effects[0].policy.is_ratio):
+        yield Finding("about_points")
+
+
+def _of_the_data(result: Result) -> Iterator[Finding]:
+    audit = result.before
+    yield Finding("audit", text=audit.headline)
+    flagged = audit.attributes["name"][audit.attributes["attribute_flagged"]].tolist()
+    if flagged:
+        attributes = counted(len(audit.attributes), "attribute")
+        yield Finding(
+            "proxies", count=len(flagged), attributes=attributes, names=named(*flagged[:3])
         )
-    parts["What remains uncertain"] = uncertain(result, comparison)
-    return Summary.of(headline, _key_figures(result, []), parts)
+    yield Finding("audit", text=bias_moves(result))
+    yield from (Finding("passed_by", text=each) for each in passed_by(result, audit))
+    if isolated := int(result.edge_changes_by_group["newly_isolated"].sum()):
+        yield Finding("isolated", people="1 person" if isolated == 1 else f"{isolated:,} people")
+    if audit.settings.scaling == "standard" and audit.attribute_floor >= _HIGH_FLOOR:
+        yield Finding("high_floor", floor=audit.attribute_floor)
+    if result.caution:
+        yield Finding("note", text=result.caution)
 
 
-def _of_scores(comparison: Comparison, brief: Brief | None) -> Summary:
-    """For a model that the user brought."""
-    first, found = comparison.table.iloc[0], list(comparison.headlines.values())
-    figures = [] if brief is None else [_policy_figure(brief)]
-    shown = {"delta_sp": ("Gap between groups", "points (ΔSP)"), "auc": ("Model quality", "AUC")}
-    figures += [
-        KeyFigure(label, points(first[metric]), f"{unit}, {first['backbone']}")
-        for metric, (label, unit) in shown.items()
-        if pd.notna(first[metric])
-        and (brief is None or metric == "auc" or brief.policy.measure != "sp")
-    ]
-    parts = {
-        "What was found": [*found, *comparison.warnings],
-        "Who is at a disadvantage": [
-            disadvantage(comparison, each) for each in comparison.backbones
-        ],
-        "What must be true at decision time": [] if brief is None else brief.conditions(),
-        "What remains uncertain": [NO_CERTIFICATE, *comparison.notes],
-    }
-    headline = f"The scores of {counted(len(found), 'model')} were measured. Nothing was changed."
-    return Summary.of(
-        brief.headline if brief else found[0] if len(found) == 1 else headline,
-        figures,
-        parts,
-        brief,
-    )
+def _of_models(run: Record, effects: list[Effect]) -> Iterator[Finding]:
+    first, several = effects[0], len(effects) > 1
+    pair, found = first.comparison, run.search
+    yield from first.gap(f"With {first.name}, " * several)
+    yield from (*first.standing(), *first.forecast(), *first.costs())
+    told = {each.kind for each in first.costs()}
+    for other in effects[1:]:
+        for each in other.costs(f"With {other.name}, "):
+            if each.kind in {"other_gap_grew", "ranks_worse"} - told:
+                told.add(each.kind)
+                yield each
+    if several:
+        yield Finding("least_favourable", count=len(effects), name=first.name)
+    if short := [each for each in effects if each.board.serve == DEBIASED and each.shortfall()]:
+        text = short[0].shortfall()
+        alike = [each.name for each in short if each.shortfall() == text]
+        model = f"With {join_words(alike)}, " * (len(alike) < len(effects))
+        yield Finding("shortfall", model=model, text=text[0].lower() + text[1:])
+    if text := coverage(pair, first.variant):
+        yield Finding("coverage", text=text)
+    if found is not None:
+        yield from searches.fell_short(found.grounds, found.table)
+        yield Finding("tested_on", nodes=len(pair.labels))
+        others = (Effect(pair, first.variant, of) for of in pair.backbones if of != found.backbone)
+        unmet = [each.name for each in others if each.judged.verdict != MET]
+        if unmet and run.verdict == MET:
+            yield Finding("other_model", models=join_words(unmet))
+        if found.checks > 1:
+            yield Finding("checked_again", checks=found.checks)
+    said_of = (text for key, text in headlines(pair).items() if key[0] == first.variant)
+    yield from (Finding("model", text=each) for each in said_of)
+    yield from (Finding("note", text=each) for each in warnings(pair))
 
 
-def _policy_figure(brief: Brief) -> KeyFigure:
-    policy, backbone = brief.policy, brief.backbones[0]
-    name, unit = (
-        MEASURE_NAMES[policy.measure].removeprefix("the "),
-        "points, " * (not policy.is_ratio),
-    )
-    detail = f"{unit}{BACKBONES.get(backbone, backbone)}, {SERVINGS[brief.check.serve]}"
-    return KeyFigure(name[0].upper() + name[1:], brief.move(backbone), detail)
+def _conditions(run: Record, effect: Effect) -> Iterator[Finding]:
+    """What must be true when decisions are made, for the figures to hold."""
+    board, result, column = effect.board, run.result, named(run.graph.groups.name)
+    if result is not None:
+        yield Finding("same_model")
+        needs = run.model.needs_group if run.model else result.needs_group and board.serve != RAW
+        if needs or board.serve in (APPLIED, RAW):
+            yield Finding("needs_group" if needs else "needs_no_group", column=column)
+        if result.caution and not needs:
+            yield Finding("trained_by_group", column=column)
+    yield Finding("only_these" if board.serve == DEBIASED else "alike")
+    if board.is_binary and board.share is None:
+        yield Finding("threshold", threshold=board.threshold)
+    elif board.share is not None:
+        yield Finding("share", share=100 * board.share)
 
 
-def _key_figures(result: Result, models: list[Outcome]) -> Iterator[KeyFigure]:
-    touched = f"{len(result.masked) + len(result.repaired):,} of {len(result.attributes):,}"
-    fates = {"masked": result.masked, "repaired": result.repaired}
-    how = " or ".join(fate for fate, names in fates.items() if names) or "changed"
-    yield KeyFigure(f"Attributes {how}", touched, "columns of the data")
-    yield KeyFigure("Links changed", share_in_words(result.edges_changed_share), "added or removed")
-    if models:
-        if not any(model.fairness in (COLLAPSED, NOT_DEFINED) for model in models):
-            gaps = {model.model: model.parity for model in models}
-            yield _least_favourable("Gap between groups", "points", gaps, worse=1)
-        aucs = {model.model: model.auc for model in models}
-        yield _least_favourable("Model quality", "AUC", aucs, worse=-1)
-
-
-def _least_favourable(label: str, unit: str, changes: dict[str, Any], worse: int) -> KeyFigure:
-    """One model's figure. A mean could rise under a headline that says that one model fell."""
-    name, change = max(
-        changes.items(), key=lambda each: (each[1].outcome == WORSE, worse * each[1].change)
-    )
-    among = f", which did worst of {len(changes)}" * (len(changes) > 1)
-    figures = f"{points(change.before)} → {points(change.after)}"
-    return KeyFigure(label, figures, f"{unit}, {name}{among}")
+def _next_step(run: Record, effects: list[Effect]) -> str:
+    if not effects:
+        return "add_label" if run.graph.labels is None else "compare"
+    if run.recommendation == USE:
+        return "sign_here" if effects[0].board.serve == DEBIASED else "sign"
+    if run.recommendation == STOP and run.graph.labels is not None:
+        return "loosen" if run.search else "search"
+    if run.recommendation is not None:
+        return "loosen"
+    return "set_target" if run.graph.task == BINARY else "judge_yourself"

@@ -1,4 +1,4 @@
-"""Words and number formats that the page, the report and the command line share."""
+"""What the page, the report and the terminal say of a result's changes and its review."""
 
 import math
 

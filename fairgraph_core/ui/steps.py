@@ -42,11 +42,18 @@ def need_run(page: str) -> tuple[Study, HeldRun]:
     return study, held
 
 
-def wait_for(page: str, owner: JobOwner | None, slot: str, finding: str, detail: str = "") -> None:
+def wait_for(
+    page: str,
+    owner: JobOwner | None,
+    slot: str,
+    finding: str,
+    detail: str = "",
+    live: Callable[[Job], None] | None = None,
+) -> None:
     """While this job is making what the page will show, show its progress alone, and stop."""
     if owner is not None and owner.busy(slot):
         layout.header(page.title(), finding, detail)
-        if not activity.show_job(slot, of=owner):
+        if not activity.show_job(slot, of=owner, live=live):
             st.rerun()
         st.stop()
 
@@ -71,7 +78,8 @@ def offer_run() -> None:
                 activity.follow(tasks.run_demo(workspace))
             navigation.link("data", "Choose or upload a graph")
         else:
-            if st.button(f"Debias with {study.method.name}", type="primary"):
+            usable = study.method.key in study.usable_methods
+            if usable and st.button(f"Debias with {study.method.name}", type="primary"):
                 activity.follow(tasks.debias(study))
             navigation.link("debias", "Choose the settings")
 
@@ -100,7 +108,7 @@ def mark_changed_settings(study: Study, held: HeldRun) -> None:
     method = study.methods[held.kind]
     under_way = study.busy(tasks.REVISING) or study.busy(tasks.debiasing(method))
     reason = "The settings have changed since this result was made."
-    if not under_way and out_of_date(reason, "Debias again"):
+    if not under_way and held.kind in study.usable_methods and out_of_date(reason, "Debias again"):
         activity.follow(tasks.debias(study, method))
 
 

@@ -1,24 +1,24 @@
-"""A comparison in plain words, for the app, the report and the command line alike.
-
-The sentences are plain text that may hold users' names for things. Escape them to show them.
-"""
+"""A comparison in plain words: each model's headline, and the warnings and notes."""
 
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from fairgraph_core._utils.words import join_words, quote_all
 from fairgraph_core.graph import MIN_GROUP_SIZE, SCORE, UNKNOWN
-from fairgraph_core.metrics.changes import BETTER, WITHIN_NOISE, WORSE, overall
-from fairgraph_core.metrics.policy import APPLIED, DEBIASED, GIVEN, RAW
+from fairgraph_core.metrics.changes import WITHIN_NOISE, WORSE, overall
+from fairgraph_core.metrics.policy import APPLIED, DEBIASED, GIVEN, MET, MISSED, RAW, UNCLEAR
 from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
 from fairgraph_core.metrics.verdicts import REVERSED, flaw_of
 from fairgraph_core.wording import other_tasks
-from fairgraph_core.wording.figures import amount, moves, points, share_in_words
-from fairgraph_core.wording.names import BACKBONES, BASELINES, model_name
-from fairgraph_core.wording.policies import MEASURE_NAMES, SERVINGS, about_the_bounds, standing
+from fairgraph_core.wording.effects import Effect
+from fairgraph_core.wording.figures import moves, points, share_in_words
+from fairgraph_core.wording.findings import said
+from fairgraph_core.wording.names import BASELINES, SERVINGS, model_name
 
+_TARGET = {MET: "met", MISSED: "missed", UNCLEAR: "not yet shown to be met"}
 _HOW_SERVED = {
     DEBIASED: "Debiasing saw the people that the models are tested on, and their groups where "
     f"known. So the figures for {SERVINGS[DEBIASED]} do not hold for new people.",
@@ -31,93 +31,40 @@ _HOW_SERVED = {
 
 
 def headlines(comparison: Scoreboard) -> dict[tuple[str, str], str]:
-    policy, serves, leading = comparison.policy, comparison.serves, comparison.leading
-    changes, found = _changes_by_key(leading), {}
-    collapsed = {(row.variant, row.backbone): row.collapsed for row in leading.table.itertuples()}
-    judged = {(row.variant, row.backbone): row for row in leading.judgements.itertuples()}
+    leading, found = comparison.leading, {}
+    changes = _changes_by_key(leading)
+    whom = f"for {SERVINGS[leading.serve]}, " * (comparison.serves not in ((DEBIASED,), (GIVEN,)))
     for row in leading.table.itertuples():
-        key = row.variant, row.backbone
+        effect = Effect(comparison, row.variant, row.backbone)
         verdict, finding = _finding(row, changes, leading)
-        if policy:
-            opening = standing(policy, judged[key])
-            if leading.serve not in (policy.serve, GIVEN):
-                opening += f" But the policy is about {SERVINGS[policy.serve]}."
-            opening = opening[0].lower() + opening[1:]
-        else:
-            whom = f"for {SERVINGS[leading.serve]}, " * (serves not in ((DEBIASED,), (GIVEN,)))
-            opening = whom + (f"{verdict}." if verdict else finding)
+        opening = [f"{verdict}.", finding[0].upper() + finding[1:]] if verdict else [finding]
+        if effect.policy is not None:
+            opening = [f"the target is {_TARGET[effect.judged.verdict]}.", said(effect.gap())]
         sentences = [
-            opening,
-            finding[0].upper() + finding[1:] if policy or verdict else "",
+            f"{_name(row)}: {whom}{opening[0]}",
+            *opening[1:],
+            said(each for each in effect.standing() if each.kind != "rests_on"),
             "The original model had collapsed, so its small gap meant nothing."
-            * (collapsed[ORIGINAL, row.backbone] and not row.collapsed),
-            carry_over(comparison, *key),
+            * bool(effect.rows[0]["collapsed"] and not row.collapsed),
+            effect.shortfall(),
             coverage(comparison, row.variant),
         ]
-        found[key] = f"{_name(row)}: {' '.join(filter(None, sentences))}"
+        found[row.variant, row.backbone] = " ".join(filter(None, sentences))
     return found
 
 
 def carry_over(comparison: Scoreboard, variant: str, backbone: str) -> str:
     """A model's gap under each way of serving, led by whoever does not get the gain."""
-    changes = _gap_by_serve(comparison, variant, backbone)
-    if len(changes) < 2:
+    effect = Effect(comparison, variant, backbone)
+    if len(changes := effect.by_serve) < 2:
         return ""
-    name, shown = MEASURE_NAMES[leading_gap(comparison)], points
-    if comparison.task == SCORE:
-        name, shown = "W₁", amount  # type: ignore[assignment]
+    gap = effect.metrics[0]
+    name, shown = other_tasks.LEADING[comparison.task][gap], other_tasks.printer(comparison, gap)
     figures = [
         f"from {shown(each.before)} to {shown(each.after)} for {SERVINGS[serve]}"
         for serve, each in changes.items()
     ]
-    said = f"{name} goes {join_words(figures)}."
-    return f"{shortfall(comparison, variant, backbone)} {said}".lstrip()
-
-
-def shortfall(comparison: Scoreboard, variant: str, backbone: str) -> str:
-    """Which new people get under half of the gain that shows within the graph, if any."""
-    changes = _gap_by_serve(comparison, variant, backbone)
-    here = changes.get(DEBIASED)
-    if here is None or here.outcome != BETTER:
-        return ""
-    short = [each for each in changes.values() if each.change > here.change / 2]
-    openings = {False: "The gain does not carry", True: "Under half of the gain carries"}
-    return " ".join(
-        f"{opening} over to {' or to '.join(whom)}."
-        for clear, opening in openings.items()
-        if (whom := [SERVINGS[each.serve] for each in short if (each.outcome == BETTER) == clear])
-    )
-
-
-def caveats(comparison: Scoreboard, variant: str) -> list[str]:
-    """What a headline about all of a variant's models must not leave out."""
-    backbones = [backbone for name, backbone in comparison.scores if name == variant]
-    named: dict[str, list[str]] = {}
-    for backbone in backbones:
-        if sentence := shortfall(comparison, variant, backbone):
-            named.setdefault(sentence, []).append(BACKBONES.get(backbone, backbone))
-    found = [
-        sentence
-        if len(names) == len(backbones)
-        else f"With {join_words(names)}, {sentence[0].lower()}{sentence[1:]}"
-        for sentence, names in named.items()
-    ]
-    return [*found, *filter(None, [coverage(comparison, variant)])]
-
-
-def leading_gap(comparison: Scoreboard) -> str:
-    return "eo" if comparison.policy and comparison.policy.needs_labels else "sp"
-
-
-def _gap_by_serve(comparison: Scoreboard, variant: str, backbone: str) -> dict[str, Any]:
-    gap = "score_distance" if comparison.task == SCORE else f"delta_{leading_gap(comparison)}"
-    wanted = variant, backbone, gap
-    return {
-        change.serve: change
-        for change in comparison.changes.itertuples()
-        if (change.variant, change.backbone, change.metric) == wanted
-        and not np.isnan(change.change)
-    }
+    return f"{effect.shortfall()} {name} goes {join_words(figures)}.".lstrip()
 
 
 def coverage(comparison: Scoreboard, variant: str) -> str:
@@ -161,7 +108,24 @@ def notes(comparison: Scoreboard) -> list[str]:
         )
     if set(comparison.variants) - {ORIGINAL, BASELINES["sensitive"]}:
         found += [_HOW_SERVED[serve] for serve in comparison.serves]
-    return found + ([about_the_bounds(comparison.leading.judgements)] if comparison.policy else [])
+    return found + ([_bounds(comparison.leading.judgements)] if comparison.policy else [])
+
+
+def _bounds(judgements: pd.DataFrame) -> str:
+    """What the bounds in `Comparison.judgements` allow for, under one way of serving."""
+    if judgements["counted"].all():
+        return "The verdict is a count of the people in this graph. It says nothing of anyone else."
+    opening = "Each of the policy's bounds holds with 95% confidence"
+    if judgements["inflation"].isna().all():
+        return (
+            f"{opening} if people are independent. Linked people are not, so for a new network "
+            "with close communities the margin of error can be far larger."
+        )
+    return (
+        f"{opening}. Linked people's answers go together, so the bounds count up to "
+        f"{judgements['inflation'].max():.1f} people as one. Nothing allows for a change in who "
+        "comes."
+    )
 
 
 def _name(row: Any) -> str:

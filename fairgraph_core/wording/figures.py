@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from fairgraph_core.metrics.changes import BETTER, NOT_DEFINED, WITHIN_NOISE, WORSE
+from fairgraph_core.metrics.policy import Policy
 
 
 def points(fraction: float | None) -> str:
@@ -38,6 +39,26 @@ def amount(value: float, signed: bool = False) -> str:
     return f"{float(f'{value:.3g}'):{'+' * signed}z,.15g}"
 
 
+def figure(policy: Policy, value: float) -> str:
+    """A value of the measure, with enough digits to show on which side of the limit it is.
+
+    >>> figure(Policy(), 0.052), figure(Policy(), 0.0302), figure(Policy("ratio"), 0.7996)
+    ('5.2', '3.02', '0.7996')
+    """
+    if np.isnan(value):
+        return points(value)
+    scale, least = (1, 2) if policy.is_ratio else (100, 1)
+    side = policy.excess(value) > 0
+    printed = (f"{scale * value:.{digits}f}" for digits in range(least, 12))
+    return next(each for each in printed if (policy.excess(float(each) / scale) > 0) == side)
+
+
+def limit_in_words(policy: Policy, limit: float | None = None) -> str:
+    limit = policy.limit if limit is None else limit
+    size = f"{100 * limit:g}"
+    return f"{limit:g}" if policy.is_ratio else f"{size} point{'s' * (size != '1')}"
+
+
 def moved(old: str, new: str, change: float) -> str:
     """How a figure went from one printed value to another.
 
@@ -67,6 +88,6 @@ def movement(change: Any, unit: str = "") -> str:
         return "is not defined"
     before, after = points(change.before), points(change.after)
     if change.outcome == WITHIN_NOISE and before != after:
-        return f"went from {before} to {after}{unit}, which is within noise"
+        return f"went from {before} to {after}{unit}, which is within the margin of error"
     worse = change.outcome == WORSE and before != after
     return moved(before, after, change.change) + unit + ", which is worse" * worse

@@ -6,8 +6,12 @@ import pandas as pd
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.metrics.policy import MET, MISSED, Policy
 from fairgraph_core.metrics.verdicts import COLLAPSED, UNMEASURED
-from fairgraph_core.wording.figures import points
-from fairgraph_core.wording.policies import gap_in_words, limit_in_words
+from fairgraph_core.wording.figures import figure, limit_in_words, points
+
+_AMONG = {
+    "eo": "among those whose true outcome is the favourable one, ",
+    "odds": "among those with the same true outcome, ",
+}
 
 
 def decided(decisions: pd.DataFrame) -> str:
@@ -37,7 +41,7 @@ def headline(policy: Policy, table: pd.DataFrame) -> str:
         lead = f"The limit cannot be checked on {whom}: it takes two groups to compare."
     else:
         opening = {MET: "is met", MISSED: "is missed"}.get(whole["verdict"], "is not yet shown")
-        gap = gap_in_words(policy, whole["figure"], whole["worst"], whole["best"])
+        gap = _gap(policy, whole["figure"], whole["worst"], whole["best"])
         lead = f"The limit of {limit_in_words(policy)} {opening} for {whom}: {gap}."
     could_be_noise = (
         whole["verdict"] == MISSED
@@ -59,3 +63,12 @@ def headline(policy: Policy, table: pd.DataFrame) -> str:
             f"trained on, in {whole['drifted']}. Find out why, or train again."
         )
     return " ".join(filter(None, sentences))
+
+
+def _gap(policy: Policy, value: float, worst: str, best: str) -> str:
+    among = _AMONG.get(policy.measure, "")
+    if worst == best:
+        return f"{among}every group gets the favourable answer equally often"
+    size = figure(policy, value)
+    how = f"{size} times as often as" if policy.is_ratio else f"{size} points less often than"
+    return f"{among}'{worst}' get the favourable answer {how} '{best}'"

@@ -1,4 +1,6 @@
-"""What readers call the models."""
+"""What readers call the models, the measures and the people who are scored."""
+
+from fairgraph_core.metrics.policy import APPLIED, DEBIASED, GIVEN, RAW
 
 BACKBONES = {"gcn": "GCN", "sage": "GraphSAGE", "gin": "GIN", "mlp": "MLP", "gat": "GAT"}
 """The built-in backbones, with the names that readers see."""
@@ -12,6 +14,16 @@ BASELINES = {
 """The baselines, with the names that they have as variants."""
 
 YOUR_MODEL = "Your model"
+
+SERVINGS = {
+    DEBIASED: "the people in this graph",
+    APPLIED: "new people passed through the repair",
+    RAW: "new people, without using their group",
+    GIVEN: "the people who were scored",
+}
+"""Who is scored under each way of serving."""
+
+MEASURE_NAMES = {"sp": "ΔSP", "eo": "ΔEO", "odds": "the odds gap", "ratio": "the impact ratio"}
 
 
 def model_name(variant: str, backbone: str) -> str:

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 
 from fairgraph_core._utils.words import join_words
-from fairgraph_core.graph import CLASSES, SCORE
+from fairgraph_core.graph import BINARY, CLASSES, SCORE
 from fairgraph_core.metrics.changes import overall
 from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
 from fairgraph_core.wording.figures import amount, moves, points
-from fairgraph_core.wording.names import BACKBONES, model_name
-from fairgraph_core.wording.policies import SERVINGS
+from fairgraph_core.wording.names import SERVINGS, model_name
 
 LEADING = {
+    BINARY: {"delta_sp": "ΔSP", "delta_eo": "ΔEO", "auc": "AUC"},
     CLASSES: {"delta_sp": "ΔSP", "delta_eo": "ΔEO", "auc": "AUC"},
     SCORE: {"score_distance": "W₁", "error_gap": "the gap in mean error", "r2": "R²"},
 }
@@ -30,7 +30,6 @@ _EXPLAINED = {
     "0. The gap in mean error is between the groups served best and worst. Both are in the label's "
     "units. R² is the share of the label's variance that a model explains.",
 }
-_VERDICTS = {"collapsed": "a collapse"}
 _COLLAPSED = (
     "has collapsed: it gives nearly everyone the same answer.",
     "have collapsed: they give nearly everyone the same answer.",
@@ -73,18 +72,6 @@ def finding(comparison: Scoreboard, row: Any) -> tuple[str, str]:
     }
     said = [f"{name} {moves(changes[of], printer(comparison, of))}" for of, name in names.items()]
     return overall(*(changes[metric].outcome for metric in names)), f"{join_words(said)}."
-
-
-def verdicts(comparison: Scoreboard, variant: str) -> str:
-    """The verdicts on all of a variant's models, in one sentence."""
-    models: dict[str, list[str]] = {}
-    for row in comparison.table.query("variant == @variant").itertuples():
-        name = BACKBONES.get(str(row.backbone), str(row.backbone))
-        models.setdefault(finding(comparison, row)[0], []).append(name)
-    said = [
-        f"{_VERDICTS.get(word, word)} for {join_words(names)}" for word, names in models.items()
-    ]
-    return f"For {SERVINGS[comparison.serve]}, the result is {'; '.join(said)}."
 
 
 def warnings(comparison: Scoreboard) -> Iterator[str]:

@@ -66,18 +66,21 @@ NEWCOMERS = {
 def headline(
     method: str, masked: int, repaired: int, added: int, removed: int, weighted: int
 ) -> str:
-    """What was changed, in one sentence."""
+    """What was changed."""
     counts = [
         ("masked", masked, "attribute"),
         ("repaired", repaired, "attribute"),
         ("added", added, "edge"),
         ("removed", removed, "edge"),
-        ("weighted", weighted, "training example"),
     ]
     done = [f"{verb} {counted(count, noun)}" for verb, count, noun in counts if count]
     if method == UNCHANGED:
         return f"{join_words(done).capitalize()}, as decided." if done else "Nothing was changed."
-    return f"{method} {join_words(done) or 'changed nothing'}."
+    said = f"{method} {join_words(done) or 'changed nothing'}."
+    if not weighted:
+        return said
+    opening = said if done else "No data was changed."
+    return f"{opening} In training, some people counted for more than others."
 
 
 def not_repaired(count: int, small_groups: bool) -> str:

@@ -8,26 +8,16 @@ import pandas as pd
 
 from fairgraph_core._utils.words import counted
 from fairgraph_core.metrics.scoreboard import Scoreboard
-from fairgraph_core.metrics.tables import ORIGINAL
+from fairgraph_core.metrics.verdicts import recommend
 from fairgraph_core.wording.comparisons import coverage
-from fairgraph_core.wording.figures import movement, points
-from fairgraph_core.wording.names import BACKBONES
-from fairgraph_core.wording.policies import MEASURE_NAMES, SERVINGS, figure, standing, target
+from fairgraph_core.wording.effects import Effect
+from fairgraph_core.wording.findings import Finding, headline, said
 
 MEETS, MET_ALREADY, CHANCE = "meets", "met already", "chance"
 NEAREST, OUT_OF_REACH = "nearest", "out of reach"
 NOTHING, CHOSEN, BY_GROUP = "Do nothing", "The chosen model", "Cut-offs by group"
 TIGHTER, LOOSER = "A tighter limit", "A looser limit"
 
-_GROUNDS = {
-    MEETS: "It was chosen from {trials}, of which {meeting} kept to the limit before the check.",
-    MET_ALREADY: "Before the check, the model kept to the limit as it was, with {chosen}.",
-    CHANCE: "Before the check the model had {chosen}, but with so few people that may be chance, "
-    "so no method was tried.",
-    NEAREST: "None of {trials} met the policy before the check. This one came near, with {chosen}.",
-    OUT_OF_REACH: "None of {trials} met the policy before the check. This one came near, and still "
-    "missed it clearly, with {chosen}.",
-}
 _SETTINGS = {
     "masked": "{} masked",
     "strength": "strength {:g}",
@@ -45,63 +35,41 @@ def findings(
     trials: pd.DataFrame,
     done: str,
 ) -> list[str]:
-    policy = check.policy
-    assert policy is not None
-    name, unit = MEASURE_NAMES[policy.measure], "" if policy.is_ratio else " points"
-    before, after = (check.judgement(each, backbone) for each in (ORIGINAL, variant))
-    chosen = figure(policy, trials["figure"][trials["chosen"]].item())
-    sentences = [
-        target(policy, verdict),
-        done,
-        _GROUNDS[grounds].format(
-            trials=counted(len(trials), "trial"),
-            meeting=trials["meets"].sum(),
-            chosen=f"{name} at {chosen}{unit}",
-        ),
-        standing(policy, after),
-    ]
-    if not np.array_equal(check.scores[ORIGINAL, backbone], check.scores[variant, backbone]):
-        changes = check.changes.set_index(["backbone", "metric"])
-        sentences += [
-            f"Without the change, {name} is {figure(policy, before.figure)}{unit}.",
-            f"The price: AUC {movement(changes.loc[backbone, 'auc'])}.",
-        ]
-    return [*sentences, *filter(None, [coverage(check, variant)])]
+    """The sentences of a search's headline."""
+    effect = Effect(check, variant, backbone)
+    title = effect.title(verdict, recommend(verdict, [effect.judged.cause]))
+    found = [title, *effect.gap(), *effect.standing(), *effect.forecast(), *effect.costs()]
+    found += [*fell_short(grounds, trials), Finding("done", text=done)]
+    found += [Finding("coverage", text=text) for text in [coverage(check, variant)] if text]
+    return [each.text for each in headline(found)]
+
+
+def fell_short(grounds: str, trials: pd.DataFrame) -> list[Finding]:
+    missed = grounds in (NEAREST, OUT_OF_REACH)
+    return [Finding("none_met", trials=counted(len(trials), "trial"))] * missed
 
 
 def gist(check: Scoreboard, variant: str, backbone: str) -> str:
-    policy = check.policy
-    assert policy is not None
-    judged = (check.judgement(each, backbone).figure for each in (ORIGINAL, variant))
-    before, after = (figure(policy, each) for each in judged)
-    auc = check.changes.set_index(["backbone", "metric"]).loc[backbone, "auc"]
-    return (
-        f"Chosen: {variant}. For {SERVINGS[policy.serve]}, {MEASURE_NAMES[policy.measure]} goes "
-        f"from {before} to {after}, and the AUC of {BACKBONES.get(backbone, backbone)} from "
-        f"{points(auc.before)} to {points(auc.after)}."
-    )
+    effect = Effect(check, variant, backbone)
+    return f"Chosen: {variant}. {said([*effect.gap(), *effect.costs()])}"
 
 
 def notes(check: Scoreboard, checks: int) -> list[str]:
-    found = [
+    return [
         f"No label of the {len(check.labels):,} people who were set aside was read before the "
-        "check. The model's quality is measured on them."
+        "check. The model's quality is measured on them.",
+        *[Finding("checked_again", checks=checks).text] * (checks > 1),
     ]
-    if checks > 1:
-        found.append(
-            f"These test nodes have now been used for {checks} checks, so the last one is less "
-            "sure than its bounds say."
-        )
-    return found
 
 
 def settings(changes: Mapping[str, Any], networks: int = 1) -> str:
     """A trial's settings that differ from their defaults.
 
     >>> settings({"tilt": (0.5, -1.0), "masked": 2})
-    '2 masked, λ = 0.5, -1'
+    '2 masked, strength of the weights 0.5, -1'
     """
     parts = [form.format(changes[name]) for name, form in _SETTINGS.items() if name in changes]
     if changes.get("tilt"):
-        parts.append("λ = " + ", ".join(f"{each:g}" for each in np.atleast_1d(changes["tilt"])))
+        tilts = ", ".join(f"{each:g}" for each in np.atleast_1d(changes["tilt"]))
+        parts.append(f"strength of the weights {tilts}")
     return ", ".join(parts + [f"a blend of {networks}"] * (networks > 1))

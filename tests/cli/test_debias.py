@@ -49,7 +49,7 @@ def test_the_reproducing_command_gives_the_same_bytes(fairgraph, people, setting
 
 def test_another_process_gives_the_same_bytes(fairgraph, spawn, people):
     process = spawn("debias", *people, *EDITS, "--out", "there", PYTHONHASHSEED="7")
-    assert "What it did to fairness" in fairgraph("debias", *people, *EDITS, "--out", "here").out
+    assert "What was changed" in fairgraph("debias", *people, *EDITS, "--out", "here").out
     assert process.communicate()[1] == b""
     assert contents("there") == contents("here")
 

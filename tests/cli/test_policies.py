@@ -30,7 +30,7 @@ def test_evaluate_agrees_with_the_library_and_writes_a_run_with_its_report(
     assert found["comparison"][0]["delta_sp"] == pytest.approx(gap) and found["verdict"] is None
     run = fg.Run.open("audited/run.fairgraph")
     assert run.sign("Kim").status == "approved"
-    assert f"differ by {100 * gap:.1f} points" in Path("audited/report.html").read_text("utf-8")
+    assert f"{100 * gap:.1f} points less often" in Path("audited/report.html").read_text("utf-8")
     assert fairgraph("report", "audited/run.fairgraph").status == 0
 
 
@@ -61,7 +61,7 @@ def test_search_writes_the_best_with_its_weights_and_can_be_repeated(
     assert (targets["split"] == "test").sum() == 250
     assert "sample_weight" not in fg.load("best").attributes
     again = fairgraph(*shlex.split(reproducing_command(run))[1:])
-    assert "What must be true at decision time" in again.out
+    assert "What must be true when it is used" in again.out
     assert fg.Run.open("found/run.fairgraph").fingerprint == run.fingerprint
 
 

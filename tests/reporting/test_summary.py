@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 
 import fairgraph_core as fg
+from fairgraph_core.reporting import model_tables
 from fairgraph_core.reporting.summary import summarise
 from fairgraph_core.run import Run
+from fairgraph_core.wording import findings
 
 
 @pytest.fixture(scope="module")
@@ -24,75 +26,92 @@ def answers(graph):
         "nudged": nudged,
         "by group": favoured,
         "levelled": levelled,
+        "turned": ~favoured,
         "always yes": np.ones(len(truth)),
     }
 
 
+@pytest.fixture(scope="module")
+def found():
+    protocol = fg.TrainingProtocol(epochs=30, learning_rate=0.05)
+    return fg.search(
+        fg.social_graph(3000, attribute_bias=1.0), fg.Policy("sp", 0.1), protocol=protocol
+    )
+
+
+def everything(summary):
+    return findings.said(summary.findings)
+
+
 @pytest.mark.parametrize(
-    ("before", "after", "headline"),
+    ("before", "after", "title", "more"),
     [
-        ("by group", "perfect", "narrowed for the model tested, but a gap remains."),
-        ("perfect", "by group", "made things worse"),
-        ("perfect", "nudged", "within noise"),
-        ("perfect", "always yes", "nearly everyone the same answer"),
-        ("perfect", "levelled", "but another kind of gap (ΔEO) grew and model quality (AUC) fell."),
+        ("by group", "perfect", "It helped: the gap between groups narrowed.", "The gap fell to"),
+        ("perfect", "by group", "It did harm: the gap between groups grew.", "The gap rose to"),
+        ("perfect", "nudged", "It made no clear difference", "rose to .* within the margin"),
+        ("perfect", "always yes", "It did harm: GCN now gives nearly everyone", "decisions wrong"),
+        ("perfect", "levelled", "The result is mixed", r"Another gap grew, from 0.0 .* \(ΔEO\)"),
+        ("perfect", "turned", "It did harm", "Now '</script>' are the ones worse off"),
     ],
 )
-def test_the_headline_follows_the_figures(run, scored, answers, before, after, headline):
+def test_the_headline_follows_the_figures(run, scored, answers, before, after, title, more):
     summary = summarise(scored(run, answers[before], answers[after]))
-    assert headline in summary.headline
-    assert "None of this shows" in summary.parts["What remains uncertain"][0]
-    assert not re.search(r"\b(fair|unbiased)\b", summary.headline)
+    assert summary.title.startswith(title) and re.search(more, summary.headline)
+    assert len(summary.headline.split()) <= 70 and summary.next_step
+    assert not re.search(r"\b(fair|unbiased|lawful)\b", summary.headline)
+    assert ("got a yes" in summary.headline) == (after != "always yes")
 
 
 def test_it_says_why_one_gap_rises_as_the_other_falls(run, graph, scored, answers):
     summary = summarise(scored(run, answers["perfect"], answers["levelled"]))
     rates = (graph.labels == "yes").groupby(graph.groups).mean().drop("Tiny Three")
     gap = f"{100 * (rates.max() - rates.min()):.1f}"
-    text = " ".join(summary.parts["What it did to fairness"])
-    assert f"the gap fell from {gap}" in text
-    assert "but ΔEO rises" in text
-    assert f"true rates differ by {gap} points" in text
-
-
-def test_a_collapsed_models_gap_is_no_key_figure(run, scored, answers):
-    summary = summarise(scored(run, answers["perfect"], answers["always yes"]))
-    assert "Gap between groups" not in [figure.label for figure in summary.figures]
+    assert f"'<b>red</b>' got a yes {gap} points less often than '</script>'" in summary.headline
+    assert "but ΔEO rises" in everything(summary)
+    assert f"true rates differ by {gap} points" in everything(summary)
 
 
 def test_without_models_it_claims_nothing_about_them(repaired_run):
     summary = summarise(repaired_run)
-    assert summary.headline.endswith(
-        "has not been measured. 3 people of unknown or very small group were not repaired."
-    )
-    assert "not known" in summary.parts["What it did to fairness"][0]
+    assert "has not been measured. 3 people of unknown or very small group" in summary.headline
     assert "made up" in summary.parts["What remains uncertain"][-1]
+    assert summary.next_step.startswith("Compare models")
 
 
 def test_it_says_when_nothing_changed_and_why(graph):
     fair = replace(fg.social_graph(nodes=200), labels=None)
     summary = summarise(Run(fair, fg.debias(fair, "transport")))
     assert summary.headline == "No bias stood out from chance, and nothing was changed."
-    assert "no label" in summary.parts["What it did to fairness"][0]
+    assert "no label" in summary.next_step
     untouched = fg.debias(graph, "transport", strength=0, edge_budget=0)
     assert "found bias, but" in summarise(Run(graph, untouched)).headline
 
 
-def test_a_tile_never_contradicts_the_headline(run, graph, scored, answers):
-    rng = np.random.default_rng(0)
-    poor, fair, good = (answers["perfect"] + rng.normal(0, each, 300) for each in (9, 0.5, 0.01))
-    one = scored(run, poor, good).comparison
-    scores = {**one.scores, ("Original", "gin"): good, ("EDITS", "gin"): fair}
-    two = replace(one, scores=scores)
-    tile = summarise(run.with_comparison(two)).figures[-1]
-    before, after = map(float, tile.value.split(" → "))
-    assert after < before
-    assert (tile.label, tile.detail) == ("Model quality", "AUC, GIN, which did worst of 2")
+def test_with_several_models_each_sentence_names_the_one_that_it_is_about(run, scored, answers):
+    one = scored(run, answers["by group"], answers["perfect"]).comparison
+    worse = {("Original", "gin"): answers["perfect"], ("EDITS", "gin"): answers["by group"]}
+    scores = one.scores | {key: each.astype(float) for key, each in worse.items()}
+    raw = scores | {("EDITS", "gcn"): scores["Original", "gcn"]}
+    summary = summarise(run.with_comparison(replace(one, scores=scores, also_served={"raw": raw})))
+    assert summary.title == (
+        "The result is mixed: the gap between groups narrowed with GCN, and grew with GIN."
+    )
+    assert summary.lead.startswith("With GIN, '<b>red</b>' got a yes")
+    assert "With GCN, the gain does not carry over to new people" in everything(summary)
+    assert [each.outcome for each in summary.effects] == ["worse", "better"]
 
 
-def test_a_gain_that_costs_another_gap_is_called_mixed(run, scored, answers):
-    assert "mixed" in summarise(scored(run, answers["perfect"], answers["levelled"])).headline
-    assert "mixed" not in summarise(scored(run, answers["by group"], answers["perfect"])).headline
+def test_the_headline_says_when_the_gain_does_not_carry_over(run, graph, scored, answers):
+    within = scored(run, answers["by group"], answers["perfect"]).comparison
+    raw = scored(run, answers["by group"], answers["by group"]).comparison.scores
+    served = run.with_comparison(
+        replace(within, also_served={"applied": within.scores, "raw": raw})
+    )
+    assert (
+        "The gain does not carry over to new people, without using their group."
+        in summarise(served).headline
+    )
+    assert served.fingerprint != run.with_comparison(within).fingerprint
 
 
 def test_a_high_floor_is_not_blamed_on_the_groups_size(repaired_run):
@@ -100,3 +119,79 @@ def test_a_high_floor_is_not_blamed_on_the_groups_size(repaired_run):
     noisy = replace(result, before=replace(result.before, attribute_floor=0.4))
     text = " ".join(summarise(Run(result.original, noisy)).parts["What remains uncertain"])
     assert "a distance of 0.40" in text and "so small" not in text
+
+
+def test_a_searchs_decision_is_counted_on_the_verdicts_people(found):
+    run, check = Run.of_search(found), found.comparison
+    summary, everyone = summarise(run), check.population
+    before, after = (everyone.scores[name, "gcn"] >= 0.5 for name in ("Original", found.variant))
+    women, men = everyone.people.groups == 0, everyone.people.groups == 1
+    gap = 100 * (before[women].mean() - before[men].mean())
+    low, high = (100 * end for end in found.forecast(3000))
+    for headline in (summary.headline, found.headline):
+        assert headline.startswith(f"Use it. The target is met. 'men' got a yes {gap:.1f} points")
+        assert f"3,000 new people would show {low:.1f} to {high:.1f} points" in headline
+    assert f"'women' lose out: {100 * after[women].mean():.1f}% of them" in everything(summary)
+    options = model_tables.options(run, summary.effect).set_index("Option")
+    gain = options.loc["The chosen model", "People who gain a yes"]
+    assert gain == f"{(after & ~before).sum()}, most in 'men'"
+    more = int(options["Wrong per 1,000"].iloc[1]) - int(options["Wrong per 1,000"].iloc[0])
+    assert f"gets {more} more of every 1,000" in summary.headline
+
+    ((title, table),) = model_tables.by_group_for(summary.effects)
+    tested = [check.scores[name, "gcn"] >= 0.5 for name in ("Original", found.variant)]
+    missed = [100 * (~each[(check.groups == 1) & (check.labels == 1)]).mean() for each in tested]
+    assert "750 people set aside" in title
+    assert table.loc[1, "Wrongly given a no, %"] == "{:.1f} → {:.1f}".format(*missed)
+    page = run.report()
+    assert page.index("never chosen") < page.index("Appendix") < page.index("What else was tried")
+    assert not re.search(r"\b(is|are) (lawful|legal|compliant)", page)
+
+
+def test_another_policy_on_a_searchs_models_reaches_no_part_of_its_report(found):
+    run = Run.of_search(found)
+    moved = run.with_comparison(found.comparison.under(fg.Policy("eo", 0.01, threshold=0.9)))
+    assert moved.report().replace(moved.fingerprint, run.fingerprint) == run.report()
+    assert Run.open(moved.to_bytes()).search.headline == found.headline
+
+
+@pytest.mark.parametrize(
+    ("policy", "title", "more"),
+    [
+        (fg.Policy("sp", 0.02), "Do not use it.", "beyond the limit of 2 points"),
+        (
+            fg.Policy("sp", 0.21),
+            "Try it before",
+            "likely between .* Try it on about [0-9,]+ people",
+        ),
+        (fg.Policy("ratio", 0.3), "Use it.", "times as often as .* within the limit of 0.3"),
+        (fg.Policy("odds", 0.5, favourable="no"), "Use it.", "Among those .* got a no"),
+    ],
+)
+def test_given_scores_get_a_recommendation_and_a_next_step(policy, title, more):
+    graph = fg.social_graph(1000)
+    truth, rng = graph.label_codes, np.random.default_rng(0)
+    scores = np.clip(0.2 + 0.3 * truth + 0.14 * graph.group_codes + rng.normal(0, 0.2, 1000), 0, 1)
+    evaluated = fg.evaluate(graph, scores, policy=policy)
+    if policy.limit == 0.21:
+        evaluated = evaluated.under(
+            fg.Policy("sp", round(evaluated.table["delta_sp"][0] + 0.02, 2))
+        )
+    run = Run(graph, None, evaluated)
+    summary = summarise(run)
+    assert summary.title.startswith(title) and re.search(more, summary.headline)
+    assert summary.next_step
+    options = model_tables.options(run, summary.effect)
+    if run.verdict != "met":
+        cuts = evaluated.by_group()
+        assert options["Option"].tolist() == ["Do nothing", "Cut-offs by group"]
+        assert float(options["Gap, points"][1]) == pytest.approx(100 * cuts.figure, abs=0.05)
+        assert "often forbids" in run.report()
+
+
+def test_long_names_keep_a_headline_within_seventy_words(run, scored, answers):
+    long = [" ".join(letter * 60) for letter in "abc"]
+    comparison = scored(run, answers["perfect"], answers["turned"]).comparison
+    comparison = replace(comparison, group_names=tuple(long))
+    for policy in (None, fg.Policy("odds", 0.03, "debiased")):
+        assert len(summarise(run.with_comparison(comparison.under(policy))).headline.split()) <= 70

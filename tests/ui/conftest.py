@@ -1,3 +1,5 @@
+import html
+import re
 import threading
 
 import pytest
@@ -8,7 +10,7 @@ from fairgraph_core._utils.progress import report
 from fairgraph_core.model.protocol import TrainingProtocol
 from fairgraph_core.ui import modes, navigation, server
 from fairgraph_core.ui.state import jobs, visitors
-from fairgraph_core.ui.widgets import controls
+from fairgraph_core.ui.widgets import controls, layout
 
 PATIENCE_SECONDS = 120
 
@@ -46,6 +48,19 @@ def gate():
 def hold_training(gate):
     """Makes every job that trains wait, until `gate.opened` is set."""
     return lambda: jobs.JobOwner().start("other", "Another visitor's", gate, lambda _: None)
+
+
+@pytest.fixture
+def downloads(monkeypatch):
+    """What builds each file that has been offered, by its name. AppTest shows no bytes."""
+    offered, offer = {}, layout.download
+
+    def noting(label, build, name, **options):
+        offered[name] = build
+        offer(label, build, name, **options)
+
+    monkeypatch.setattr(layout, "download", noting)
+    return offered
 
 
 @pytest.fixture(scope="session")
@@ -108,13 +123,16 @@ class App:
 
     @property
     def finding(self):
-        return self.test.title[0].value.replace("\\", "")
+        return self.test.title[0].value.replace("\\", "").replace("\N{WORD JOINER}", "")
 
     @property
     def text(self):
         kinds = ("title", "header", "markdown", "caption", "warning", "error")
         shown = (each.value for kind in kinds for each in getattr(self.test, kind))
-        return "\n".join(shown).replace("\\", "")
+        pages = (
+            re.sub(r"(?s)<style>.*?</style>|<.*?>", " ", of.proto.body) for of in self.get("html")
+        )
+        return "\n".join([*shown, *map(html.unescape, pages)]).replace("\\", "")
 
     @property
     def figures(self):

@@ -1,4 +1,4 @@
-from fairgraph_core.ui.compare import tasks as training
+from fairgraph_core.ui.state import tasks
 from fairgraph_core.wording.figures import points
 
 
@@ -11,7 +11,7 @@ def test_the_other_method_a_baseline_and_the_ablation_are_one_click_each(working
 
 
 def test_the_share_to_approve_moves_the_figures_without_training(working, run, monkeypatch):
-    monkeypatch.setattr(training, "evaluation", None)
+    monkeypatch.setattr(tasks, "evaluation", None)
     working.open("compare").set("rule", "share").set("share", 0.2)
     before, after = map(points, run.comparison.at(share=0.2).table["delta_sp"])
     assert working.metric[0].value == f"ΔSP {before} → {after}"
@@ -53,3 +53,19 @@ def test_models_added_after_a_sign_off_wait_until_the_reviewer_takes_them(workin
     working.open("review").click("Use them here")
     assert working.held.run.status == "void"
     assert "Group means removed" in working.held.run.comparison.variants
+
+
+def test_a_method_added_beside_a_run_shows_its_own_figures_once_it_is_picked(working):
+    working.open("compare").click("Transport repair").set("shown-run", "2. Transport repair")
+    table = working.held.comparison.table.query("serve == 'debiased'").set_index("variant")
+    before, edits, transport = map(points, table["delta_sp"])
+    assert edits != transport and working.metric[0].value == f"ΔSP {before} → {transport}"
+    assert f" {transport}" in working.markdown[0].value.replace("\\", "")
+
+
+def test_no_button_can_only_fail_and_an_error_goes_with_its_cause(working, monkeypatch):
+    working.open("compare").set("backbones", [])
+    assert not [each for each in working.button if "Train" in each.label and not each.disabled]
+    monkeypatch.setattr(tasks.evaluation, "compare", lambda *_, **__: 1 / 0)
+    assert working.set("backbones", ["mlp"]).click("Train again").error
+    assert not working.set("backbones", ["gin"]).error

@@ -150,6 +150,8 @@ def test_a_graph_without_label_or_edges_gets_through_every_page(app, run):
     assert "No measured node has an edge" in app.open("audit").text
     assert app.open("debias").click("Run EDITS").finding.startswith("EDITS masked")
     assert "has no label" in app.open("compare").finding
+    app.open("debias").set("method", "weights")
+    assert next(each for each in app.button if each.label == "Run Sample weights").disabled
 
 
 def test_no_page_sends_two_megabytes_of_figures_on_credit(app, dataset):
@@ -215,7 +217,7 @@ def test_a_job_outlives_a_change_of_method_or_of_z_and_adds_to_its_own_run(
 def test_messages_name_controls_and_not_keywords(working):
     working.open("audit").set("AuditSettings-min_group_size", 200)
     assert "min_group_size" not in working.text and working.error
-    working.open("compare").set("backbones", []).click("Train again")
+    working.open("compare").set("backbones", [])
     assert "at least one model" in working.text
 
 

@@ -10,9 +10,8 @@ from fairgraph_core.model.protocol import TrainingProtocol
 from fairgraph_core.review.history import Decision, SignOff
 from fairgraph_core.review.saving.store import RunStore
 from fairgraph_core.run import Run
-from fairgraph_core.ui.compare import tasks as training
 from fairgraph_core.ui.state import jobs, tasks
-from fairgraph_core.ui.state.keeping import Keeper
+from fairgraph_core.ui.state.held import Keeper
 from fairgraph_core.ui.state.workspace import Workspace
 
 GRAPHS = [fg.social_graph(60, attribute_bias=1.0, seed=seed) for seed in (0, 1)]
@@ -80,7 +79,7 @@ class Visitor:
     def compare(self, held):
         self.study.backbones = ["mlp"]
         self.study.training_seed = self.random.choice([0, 1])
-        self.started.append(training.compare(self.study, held))
+        self.started.append(tasks.compare(self.study, held))
 
     def rerun(self, held):
         if held.run.pending:

@@ -1,5 +1,8 @@
 """Decisions and sign-offs on the Review page change only by a person's own act."""
 
+import io
+import zipfile
+
 import pytest
 
 from fairgraph_core.review.saving.store import RunStore
@@ -104,3 +107,21 @@ def test_putting_an_attribute_back_follows_the_cut_off(working):
     first = put_back()
     working.open("compare").set("threshold", 0.8).click("Use these figures in the review")
     assert first and put_back() not in (first, [])
+
+
+def test_a_double_click_signs_once(working, run):
+    for _ in range(2):
+        working.study.sign(working.held, run.fingerprint, "Kim", approve=True)
+    assert len(working.held.run.history) == 1
+    working.study.sign(working.held, run.fingerprint, "Kim", approve=False)
+    assert working.held.run.status == "rejected"
+
+
+def test_a_rejected_runs_downloads_say_so(working, run, downloads):
+    working.study.sign(working.held, run.fingerprint, "Kim", approve=False)
+    working.open("debias").open("review")
+    graphs = [name for name in downloads if "debiased" in name]
+    assert len(graphs) == 4 and all(name.startswith("rejected-") for name in graphs)
+    with zipfile.ZipFile(io.BytesIO(downloads["rejected-debiased-csv.zip"]())) as archive:
+        assert b"A reviewer rejected this run." in archive.read("README.txt")
+    assert "Rejected by Kim" in downloads["report.html"]()

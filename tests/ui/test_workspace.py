@@ -8,11 +8,10 @@ from fairgraph_core.io import Upload
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.model.protocol import TrainingProtocol
 from fairgraph_core.review.saving.store import RunStore
-from fairgraph_core.ui.compare import tasks as training
 from fairgraph_core.ui.state import tasks, visitors
 from fairgraph_core.ui.state.draft import read_draft
+from fairgraph_core.ui.state.held import Keeper
 from fairgraph_core.ui.state.jobs import JobOwner
-from fairgraph_core.ui.state.keeping import Keeper
 from fairgraph_core.ui.state.study import MOST_RUNS
 from fairgraph_core.ui.state.visitors import Visitors
 from fairgraph_core.ui.state.workspace import MOST_STUDIES, Workspace
@@ -85,7 +84,7 @@ def test_moving_a_slider_leaves_no_trail_of_runs(study):
 
 def test_a_compared_run_outlives_a_slider_and_comes_back(study):
     compared = debias(study, masked=1)
-    finished(training.compare(study, compared))
+    finished(tasks.compare(study, compared))
     assert debias(study, masked=2).comparison is None
     assert debias(study, masked=1) is compared
     assert compared.comparison is not None

@@ -12,7 +12,7 @@ from fairgraph_core.model.protocol import BACKBONES, ORIGINAL
 from fairgraph_core.reporting.charts import style
 from fairgraph_core.reporting.charts.audits import KINDS
 from fairgraph_core.selection.search.found import Search
-from fairgraph_core.wording.policies import MEASURE_NAMES
+from fairgraph_core.wording.names import MEASURE_NAMES
 
 VARIANT_NAMES = {"w/o-SD": "Attribute module", "w/o-AD": "Structure module", "full": "Both modules"}
 _DOT_SIZE = (0.012, 0.03)  # As shares of the width and the height that the points span.

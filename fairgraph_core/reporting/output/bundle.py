@@ -5,10 +5,9 @@ from functools import partial
 from pathlib import Path
 
 from fairgraph_core.io.export import zip_bytes
-from fairgraph_core.model.fitted import Model
 from fairgraph_core.reporting.output import folder
 from fairgraph_core.reporting.output.formats import DEBIASED_GRAPH, SCORES, file_names
-from fairgraph_core.reporting.output.outputs import output_files
+from fairgraph_core.reporting.output.outputs import model_files, output_files
 from fairgraph_core.reporting.output.ownership import AnyPath, replaceable
 from fairgraph_core.review.record import Record
 
@@ -18,8 +17,8 @@ def bundle_zip(run: Record, format: str = "csv") -> bytes:
     return zip_bytes(output_files(run, format))
 
 
-def model_zip(model: Model) -> bytes:
-    return zip_bytes(model.files())
+def model_zip(run: Record) -> bytes:
+    return zip_bytes(model_files(run))
 
 
 def write_bundle(

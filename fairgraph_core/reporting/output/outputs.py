@@ -10,7 +10,6 @@ from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.io import ROLES_FILE, export
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.model.export import CODE_FILE, WEIGHTS_FILE
-from fairgraph_core.reporting.answers import NO_CERTIFICATE, what_changed
 from fairgraph_core.reporting.characters import visible
 from fairgraph_core.reporting.command import reproducing_command
 from fairgraph_core.reporting.output.formats import (
@@ -27,11 +26,12 @@ from fairgraph_core.reporting.output.formats import (
 )
 from fairgraph_core.reporting.output.ownership import with_checksums
 from fairgraph_core.reporting.report import render_report
-from fairgraph_core.reporting.summary import summarise
+from fairgraph_core.reporting.summary import summarise, what_changed
 from fairgraph_core.review.record import Record
 from fairgraph_core.review.saving import packing
 from fairgraph_core.review.saving.container import RUN_FILE
 from fairgraph_core.review.scoring import Scoring
+from fairgraph_core.wording.findings import NO_CERTIFICATE, said
 from fairgraph_core.wording.monitoring import decided
 
 _CONTENTS = {
@@ -76,9 +76,12 @@ def output_files(run: Record, format: str) -> dict[str, bytes]:
         {RUN_FILE: packing.to_bytes(run)},
         f"To make it again:\n    {reproducing_command(run)}",
     )
+    objections = [notice.text for notice in run.objections]
     if (result := run.result) is None:
         files = {REPORT: render_report(run).encode(errors="replace")} | saved
-        return _with_readme(SCORES, files, [summarise(run).headline, NO_CERTIFICATE], again)
+        return _with_readme(
+            SCORES, files, [*objections, summarise(run).headline, NO_CERTIFICATE], again
+        )
     suffix = table_format(format)
     files = debiased_files(result, format) | {
         f"attributes.{suffix}": export.table_bytes(result.attributes, suffix),
@@ -87,9 +90,9 @@ def output_files(run: Record, format: str) -> dict[str, bytes]:
     if run.model is not None and run.model.network.layers:
         files |= run.model.files()
     about = [
-        *(notice.text for notice in run.objections),
+        *objections,
         f"Made from '{run.graph.name}'. Method: {result.name}.",
-        " ".join(what_changed(result)),
+        said(what_changed(result)),
         _WEIGHTS * (result.sample_weights is not None),
         _EDGE_WEIGHTS * bool(run.graph.ties and run.graph.ties.weight),
         result.caution,
@@ -97,6 +100,11 @@ def output_files(run: Record, format: str) -> dict[str, bytes]:
         NO_CERTIFICATE,
     ]
     return _with_readme(DEBIASED_GRAPH, files | saved, about, again)
+
+
+def model_files(run: Record) -> dict[str, bytes]:
+    assert run.model is not None
+    return _with_readme("A model", run.model.files(), [notice.text for notice in run.objections])
 
 
 def decision_files(scored: Scoring) -> dict[str, bytes]:
@@ -128,8 +136,8 @@ def newcomer_files(
     else:
         theirs = tables["edges"][(grown.edge_rows()[0] >= old).any(axis=1)]
         files[f"edges.{suffix}"] = export.table_bytes(theirs, suffix)
-    said = " ".join(notice.text for notice in grown.notices)
-    return _with_readme(NEW_PEOPLE, files, [f"{who}. Method: {result.name}.", said, result.caution])
+    read = " ".join(notice.text for notice in grown.notices)
+    return _with_readme(NEW_PEOPLE, files, [f"{who}. Method: {result.name}.", read, result.caution])
 
 
 def debiased_files(result: Result, format: str) -> dict[str, bytes]:

@@ -1,70 +1,80 @@
-"""The tables and the picture that follow the report's summary, where there is a policy."""
+"""The decision on one page, which the report and the Review page both open on."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from fairgraph_core.graph import BINARY
+from fairgraph_core.graph import BINARY, CLASSES, SCORE
 from fairgraph_core.reporting import model_tables
-from fairgraph_core.reporting.brief import Brief
 from fairgraph_core.reporting.report import privacy
+from fairgraph_core.reporting.summary import APPENDIX, Summary
 from fairgraph_core.review.record import Record
-from fairgraph_core.wording.policies import MEASURE_NAMES, figure
+from fairgraph_core.wording.figures import amount, points
+from fairgraph_core.wording.findings import LEAD, Finding, named, shortened
+
+MOST_GROUPS = 6
+_ON_THE_GAP = ("counted", "held_out", "range", "forecast", "more_people", "model")
+_ON_THE_RATES = ("served_worse", "model")
 
 
-@dataclass(frozen=True)
-class FirstPage:
+@dataclass(frozen=True, eq=False)
+class Decision:
+    """`screen` says what is withheld. The app, which holds the data itself, has none."""
+
     run: Record
-    brief: Brief | None
+    found: Summary
+    screen: privacy.Screen
+
+    @cached_property
+    def summary(self) -> Summary:
+        screen, kept = self.screen, self.found.findings
+        hidden = _ON_THE_GAP * screen.gap + _ON_THE_RATES * screen.rates
+        kept = [each for each in screen.showable(kept) if each.kind not in hidden]
+        if screen.gap:
+            kept = [*(each for each in kept if each.topic != LEAD), Finding("withheld")]
+        return replace(self.found, findings=kept)
 
     @property
-    def explained(self) -> str:
-        return model_tables.BY_GROUP_EXPLAINED * (self.run.graph.task == BINARY)
+    def parts(self) -> dict[str, list[str]]:
+        return {key: each for key, each in self.summary.parts.items() if key not in APPENDIX}
 
     @property
-    def hides_measure(self) -> bool:
-        """Whether the policy's own figure rests on the outcomes of too few people."""
-        brief = self.brief
-        return bool(brief and brief.policy.needs_labels and privacy.hides_outcomes(brief.check))
+    def appendix(self) -> dict[str, list[str]]:
+        return {key: each for key, each in self.summary.parts.items() if key in APPENDIX}
 
-    def groups(self) -> Iterator[tuple[str, pd.DataFrame]]:
-        hidden = [*model_tables.ERRORS, model_tables.FOUND, "Mean error"] * privacy.hides_outcomes(
-            self.run.checked or self.run.comparison
-        )
-        counts = privacy.counts_with_known_difference
-        for name, table in model_tables.by_group_for(self.run, self.brief, counts):
-            yield name, table.drop(columns=hidden, errors="ignore")
+    @cached_property
+    def options(self) -> pd.DataFrame:
+        if (effect := self.summary.effect) is None or self.screen.gap or self.screen.rates:
+            return pd.DataFrame()
+        return model_tables.options(self.run, effect, self.screen.counts)
 
-    def options(self) -> pd.DataFrame | None:
-        found = self.run.search
-        if found is None or found.options is None or privacy.hides_outcomes(found.comparison):
+    @cached_property
+    def groups(self) -> dict[str, Any] | None:
+        """Each group's bars, before and after: the worst and best served, then the largest."""
+        if (effect := self.summary.effect) is None or self.screen.gap or self.screen.rates:
             return None
-        return model_tables.options(found, privacy.counts_with_known_difference)
-
-    def alternatives(self) -> pd.DataFrame | None:
-        found = self.run.search
-        if found is None or len(found.table) < 2 or self.hides_measure:
+        among, rates, people = effect.by_group
+        if rates.empty:
             return None
-        return model_tables.alternatives(found)
-
-    def picture(self) -> dict[str, Any]:
-        """The trials' places from 0 to 100: the policy's figure across, and AUC from the top."""
-        assert self.run.search is not None
-        policy, trials = self.run.search.policy, self.run.search.table.dropna()
-        trials = trials[~trials["collapsed"]].sort_values("chosen")
-        figures = np.append(trials["figure"], [policy.limit, policy.perfect])
-        across = 3 + 94 * (figures - figures.min()) / (np.ptp(figures) or 1)
-        aucs = 100 * trials["auc"].to_numpy()
-        top, bottom = np.ceil(aucs.max() + 0.5), np.floor(aucs.min() - 0.5)
-        kinds = np.select([trials["chosen"], trials["meets"]], ["chosen", "meets"], "")
-        down = 100 * (top - aucs) / (top - bottom)
+        ranked = [*rates.idxmin(), *rates.idxmax(), *people.iloc[:, 0].nlargest(MOST_GROUPS).index]
+        shown = rates.loc[list(dict.fromkeys(ranked))[:MOST_GROUPS]]
+        shown, task = shown.sort_values(shown.columns[0]), effect.board.task
+        start = min(shown.min(axis=None), 0)
+        widths = (100 * (shown - start) / (shown.max(axis=None) - start or 1)).round(1)
+        label = amount if task == SCORE else lambda rate: f"{points(rate)}%"
+        captions = {
+            BINARY: f"The share who get {effect.answer}" + f", among {among}" * bool(among),
+            CLASSES: f"The share given {named(among)}, the class in which the groups differed most",
+            SCORE: "The average prediction",
+        }
+        some = f", in {len(shown)} of the {len(rates):,} groups" * (len(shown) < len(rates))
         return {
-            "dots": list(zip(across.round(1), down.round(1), kinds, strict=False)),
-            "limit": across[-2].round(1),
-            "ends": [figure(policy, each) for each in (figures.min(), figures.max())],
-            "aucs": [f"{each:.0f}" for each in (top, bottom)],
-            "measure": MEASURE_NAMES[policy.measure] + ", in points" * (not policy.is_ratio),
+            "caption": f"{captions[task]}{some}.",
+            "rows": [
+                (shortened(name), list(zip(widths.loc[name], map(label, row), strict=True)))
+                for name, row in zip(shown.index, np.asarray(shown), strict=True)
+            ],
         }

@@ -1,12 +1,20 @@
 """The report's rule: no figure on fewer than five people, nor figures that give one away."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeVar
 
 import numpy as np
+import pandas as pd
 
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.evaluation.result import Comparison
+from fairgraph_core.graph import SCORE
+from fairgraph_core.reporting.model_tables import exact
+from fairgraph_core.review.record import Record
+from fairgraph_core.wording.effects import Effect
+
+Sentence = TypeVar("Sentence")
 
 FEWEST = 5
 TOO_FEW = f"<{FEWEST}"
@@ -68,18 +76,60 @@ def shown_cells(counts: np.ndarray) -> np.ndarray:
     return shown
 
 
-def hides_outcomes(comparison: Comparison | None) -> bool:
-    """Whether in some group only a few people have one of the recorded outcomes.
+@dataclass(frozen=True)
+class Screen:
+    """What a page withholds, because in some group only a few people are on one side of it.
 
-    Then no group's outcomes or errors are shown, nor the gaps between them, since any two of
-    these give the third.
+    Attributes:
+        outcomes: The recorded outcomes. So the errors go too, and the gaps between them, since any
+            two of these give the third.
+        errors: How often each group is wrongly given a yes or a no.
+        rates: How often each group gets a yes, and every figure from which that follows.
+        gap: The verdict's own figure.
+        unsaid: Words that mark a sentence as one that would give any of these away.
     """
-    if comparison is None:
-        return False
-    rates = comparison.rates
-    if "positives" not in rates:
-        return any(map(is_few, rates["labelled"]))
-    return any(map(is_few, [*rates["positives"], *(rates["labelled"] - rates["positives"])]))
+
+    outcomes: bool = False
+    errors: bool = False
+    rates: bool = False
+    gap: bool = False
+    unsaid: tuple[str, ...] = ()
+    counts: Callable[[Sequence[int]], list[str]] = exact
+
+    @classmethod
+    def of(cls, run: Record, effects: Sequence[Effect]) -> "Screen":
+        graph, models = run.graph, run.checked or run.comparison
+        labelled = (graph.label_codes >= 0) & (graph.group_codes >= 0)
+        cells = pd.crosstab(graph.group_codes[labelled], graph.label_codes[labelled])
+        outcomes = _any_few(cells[cells.sum(axis=1) >= FEWEST])
+        errors = rates = False
+        if models is not None and "positives" in (table := models.rates):
+            negatives = table["labelled"] - table["positives"]
+            outcomes |= _any_few(table["positives"], negatives)
+            rates = _few_either_way(table["positive_rate"], table["nodes"])
+            errors = _few_either_way(table["true_positive_rate"], table["positives"])
+            errors |= _few_either_way(table.get("false_positive_rate", np.nan), negatives)
+        elif models is not None:
+            outcomes |= _any_few(models.rates["labelled"])
+        gap = False
+        for each in effects:
+            _, shares, people = each.by_group
+            rates |= each.board.task != SCORE and _few_either_way(shares, people)
+            gap |= _any_few(people) or bool(outcomes and each.policy and each.policy.needs_labels)
+        thin = [f"'{name}'" for name, size in graph.attributes.count().items() if is_few(size)]
+        unsaid = [
+            each.text
+            for each in (run.result.before.findings if run.result else ())
+            if any(name in each.text for name in thin) or (outcomes and "label" in each.kind)
+        ]
+        unsaid += ["ΔEO", "mean error", "odds gap", "true rates"] * outcomes
+        unsaid += ["predicted positive"] * rates
+        return cls(
+            outcomes, errors or outcomes, rates, gap, tuple(unsaid), counts_with_known_difference
+        )
+
+    def showable(self, sentences: Iterable[Sentence]) -> list[Sentence]:
+        return [each for each in sentences if not any(text in str(each) for text in self.unsaid)]
 
 
 def screened(text: object, small_groups: Iterable[str] = ()) -> str:
@@ -102,6 +152,14 @@ def check_measured_sizes(sizes: Iterable[int]) -> None:
             f"This run measured a group of fewer than {FEWEST} people, and a report shows no such "
             f"figure. Debias again with 'Smallest group' at {FEWEST} or more."
         )
+
+
+def _any_few(*counts: Any) -> bool:
+    return any(is_few(each) for some in counts for each in np.ravel(some).round())
+
+
+def _few_either_way(rate: Any, people: Any) -> bool:
+    return _any_few(rate * people, (1 - rate) * people)
 
 
 def _without_count(found: re.Match[str]) -> str:

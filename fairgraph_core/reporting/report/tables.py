@@ -60,12 +60,17 @@ class Tables:
         result = self.run.debiased
         floors = result.before.attributes[["name", "attribute_floor", "attribute_flagged"]]
         table = result.attributes.merge(floors, on="name")
+        after = result.after.attributes.set_index("name")["attribute_floor"]
+        table["floor_after"] = table["name"].map(after)
+        table["thin"] = table["name"].map(self.run.graph.attributes.count()).map(privacy.is_few)
         ordered = table.sort_values("fate", key=lambda fate: fate != "masked", kind="stable")
         return list(ordered.itertuples())
 
     def value_changes(self) -> pd.DataFrame:
         changes = self.run.debiased.value_changes
-        return change_tables.values_by_group(changes[changes["changed"] >= privacy.FEWEST])
+        left = (changes["nodes"] - changes["changed"]).map(privacy.is_few).astype(bool)
+        shown = (changes["changed"] >= privacy.FEWEST) & ~left
+        return change_tables.values_by_group(changes[shown])
 
     def links_by_pair(self) -> pd.DataFrame:
         pairs, small = self.run.debiased.edge_changes_by_pair, self._small_groups()
@@ -76,7 +81,9 @@ class Tables:
         groups = self.run.debiased.edge_changes_by_group
         groups = groups[groups["nodes"] >= privacy.FEWEST]
         table = change_tables.links_by_group(groups, privacy.count)
-        table.loc[groups["touched"].map(privacy.is_few), table.columns[1:]] = privacy.WITHHELD
+        touched = groups["touched"]
+        few = touched.map(privacy.is_few) | (groups["nodes"] - touched).map(privacy.is_few)
+        table.loc[few, table.columns[1:]] = privacy.WITHHELD
         return table
 
     def settings(self) -> Iterator[tuple[str, list[tuple[str, str, bool]]]]:
@@ -87,7 +94,7 @@ class Tables:
         audit = result.before.settings
         weights = ", ".join(f"{weight:.3g}" for weight in audit.hop_weights)
         yield "Audit", [*_rows(audit, {}), ("Weights of the hops", weights, bool(audit.beta))]
-        if comparison := self.run.comparison:
+        if comparison := self.run.checked or self.run.comparison:
             yield "Models", [("Seed", str(comparison.seed), False), *_rows(comparison.protocol, {})]
 
     def _small_groups(self) -> pd.Series:

@@ -14,6 +14,8 @@ _RULES = {"threshold": "From a score", "share": "To a share of people", "policy"
 
 def choose_cut_off(study: Study, held: HeldRun, comparison: Comparison) -> Comparison:
     """The comparison under the rule that the visitor has set. Nothing is trained."""
+    if held.run.search is not None or not comparison.is_binary:
+        return comparison
     chosen = _chosen(study, held, comparison)
     rule, value = chosen.rule, getattr(chosen, chosen.rule)
     if (rule, value) == _rule_of(comparison):

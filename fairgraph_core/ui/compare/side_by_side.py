@@ -9,7 +9,7 @@ from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.model.protocol import BASELINES
 from fairgraph_core.reporting import charts
 from fairgraph_core.review.record import variant_of
-from fairgraph_core.ui.compare import tasks as training
+from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.widgets import activity, layout
@@ -27,25 +27,25 @@ _BASELINE_HELP = {
 
 def show_models(study: Study, held: HeldRun, comparison: Comparison, shown: Comparison) -> None:
     """One click for each alternative. `shown` is `comparison` at the chosen cut."""
-    layout.section("Beside the alternatives", "Each one is trained on the same folds and seeds.")
-    offer = partial(st.button, icon=_ADD, disabled=held.busy(training.MODELS))
+    layout.note("Each one is trained on the same folds and seeds.")
+    offer = partial(st.button, icon=_ADD, disabled=held.busy(tasks.MODELS))
     results = [each.run.result for each in study.runs if each.run.result]
     names = {each: variant_of(comparison, each) for each in results}
     with layout.row():
         for key, method in study.usable_methods.items():
             untried = all(each.method.key != key for each in results)
             if untried and offer(method.name, help=method.summary):
-                activity.follow(training.add_method(study, held, method))
+                activity.follow(tasks.add_method(study, held, method))
         missing = [each for each, name in names.items() if name is None]
         if missing and offer(f"Your {counted(len(missing), 'other run')}"):
-            activity.follow(training.add_models(study, held, *missing))
+            activity.follow(tasks.add_models(study, held, *missing))
         for key, name in BASELINES.items():
             unsuited = key in _FOR_TWO_GROUPS and len(comparison.base_rates) != 2
             about = _BASELINE_HELP[key] + " It needs exactly two groups." * unsuited
             button = partial(offer, disabled=True) if unsuited else offer
             if name not in comparison.variants and button(name, help=about):
-                activity.follow(training.add_models(study, held, baselines=[key]))
-    activity.show_job(training.MODELS, training.ADDING, of=held)
+                activity.follow(tasks.add_models(study, held, baselines=[key]))
+    activity.show_job(tasks.MODELS, tasks.ADDING, of=held)
 
     if len(comparison.variants) > 2:
         layout.draw(charts.metric_intervals, shown.leading, key="all_intervals")

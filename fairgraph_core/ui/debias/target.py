@@ -6,11 +6,10 @@ from fairgraph_core.graph import BINARY
 from fairgraph_core.metrics.policy import SERVES
 from fairgraph_core.model.folds import TEST_SHARE
 from fairgraph_core.model.protocol import BACKBONES
-from fairgraph_core.run import Run
 from fairgraph_core.ui import navigation
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.study import Study
-from fairgraph_core.ui.widgets import activity, controls, layout, verdict
+from fairgraph_core.ui.widgets import activity, controls, layout
 from fairgraph_core.ui.widgets.policy import policy_controls
 
 WHAT_TO_EXPECT = """
@@ -44,11 +43,3 @@ def target_card(study: Study) -> None:
         controls.seed_control(study, "seed")
         if study.graph.split is None:
             controls.setting_widget(TEST_SHARE, **controls.field_of(study, "test_share"))
-
-
-def show_found(run: Run) -> None:
-    assert run.search is not None
-    summary = verdict.summary_of(run)
-    verdict.show_key_figures(summary)
-    layout.bullets(summary.parts["The verdict"])
-    verdict.show_alternatives(run.search)

@@ -12,7 +12,6 @@ from fairgraph_core.reporting import charts
 from fairgraph_core.reporting import leads as wording
 from fairgraph_core.selection.tuning import OPTIMISM
 from fairgraph_core.ui import steps
-from fairgraph_core.ui.debias import tasks as searches
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.study import Study, Tuning
 from fairgraph_core.ui.widgets import activity, layout
@@ -21,13 +20,13 @@ _NEXT_PICK = "frontier-pick"
 
 
 def show_tuning(study: Study, found: Tuning) -> None:
-    frontier, slot = found.frontier, searches.tuning_slot(study.method)
+    frontier, slot = found.frontier, tasks.tuning_slot(study.method)
     busy = study.busy(slot)
     reason = "The seed, the audit's settings or the decisions have changed since this search."
     if found.conditions != study.conditions and steps.out_of_date(
         reason, "Search again", disabled=busy
     ):
-        activity.follow(searches.tune(study))
+        activity.follow(tasks.tune(study))
 
     layout.note(
         "Click a point to use its settings. The search never reads the labels. "
@@ -42,9 +41,9 @@ def show_tuning(study: Study, found: Tuning) -> None:
         )  # fmt: skip
         can_score = bool(study.graph.class_names) and found.scores is None
         if can_score and st.button("Train a GCN at each best point", disabled=busy):
-            activity.follow(searches.score_frontier(study, found))
+            activity.follow(tasks.score_frontier(study, found))
         layout.offer_table(frontier.table, "frontier")
-    activity.show_job(slot, searches.SCORING, of=study)
+    activity.show_job(slot, tasks.SCORING, of=study)
     if found.scores is not None:
         _pickable(study, found, charts.frontier_scores, found.scores)
         layout.offer_table(found.scores, "frontier-models")

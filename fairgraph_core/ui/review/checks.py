@@ -9,7 +9,7 @@ from fairgraph_core.io import is_number
 from fairgraph_core.reporting.checks import restoring_effects, second_column_effect
 from fairgraph_core.review.checks.lookup import look_up
 from fairgraph_core.run import Run
-from fairgraph_core.ui.review import tasks as review_tasks
+from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.state.tasks import REVIEW
@@ -24,16 +24,18 @@ def show_restoring(study: Study, held: HeldRun) -> None:
     run = held.run
     if not run.debiased.masked or not run.graph.class_names:
         return
-    layout.section(
-        "What if a masked attribute were put back?",
-        "A model is trained with each one in turn, on the same changed links.",
-    )
-    if effects := restoring_effects(run):
+    with layout.fold("What if a masked attribute were put back?"):
+        layout.note("A model is trained with each one in turn, on the same changed links.")
+        _restoring(study, held)
+
+
+def _restoring(study: Study, held: HeldRun) -> None:
+    if effects := restoring_effects(held.run):
         layout.bullets(effects.values())
-    elif not activity.show_job(REVIEW, review_tasks.RESTORING, of=held) and st.button(
+    elif not activity.show_job(REVIEW, tasks.RESTORING, of=held) and st.button(
         "Try each masked attribute", disabled=held.busy(REVIEW)
     ):
-        activity.follow(review_tasks.check_restoring(study, held))
+        activity.follow(tasks.check(study, held))
 
 
 def show_look_up(run: Run) -> None:
@@ -64,19 +66,20 @@ def show_second_columns(study: Study, held: HeldRun) -> None:
             icon = ":orange[:material/warning:] " * effect.worse
             st.markdown(f"{icon}**{plain(effect.headline)}**")
             layout.bullets(effect.details)
-    if activity.show_job(REVIEW, review_tasks.CHECKING, of=held):
+    if activity.show_job(REVIEW, tasks.CHECKING, of=held):
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         column = _choose_column(run)
         clicked = st.button("Check this column", disabled=not column or held.busy(REVIEW))
     if clicked and column:
-        activity.follow(review_tasks.check_second_column(study, held, column))
+        activity.follow(tasks.check(study, held, column))
 
 
 def _choose_column(run: Run) -> str | None:
     """A column, with a cut such as "age<40" if it holds many different numbers."""
     table = run.graph.attributes
     names = [name for name, column in table.items() if column.dtype.kind != "M"]
+    names = [name for name in names if name != run.graph.groups.name and table[name].nunique() > 1]
     name = st.selectbox(
         "Second sensitive column", names, index=None, placeholder="Choose a column", width=320
     )

@@ -1,17 +1,11 @@
-"""The end of the Review page: the sign-off, the record, and what can be taken away."""
-
-from functools import partial
+"""The Review page's sign-off, and the record of decisions."""
 
 import streamlit as st
 
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.io.export import csv_caution
-from fairgraph_core.reporting.output.bundle import bundle_zip, model_zip
-from fairgraph_core.reporting.output.formats import FORMATS
-from fairgraph_core.reporting.report import check_reportable
+from fairgraph_core.metrics.verdicts import STOP
 from fairgraph_core.reporting.words import status_in_words
 from fairgraph_core.review import history
-from fairgraph_core.review.saving.container import RUN_FILE
 from fairgraph_core.run import Run
 from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.study import Study
@@ -63,44 +57,6 @@ def show_sign_off(study: Study, held: HeldRun) -> None:
         _record(held.run)
 
 
-def show_downloads(run: Run) -> None:
-    report, saved, *data = st.columns(2 if run.result is None else 3, border=True)
-    download = partial(st.download_button, icon=":material/download:", on_click="ignore")
-    with report:
-        _describe(
-            "The report", "Totals only, with no ids and no person's row. It can be passed on."
-        )
-        with layout.errors_shown():
-            check_reportable(run)
-            download("Download the report", run.report, "report.html", "text/html", type="primary")
-    with saved:
-        _describe("The run", "Opens here again with its decisions. It holds the people's data.")
-        download("Download the run", run.to_bytes, RUN_FILE, "application/octet-stream")
-    if not data:
-        return
-    with data[0]:
-        _describe("The debiased data", "For training. It holds the people's data, and the run.")
-        with layout.row(), st.popover("Download the data", icon=":material/download:"):
-            for format, name in FORMATS.items():
-                content = partial(bundle_zip, run, format)
-                download(
-                    name, content, f"debiased-{format}.zip", "application/zip", width="stretch"
-                )
-            if run.model is not None and run.model.network.layers:
-                download(
-                    "The model, for torch-geometric", partial(model_zip, run.model), "model.zip",
-                    "application/zip", width="stretch",
-                )  # fmt: skip
-            if caution := csv_caution(run.graph):
-                layout.note(caution)
-
-
-def _describe(title: str, text: str) -> None:
-    with st.container(gap=None, height="stretch"):
-        st.markdown(f"**{title}**")
-        st.caption(text)
-
-
 def _form(study: Study, held: HeldRun) -> None:
     run, key = held.run, f"sign-{study.number}-{held.number}"
 
@@ -114,7 +70,9 @@ def _form(study: Study, held: HeldRun) -> None:
 
     with st.form(key, border=False, enter_to_submit=False):
         st.text_input("Your name", max_chars=history.LONGEST_NAME, key=f"{key}-name")
-        st.text_input("Note (optional)", max_chars=history.LONGEST_NOTE, key=f"{key}-note")
+        why = "Why? Needed to approve a run that misses its target"
+        label = why if run.recommendation == STOP else "Note (optional)"
+        st.text_input(label, max_chars=history.LONGEST_NOTE, key=f"{key}-note")
         layout.note(history.NOT_AUTHENTICATED)
         seen = f"{key}-{run.fingerprint}-{len(run.history)}"
         with layout.row():

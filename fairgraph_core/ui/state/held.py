@@ -1,13 +1,15 @@
-"""A run as a visitor holds it, with the work that is not part of its review."""
+"""A run as a visitor holds it, with the work that is not part of its review, and on disk."""
 
 from dataclasses import dataclass, field
 
+from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.metrics.policy import Policy
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.review.history import Change, Choice
 from fairgraph_core.review.record import variant_of
+from fairgraph_core.review.saving.store import RunStore
 from fairgraph_core.review.scoring import Scoring
 from fairgraph_core.run import Run
 from fairgraph_core.selection.ablation import Ablation
@@ -68,6 +70,8 @@ class HeldRun(JobOwner):
     @property
     def comparison(self) -> Comparison | None:
         """The newest models of this run, whether or not its review has taken them in."""
+        if self.run.search is not None:
+            return self.run.search.comparison
         later, result = self.later_models, self.run.result
         if later is not None and (result is None or variant_of(later, result)):
             return later
@@ -93,3 +97,28 @@ class HeldRun(JobOwner):
         )
         rerun = any(isinstance(each, Change) for each in run.history)
         return not (any(work) or rerun or self.unrecorded or self.active_jobs)
+
+
+@dataclass
+class Keeper:
+    """`problem` says why the last run could not be written, if it could not."""
+
+    saves: bool = False
+    problem: str = ""
+
+    def keep(self, held: HeldRun, replacing: HeldRun | None = None) -> None:
+        """Write a run as it is now. Its file takes the place of that of a scratch run."""
+        if not self.saves or held.deleted:
+            return
+        store = RunStore()
+        try:
+            if held.key is not None:
+                key = store.update(held.key, held.run)
+            elif replacing is not None and replacing.key is not None:
+                key = store.update(replacing.key, held.run, revised=True) or store.keep(held.run)
+            else:
+                key = store.keep(held.run)
+        except FairGraphError as error:
+            self.problem = str(error)
+        else:
+            held.key, held.deleted, self.problem = key, key is None, ""

@@ -13,6 +13,7 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.graph import BINARY, AttributedGraph
 from fairgraph_core.metrics.policy import Policy
+from fairgraph_core.metrics.verdicts import STOP
 from fairgraph_core.mitigation.methods import METHODS, Method
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.model.folds import TEST_SHARE
@@ -22,9 +23,8 @@ from fairgraph_core.run import Run
 from fairgraph_core.selection.search.found import Search
 from fairgraph_core.selection.tuning import Frontier
 from fairgraph_core.ui.state.draft import Draft
-from fairgraph_core.ui.state.held import SCORES, HeldRun
+from fairgraph_core.ui.state.held import SCORES, HeldRun, Keeper
 from fairgraph_core.ui.state.jobs import JobOwner
-from fairgraph_core.ui.state.keeping import Keeper
 from fairgraph_core.ui.state.memory import Memory
 
 MOST_RUNS = 6
@@ -183,6 +183,11 @@ class Study(JobOwner):
         """Sign the run, provided that `seen` is still its fingerprint."""
         with self.lock:
             self._check_held(held)
+            last = held.run.sign_off if held.is_signed else None
+            if last and (last.name, last.approved, last.note) == (name, approve, note):
+                return  # A double click.
+            if approve and held.run.recommendation == STOP and not note.strip():
+                raise FairGraphError("This run did not meet its target. Say why you approve it.")
             if approve and (names := held.overrides_not_recorded):
                 raise FairGraphError(
                     f"Your choice for {quote_all(names)} is not recorded. "
@@ -260,6 +265,12 @@ class Study(JobOwner):
                     or (result is not None and part is result.graph)
                 )
             )
+
+    def forget_failures(self) -> None:
+        """A control has moved, so what failed may now work."""
+        for owner in self.owners():
+            for slot in [slot for slot, job in list(owner.jobs.items()) if job.state == "failed"]:
+                owner.dismiss(slot)
 
     def owners(self) -> list[JobOwner]:
         return [self, *self.runs]

@@ -1,6 +1,6 @@
-"""The jobs that make results. Each adds to the study or the run that it was started for."""
+"""The jobs that the pages start. Each adds to the study or the run that it was started for."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
@@ -14,13 +14,16 @@ from fairgraph_core.metrics.policy import DEBIASED, SERVES, Policy
 from fairgraph_core.mitigation import debias as mitigation
 from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.model.protocol import BASELINES, ORIGINAL
 from fairgraph_core.review.record import variant_of
 from fairgraph_core.run import Run
+from fairgraph_core.selection import tuning
+from fairgraph_core.selection.ablation import Ablation, ablate
 from fairgraph_core.selection.search import choosing
 from fairgraph_core.selection.search.found import Search
 from fairgraph_core.ui.state.held import TARGET, HeldRun
 from fairgraph_core.ui.state.jobs import Job
-from fairgraph_core.ui.state.study import Study
+from fairgraph_core.ui.state.study import Study, Tuning
 from fairgraph_core.ui.state.workspace import Workspace
 
 DEMO = "lending"
@@ -33,9 +36,16 @@ SEARCHING = "Searching for the target"
 NEW_PEOPLE = "Scoring new people"
 REVISING = "Updating the result"
 RERUNNING = "Running again with your decisions"
+COMPARING = "Comparing"
+ADDING = "Adding models"
+ABLATING = "Running the ablation"
+TUNING = "Searching the settings"
+SCORING = "Training along the frontier"
+RESTORING = "Trying each masked attribute"
+CHECKING = "Checking the second column"
 
-REVIEW = "review"
-"""The slot of a run's re-run and its checks, which take turns."""
+REVIEW, MODELS = "review", "models"
+"""The slots in which jobs take turns: a run's re-run and checks, and what changes its models."""
 
 
 def debiasing(method: Method | type[Method]) -> str:
@@ -69,33 +79,35 @@ def audit(study: Study) -> Job:
 
 
 def run_demo(workspace: Workspace) -> Job:
-    """EDITS, who keeps its gain, and then a target. The demo is a graph of its own."""
+    """The audit, EDITS, its models and a target, each shown as it comes, on a graph of its own."""
     study = workspace.add_graph(load(DEMO))
     study.turn_to("edits")
-    method, conditions = study.method, study.conditions
-    audit(study)  # Its verdict is there to read while the rest runs.
+    graph, method, conditions = study.graph, study.method, study.conditions
 
-    def work(progress: Progress) -> tuple[Result, Comparison]:
-        graph, rest = study.graph, portion(progress, 0.4, 1.0)
-        result = mitigation.debias(graph, method, progress=portion(progress, 0, 0.4), **conditions)
-        return result, measured(evaluation.compare(graph, result, progress=rest), progress)
+    def work(progress: Progress) -> Result:
+        first = portion(progress, 0.0, 0.15)
+        task = mitigation.prepare(graph, device="auto", progress=first, **conditions)
+        study.audit = study.audit or task.audit
+        return mitigation.solve(graph, task, method, portion(progress, 0.15, 1.0))
 
-    def done(made: tuple[Result, Comparison]) -> None:
-        held = add_result(study, made[0])
+    def done(result: Result) -> None:
+        held = add_result(study, result)
         if held.comparison is None:
-            study.add_models(held, made[1])
-        if all(each.kind != TARGET for each in study.runs):
-            if study.policy == Policy():
-                study.policy = DEMO_POLICY
-            search(study, in_view=False)
-        score_new_people(study, held)
+            compare(study, held)
+        # Training takes turns, so the search comes before what the comparison goes on to.
+        if found := next((each for each in study.runs if each.kind == TARGET), None):
+            study.pick(found)
+        else:
+            search(study, DEMO_POLICY)
 
     return study.start(RUNNING_DEMO, RUNNING_DEMO, work, done)
 
 
-def search(study: Study, *, in_view: bool = True) -> Job:
-    """Search for the target on screen. Its run comes into view, unless one is picked first."""
-    policy, backbone, picks = study.policy, study.searched_backbone, study.picks
+def search(study: Study, policy: Policy | None = None) -> Job:
+    """Search for a target, by default that on screen. Its run comes into view, unless a person
+    has turned to another meanwhile."""
+    study.policy = policy = policy or study.policy
+    backbone, view = study.searched_backbone, (study.kind, study.shown)
     given: dict[str, Any] = study.conditions | {"protocol": study.protocol}
     given["test_share"] = study.test_share
 
@@ -109,7 +121,9 @@ def search(study: Study, *, in_view: bool = True) -> Job:
         used = [each.checks for each in earlier if each.has_test_nodes_of(found)]
         run = Run.of_search(replace(found, checks=max(used, default=0) + 1))
         study.audit = study.audit or found.best.before
-        study.add(replace(run, history=study.decisions), first=in_view and study.picks == picks)
+        if in_view := view == (study.kind, study.shown):
+            study.kind = TARGET
+        study.add(replace(run, history=study.decisions), first=in_view)
 
     return study.start(SEARCHING, SEARCHING, work, done)
 
@@ -194,6 +208,129 @@ def rerun(study: Study, held: HeldRun) -> Job:
     return held.start(REVIEW, RERUNNING, lambda progress: held.run.rerun(progress=progress), done)
 
 
+def compare(study: Study, held: HeldRun) -> Job:
+    """Train the chosen models. The baselines, other runs and cut-off of the last time stay."""
+    backbones, protocol, seed = list(study.backbones), study.protocol, study.training_seed
+    earlier = (each.comparison for each in study.runs if each.comparison and not each.run.search)
+    base = next((c for c in earlier if study.trained_as_set(c) and not c.custom_backbones), None)
+
+    def work(progress: Progress) -> Comparison:
+        last, results = held.comparison, [held.run.debiased]
+        baselines = [key for key, name in BASELINES.items() if last and name in last.variants]
+        others = (each.run.result for each in study.runs if each is not held)
+        results += [each for each in others if each and last and variant_of(last, each)]
+        if base is None:
+            made = evaluation.compare(
+                study.graph, *results, backbones=backbones, baselines=baselines,
+                protocol=protocol, split=results[0].split, seed=seed, progress=progress,
+            )  # fmt: skip
+        else:
+            made = evaluation.extend(
+                base.without(*(name for name in base.variants if name != ORIGINAL)),
+                study.graph, *results, baselines=baselines, progress=progress,
+            )  # fmt: skip
+        rule = last or replace(made, threshold=0.5, share=None, policy=None)
+        return measured(
+            replace(made, threshold=rule.threshold, share=rule.share, policy=rule.policy), progress
+        )
+
+    def done(comparison: Comparison) -> None:
+        study.add_models(held, comparison)
+        score_new_people(study, held)
+
+    return held.start(MODELS, COMPARING, work, done)
+
+
+def add_models(study: Study, held: HeldRun, *results: Result, baselines: Iterable[str] = ()) -> Job:
+    def work(progress: Progress) -> Comparison:
+        extended = evaluation.extend(
+            _models(held), study.graph, *results, baselines=baselines, progress=progress
+        )
+        return measured(extended, progress)
+
+    return held.start(MODELS, ADDING, work, lambda comparison: study.add_models(held, comparison))
+
+
+def add_method(study: Study, held: HeldRun, method: Method) -> Job:
+    """Make a run with another method, and train this run's models on it too."""
+    conditions = study.conditions
+
+    def work(progress: Progress) -> tuple[Result, Comparison]:
+        first, rest = portion(progress, 0.0, 0.5), portion(progress, 0.5, 1.0)
+        result = mitigation.debias(study.graph, method, progress=first, **conditions)
+        extended = evaluation.extend(_models(held), study.graph, result, progress=rest)
+        return result, measured(extended, progress)
+
+    def done(made: tuple[Result, Comparison]) -> None:
+        study.add_models(held, made[1])
+        add_result(study, made[0], first=False)
+
+    return held.start(MODELS, ADDING, work, done)
+
+
+def run_ablation(held: HeldRun) -> Job:
+    def work(progress: Progress) -> Ablation:
+        models = _models(held)
+        models = models.as_served(DEBIASED) if DEBIASED in models.serves else models
+        backbones = models.built_in
+        return ablate(held.run.debiased, backbones=backbones, comparison=models, progress=progress)
+
+    def done(ablation: Ablation) -> None:
+        held.ablation = ablation
+
+    return held.start(ABLATING, ABLATING, work, done)
+
+
+def ablation_is_current(held: HeldRun, ablation: Ablation) -> bool:
+    """Whether it is of the run's result, and was trained as the run's models were."""
+    models, own = _models(held), ablation.comparison
+    same_result = ablation.results["full"].graph.fingerprint == held.run.debiased.graph.fingerprint
+    return same_result and (own.protocol, own.seed) == (models.protocol, models.seed)
+
+
+def tuning_slot(method: Method) -> str:
+    return f"tuning {method.key}"
+
+
+def tune(study: Study) -> Job:
+    method, conditions = study.method, study.conditions
+
+    def work(progress: Progress) -> Tuning:
+        return Tuning(tuning.tune(study.graph, method, progress=progress, **conditions), conditions)
+
+    def done(found: Tuning) -> None:
+        study.tunings[method.key] = found
+
+    return study.start(tuning_slot(method), TUNING, work, done)
+
+
+def score_frontier(study: Study, found: Tuning) -> Job:
+    method = found.frontier.best
+
+    def work(progress: Progress) -> Tuning:
+        scores = tuning.score_frontier(study.graph, found.frontier, progress=progress)
+        return replace(found, scores=scores)
+
+    def done(scored: Tuning) -> None:
+        study.tunings[method.key] = scored
+
+    return study.start(tuning_slot(method), SCORING, work, done)
+
+
+def check(study: Study, held: HeldRun, column: str | None = None) -> Job:
+    """Check a second column, or else put each masked attribute back."""
+
+    def work(progress: Progress) -> Run:
+        if column is None:
+            return held.run.check_restoring(progress=progress)
+        return held.run.check_second_column(column, progress=progress)
+
+    def done(made: Run) -> None:
+        study.change(held, lambda latest: latest.with_checks(made))
+
+    return held.start(REVIEW, CHECKING if column else RESTORING, work, done, trains=not column)
+
+
 def add_result(
     study: Study, result: Result, *, first: bool = True, replacing: HeldRun | None = None
 ) -> HeldRun:
@@ -216,6 +353,11 @@ def measured(comparison: Comparison, progress: Progress) -> Comparison:
     report(progress, 1.0, "Finding the intervals")
     _ = comparison.table
     return comparison
+
+
+def _models(held: HeldRun) -> Comparison:
+    assert held.comparison is not None
+    return held.comparison
 
 
 def _conditions_of(result: Result) -> tuple[object, ...]:

@@ -10,9 +10,8 @@ from fairgraph_core.review.history import Decision, latest_decisions
 from fairgraph_core.review.saving.store import RunStore
 from fairgraph_core.run import Run
 from fairgraph_core.ui.state.draft import Draft
-from fairgraph_core.ui.state.held import HeldRun
+from fairgraph_core.ui.state.held import HeldRun, Keeper
 from fairgraph_core.ui.state.jobs import Job, JobOwner
-from fairgraph_core.ui.state.keeping import Keeper
 from fairgraph_core.ui.state.memory import Key, Memory
 from fairgraph_core.ui.state.study import Study
 

@@ -10,6 +10,7 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from fairgraph_core._utils.settings import AUTO, Setting, Settings
+from fairgraph_core.ui.state.visitors import current_workspace
 
 _MOST_SLIDER_STEPS = 200
 TIES = "tied-widgets"
@@ -52,6 +53,8 @@ def tied(
         if moved:
             tie.value = reported
             assign(reported)
+            if study := current_workspace().study:
+                study.forget_failures()
         return moved
 
     reported = widget(

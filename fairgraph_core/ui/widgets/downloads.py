@@ -1,13 +1,15 @@
-"""Downloads of the debiased graph. Each file is built when it is asked for."""
+"""What can be taken away from a run. A rejected run's files say so in their names."""
 
 from functools import partial
 
 import streamlit as st
 
 from fairgraph_core.io.export import csv_caution
-from fairgraph_core.reporting.output.bundle import bundle_zip
+from fairgraph_core.reporting.output.bundle import bundle_zip, model_zip
 from fairgraph_core.reporting.output.formats import FORMATS, WHOLE_GRAPH_FILES
 from fairgraph_core.reporting.output.outputs import debiased_files
+from fairgraph_core.reporting.report import check_reportable
+from fairgraph_core.review.saving.container import RUN_FILE
 from fairgraph_core.run import Run
 from fairgraph_core.ui.widgets import layout
 
@@ -19,16 +21,39 @@ _ABOUT = {
 }
 
 
-def offer_downloads(run: Run) -> None:
-    about = f"These files hold people's data. {run.debiased.caution}"
-    layout.section("Take the debiased graph with you", about)
+def file_name(run: Run, name: str) -> str:
+    return "rejected-" * (run.status == "rejected") + name
+
+
+def offer_run(run: Run) -> None:
+    """The report, the saved run, and any model and debiased graph."""
+    model = run.model if run.model and run.model.network.layers else None
+    grid = st.grid(3, min_column_width=230)
+    with grid.container(border=True, height="stretch"), layout.errors_shown():
+        check_reportable(run)
+        layout.download("Download the report", run.report, "report.html", type="primary")
+        st.caption("This page, to print, and an appendix. It holds totals only.")
+    with grid.container(border=True, height="stretch"):
+        layout.download("Download the run", run.to_bytes, RUN_FILE)
+        st.caption("Opens here again with its decisions. It holds the people's data.")
+    if model is not None:
+        with grid.container(border=True, height="stretch"):
+            name = file_name(run, "model.zip")
+            layout.download("Download the model", partial(model_zip, run), name)
+            st.caption("The very model that was checked, for torch-geometric.")
+    if run.result is not None:
+        offer_graph(run)
+
+
+def offer_graph(run: Run) -> None:
+    layout.note(f"The debiased graph's files hold people's data. {run.debiased.caution}")
     with layout.row():
-        for format, name in FORMATS.items():
+        for format, label in FORMATS.items():
             whole = WHOLE_GRAPH_FILES.get(format)
-            st.download_button(
-                name if whole else f"{name} tables", partial(_content, run, format),
-                whole.replace("graph.", "debiased.") if whole else f"debiased-{format}.zip",
-                help=_ABOUT[format], icon=":material/download:", on_click="ignore",
+            name = whole.replace("graph.", "debiased.") if whole else f"debiased-{format}.zip"
+            layout.download(
+                label if whole else f"{label} tables", partial(_content, run, format),
+                file_name(run, name), help=_ABOUT[format],
             )  # fmt: skip
     if caution := csv_caution(run.graph):
         layout.note(caution)

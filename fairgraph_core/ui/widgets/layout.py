@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import mimetypes
+import secrets
+import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
@@ -9,6 +12,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import streamlit as st
+from streamlit import runtime
 
 from fairgraph_core._utils.words import counted
 from fairgraph_core.errors import FairGraphError
@@ -23,6 +27,7 @@ if TYPE_CHECKING:
     from streamlit.delta_generator import DeltaGenerator
 
 _SHOWN_WARNINGS = 4
+_FETCH_SECONDS = 120
 ASSETS = Path(__file__).parents[1] / "assets"
 
 
@@ -39,6 +44,11 @@ def section(title: str, explanation: str = "") -> None:
     st.header(plain(title), anchor=False)
     if explanation:
         st.caption(plain(explanation))
+
+
+def fold(title: str) -> DeltaGenerator:
+    """A section for those who want more. It stays open while the page is drawn again."""
+    return st.expander(plain(title), key=f"fold-{title}")
 
 
 def row(key: str | None = None) -> DeltaGenerator:
@@ -122,10 +132,36 @@ def table(
 
 
 def offer_table(rows: pd.DataFrame, name: str, label: str = "Download these figures") -> None:
+    download(
+        label, partial(csv_bytes, rows), f"{name}.csv", key=f"download-{name}", type="tertiary"
+    )
+
+
+def download(label: str, build: Callable[[], bytes | str], name: str, **options: Any) -> None:
+    """A button for a file that is built only when it is asked for."""
+    mime = mimetypes.guess_type(name)[0] or "application/octet-stream"
     st.download_button(
-        label, partial(csv_bytes, rows), f"{name}.csv", "text/csv", key=f"download-{name}",
-        type="tertiary", icon=":material/download:", on_click="ignore",
+        label, partial(_held_for_fetching, build, name, mime), name, mime,
+        icon=":material/download:", on_click="ignore", **options,
     )  # fmt: skip
+
+
+def _held_for_fetching(build: Callable[[], bytes | str], name: str, mime: str) -> bytes:
+    """Streamlit deletes a built file as soon as any two scripts end, such as the polls of a job.
+
+    The same content under a place of our own keeps it there until the browser has fetched it.
+    """
+    content = build()
+    content = content.encode(errors="replace") if isinstance(content, str) else content
+    hold = partial(
+        runtime.get_instance().media_file_mgr.add, mimetype=mime, coordinates=secrets.token_hex(8),
+        file_name=name, is_for_static_download=True,
+    )  # fmt: skip
+    hold(content)
+    release = threading.Timer(_FETCH_SECONDS, hold, [b""])
+    release.daemon = True
+    release.start()
+    return content
 
 
 @contextmanager

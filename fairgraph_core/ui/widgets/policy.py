@@ -9,7 +9,7 @@ import streamlit as st
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.metrics.policy import GIVEN, LEAST_RATIO, Policy
 from fairgraph_core.ui.widgets import controls
-from fairgraph_core.wording.policies import SERVINGS
+from fairgraph_core.wording.names import SERVINGS
 
 _MEASURES = {
     "sp": "Parity: equal chances of a yes",
@@ -22,8 +22,8 @@ _MEASURE_HELP = (
     "those whose true outcome is the favourable one, and equalised odds the others too."
 )
 _SERVE_HELP = (
-    "Repairing people's values and links needs their group. People who are scored as they come "
-    "need none, so only masking and sample weights reach them."
+    "Repairing people's values and links needs their group. Without it, only masking and "
+    "sample weights reach them."
 )
 _RULES = {False: "From a score", True: "To the top share"}
 

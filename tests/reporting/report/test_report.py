@@ -43,7 +43,7 @@ def test_users_text_stays_text(page, proxy):
 
 def test_it_holds_every_part(page, reviewed_run):
     row = reviewed_run.comparison.table.iloc[-1]
-    assert f"{100 * row.auc:.1f} {100 * row.auc_low:.1f} to {100 * row.auc_high:.1f}" in page.text
+    assert f"{100 * row.auc:.1f} ({100 * row.auc_low:.1f} to {100 * row.auc_high:.1f})" in page.text
     for text in (
         f"{reviewed_run.result.before.attribute_bias:.3f}",
         reviewed_run.fingerprint,
@@ -102,9 +102,9 @@ def test_a_gap_among_a_few_qualified_people_is_withheld(run, graph, scored):
     text = Page(
         scored(Run(relabelled, result), truth, truth * (graph.attributes.index > 0)).report()
     ).text
-    assert "ΔEO is withheld" in text
+    assert "(ΔEO) is withheld" in text
     assert "33.3" not in text
-    assert "Recorded outcome withheld withheld" in text
+    assert "Wrongly given" not in text
 
 
 def test_an_attribute_that_only_a_few_people_have_gets_no_figure(graph):
@@ -157,3 +157,41 @@ def test_no_printed_figure_gives_a_withheld_outcome_away(graph, scored):
     twelve, others = 100 / 12, 100 * 127 / 288
     for figure in (twelve, others, others - twelve):
         assert f"{figure:.1f}" not in text
+
+
+@pytest.mark.parametrize("policy", [None, fg.Policy("ratio", serve="debiased")])
+def test_no_printed_figure_gives_a_yes_for_one_in_twelve_away(graph, scored, policy):
+    place = graph.attributes.index
+    labels = pd.Series(np.where(place % 2, "yes", "no"), name="hired")
+    graph = replace(with_a_group_of_twelve(graph), labels=labels)
+    yes = (place < 1) | (place >= 173)
+    run = scored(Run(graph, fg.debias(graph, "transport", mask=["age"])), yes, yes)
+    text = Page(run.with_comparison(run.comparison.under(policy)).report()).text
+    assert "rates are withheld" in text
+    ratio, gap = f"{288 / 12 / 127:.2f} times", f"{100 * (127 / 288 - 1 / 12):.1f}"
+    assert (ratio in text) != (gap in text), "the two together give both rates"
+    for figure in (100 / 12, 100 * 11 / 12, 100 * 127 / 288, 100 * 128 / 300, 100 / 6):
+        assert not re.search(rf"(?<![\d.]){figure:.1f}(?!\d)", text)
+
+
+def test_a_policy_on_few_outcomes_is_withheld():
+    graph = fg.social_graph(200, attribute_bias=2.0, label_lean=2.0, group_share=0.9)
+    labels = graph.labels.copy()
+    labels[np.flatnonzero(graph.groups == "men")[:3]] = "yes"
+    graph = replace(graph, labels=labels)
+    scores = fg.evaluate(graph, np.random.default_rng(0).random(200), policy=fg.Policy("eo"))
+    text = Page(Run(graph, None, scores).report()).text
+    assert "size of the gap is withheld" in text and "Wrongly given" not in text
+    assert f" {100 * scores.table.loc[0, 'delta_eo']:.1f} " not in text
+
+
+def test_the_bar_for_after_stands_on_its_own_chance_band(run):
+    after = replace(run.result.after, structural_floor=0.0)
+    page = Run(run.graph, replace(run.result, after=after)).report()
+    audit = page[
+        page.index("Structural bias</strong>") : page.index(
+            "</figure>", page.index("The audit</h2>")
+        )
+    ]
+    first, second = re.findall(r'class="floor" style="width: ([\d.]+)%', audit)
+    assert float(first) > 0 == float(second)

@@ -13,7 +13,9 @@ from fairgraph_core.reporting import charts, model_tables
 from fairgraph_core.reporting.output.outputs import decisions_csv, newcomer_files
 from fairgraph_core.review import scoring
 from fairgraph_core.ui.state.held import HeldRun
-from fairgraph_core.ui.widgets import activity, layout
+from fairgraph_core.ui.state.study import Study
+from fairgraph_core.ui.widgets import activity, layout, verdict
+from fairgraph_core.ui.widgets.downloads import file_name
 from fairgraph_core.ui.widgets.text import plain
 from fairgraph_core.wording import monitoring as words
 
@@ -22,17 +24,25 @@ _SLOT = "new people"
 _PREVIEW_ROWS = 6
 
 
-def offer_for_new_people(held: HeldRun) -> None:
-    run, key = held.run, f"newcomers-{held.number}"
-    if (model := run.model) is None:
-        layout.section("Repair new people", f"{run.debiased.group_need} {scoring.NO_MODEL}")
-    else:
+def offer_for_new_people(study: Study, held: HeldRun) -> None:
+    run, key = held.run, f"newcomers-{study.number}-{held.number}"
+    model, forget = run.model, partial(held.dismiss, _SLOT)
+    if model is not None:
+        need = words.group_need(model.needs_group, run.graph.groups.name)
+        layout.section("Score new people", need)
+    elif run.graph.labels is not None and run.graph.task == BINARY:
         layout.section(
-            "Score new people", words.group_need(model.needs_group, run.graph.groups.name)
+            "Score new people",
+            "This run holds no model to score them with. A search for a target keeps its model.",
         )
-    people, links = st.columns(2)
-    nodes = people.file_uploader("The new people, with the original columns", key=f"{key}-nodes")
-    edges = links.file_uploader("Their edges, if they have any", key=f"{key}-edges")
+        verdict.offer_target(study, held, "for-new-people")
+        layout.note(f"Or repair their data, for a model of your own. {run.debiased.group_need}")
+    else:
+        layout.section("Repair new people", run.debiased.group_need)
+    grid = st.grid(2, min_column_width=300)
+    upload = partial(grid.file_uploader, on_change=forget)
+    nodes = upload("The new people, with the original columns", key=f"{key}-nodes")
+    edges = upload("Their edges, if they have any", key=f"{key}-edges")
     new, theirs = (Upload(of.name, of.getvalue()) if of else None for of in (nodes, edges))
     busy = nodes is None or held.busy(_SLOT)
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -42,6 +52,7 @@ def offer_for_new_people(held: HeldRun) -> None:
                 by = st.text_input(
                     "Column of batches (optional)", placeholder="month", key=f"{key}-by", width=240,
                     help="Each batch is held against the limit, and checked for drift.",
+                    on_change=forget,
                 )  # fmt: skip
             if st.button("Score them", type="primary", disabled=busy):
                 _start(held, SCORING, partial(scoring.score, run, new, theirs, by.strip() or None))
@@ -53,7 +64,7 @@ def offer_for_new_people(held: HeldRun) -> None:
     if made_by is not run.result or _is_stale(made, model):
         layout.note("The result has changed since the last batch, so upload it again.")
     elif isinstance(made, scoring.Scoring):
-        _show_decisions(made)
+        _show_decisions(held, made)
     else:
         _show_repaired(held, made)
 
@@ -64,7 +75,7 @@ def _is_stale(made: AttributedGraph | scoring.Scoring, model: Model | None) -> b
     return model is None or (made.model.network, made.model.cutoff) != (model.network, model.cutoff)
 
 
-def _show_decisions(scored: scoring.Scoring) -> None:
+def _show_decisions(held: HeldRun, scored: scoring.Scoring) -> None:
     watch = scored.watch
     st.markdown(
         f"**{plain(words.decided(scored.decisions))}** {plain(watch.headline if watch else '')}"
@@ -76,10 +87,8 @@ def _show_decisions(scored: scoring.Scoring) -> None:
     with st.expander("The first decisions, and how the file was read"):
         st.dataframe(scored.decisions.head(_PREVIEW_ROWS))
         layout.bullets(each for each in scored.notices if not each.warning)
-    st.download_button(
-        "Download the decisions", partial(decisions_csv, scored), "decisions.csv", "text/csv",
-        icon=":material/download:", on_click="ignore",
-    )  # fmt: skip
+    name = file_name(held.run, "decisions.csv")
+    layout.download("Download the decisions", partial(decisions_csv, scored), name)
 
 
 def _show_repaired(held: HeldRun, grown: AttributedGraph) -> None:
@@ -89,9 +98,9 @@ def _show_repaired(held: HeldRun, grown: AttributedGraph) -> None:
     st.dataframe(grown.attributes[first].set_index(grown.ids[first]), placeholder="–")
     with layout.row():
         for format, name in {"csv": "CSV", "parquet": "Parquet"}.items():
-            st.download_button(
+            layout.download(
                 f"The repaired people, as {name}", partial(_zipped, held, grown, format),
-                f"newcomers-{format}.zip", icon=":material/download:", on_click="ignore",
+                file_name(held.run, f"newcomers-{format}.zip"),
             )  # fmt: skip
 
 

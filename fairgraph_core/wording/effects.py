@@ -1,0 +1,295 @@
+"""What a change did to one model, and how that model stands against a policy, as findings."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairgraph_core._utils.words import quote_all
+from fairgraph_core.graph import BINARY, CLASSES, SCORE
+from fairgraph_core.metrics import verdicts
+from fairgraph_core.metrics.changes import BETTER, WITHIN_NOISE, WORSE, overall
+from fairgraph_core.metrics.policy import APPLIED, DEBIASED, MISSED, RAW, Policy
+from fairgraph_core.metrics.scoreboard import Scoreboard
+from fairgraph_core.metrics.tables import ORIGINAL
+from fairgraph_core.wording.figures import figure, limit_in_words, points
+from fairgraph_core.wording.findings import Finding, named
+from fairgraph_core.wording.names import BACKBONES, SERVINGS
+from fairgraph_core.wording.other_tasks import LEADING, printer
+
+FORECAST_BATCH = 3000
+_SETS = ("those whose recorded outcome is the good one", "those whose recorded outcome is not")
+_OTHER_GAPS = {
+    "delta_sp": "among everyone (ΔSP)",
+    "delta_eo": "among those who truly qualify (ΔEO)",
+    "error_gap": "in the groups' mean error",
+}
+_CAUSES = {
+    verdicts.COLLAPSED: ("collapsed_model", "better_model"),
+    verdicts.CHANCE: ("chance", "better_model"),
+    verdicts.REVERSED: ("reversed", "other_scores"),
+    verdicts.UNDEFINED: ("undefined", "better_model"),
+    verdicts.UNMEASURED: ("unmeasured", "score_more"),
+    verdicts.TIE: ("tie", "finer_scores"),
+    verdicts.HELD_OUT: ("held_out", "try_new"),
+}
+"""For each cause of a verdict, the finding that names it and the one that says what to do."""
+
+
+@dataclass(frozen=True, eq=False)
+class Effect:
+    """One model before and after a change, as its comparison is served first.
+
+    A `variant` that is the original stands for a model that was only measured.
+    """
+
+    comparison: Scoreboard
+    variant: str
+    backbone: str
+
+    @property
+    def name(self) -> str:
+        return BACKBONES.get(self.backbone, self.backbone)
+
+    @property
+    def board(self) -> Scoreboard:
+        return self.comparison.leading
+
+    @property
+    def stages(self) -> list[str]:
+        return list(dict.fromkeys([ORIGINAL, self.variant]))
+
+    @cached_property
+    def judged(self) -> Any:
+        return self.comparison.judgement(self.variant, self.backbone)
+
+    @property
+    def policy(self) -> Policy | None:
+        """The comparison's, if the model was served as that asks."""
+        return None if self.judged is None else self.comparison.policy
+
+    @cached_property
+    def rows(self) -> list[Any]:
+        """Its rows of `Comparison.table`, before and after."""
+        table = self.board.table.set_index(["variant", "backbone"])
+        return [table.loc[stage, self.backbone] for stage in self.stages]
+
+    @cached_property
+    def changes(self) -> dict[str, Any]:
+        rows, key = self.board.changes.itertuples(), (self.variant, self.backbone)
+        return {row.metric: row for row in rows if (row.variant, row.backbone) == key}
+
+    @property
+    def metrics(self) -> list[str]:
+        """The gap that leads, the other gap, and the measure of quality."""
+        gap, other, quality = LEADING[self.board.task]
+        return [other, gap, quality] if self._needs_labels else [gap, other, quality]
+
+    @property
+    def outcome(self) -> str:
+        """What became of all `metrics` together: "mixed" if one is better and one worse."""
+        outcomes = (self.changes[each].outcome for each in self.metrics)
+        return overall(*outcomes, collapsed=self.rows[-1]["collapsed"])
+
+    @property
+    def gaps(self) -> list[float]:
+        """The policy's figure on the verdict's people, or else the leading gap, at each stage."""
+        if self.policy is None:
+            return [row[self.metrics[0]] for row in self.rows]
+        return [self.comparison.judgement(each, self.backbone).figure for each in self.stages]
+
+    @property
+    def shown(self) -> Callable[[float], str]:
+        """How `gaps` are printed."""
+        return partial(figure, self.policy) if self.policy else printer(self.board, self.metrics[0])
+
+    @property
+    def wrong(self) -> list[float]:
+        """Of every 1,000 tested people's decisions, at each stage."""
+        return [np.round(1000 * (1 - row.get("accuracy", np.nan))) for row in self.rows]
+
+    @property
+    def answer(self) -> str:
+        return "a no" if self.board.yes_is_adverse else "a yes"
+
+    @cached_property
+    def by_group(self) -> tuple[str, pd.DataFrame, pd.DataFrame]:
+        """Which set or class is furthest apart; and by group and stage, its rates and people."""
+        board, choices = self.board, {}
+        if self.policy is not None:
+            tallies = [board.evidence((each, self.backbone)).tally for each in self.stages]
+            for place, among in enumerate(_SETS if self._needs_labels else [""]):
+                if place < len(tallies[0].people):
+                    choices[among] = [
+                        pd.DataFrame(dict(enumerate(of[place] for of in part)), board.group_names)
+                        for part in zip(*((of.rates, of.people) for of in tallies), strict=True)
+                    ]
+        else:
+            rates = board.rates[board.rates["backbone"] == self.backbone]
+            rate = {BINARY: "favourable_rate", CLASSES: "positive_rate"}.get(board.task)
+            for among, rows in (
+                rates.groupby("class", sort=False) if "class" in rates else [("", rates)]
+            ):
+                wide = rows.pivot(index="group", columns="variant").reindex(rows["group"].unique())
+                choices[among] = [
+                    wide[each].reindex(columns=self.stages) if len(rows) else pd.DataFrame()
+                    for each in (rate or "mean_prediction", "nodes")
+                ]
+        known = {
+            key: [each[of[0].notna().all(axis=1)] for each in of] for key, of in choices.items()
+        }
+        known = {key: of for key, of in known.items() if len(of[0]) > 1}
+        if not known:
+            return "", pd.DataFrame(), pd.DataFrame()
+        widest = max(known, key=lambda key: np.ptp(known[key][0].iloc[:, 0]))
+        return widest, known[widest][0], known[widest][1]
+
+    def title(self, verdict: str, recommendation: str) -> Finding:
+        if recommendation == verdicts.USE and self.judged.counted:
+            return Finding("use_here")
+        unchecked = recommendation == verdicts.STOP and verdict != MISSED
+        return Finding("stop_unchecked" if unchecked else recommendation)
+
+    def gap(self, model: str = "") -> Iterator[Finding]:
+        """Who was worse off and by how much, and what became of that. `model` opens it."""
+        (among, rates, _), policy, gaps = self.by_group, self.policy, self.gaps
+        if self.rows[-1]["collapsed"] or np.isnan(gaps).any() or rates.empty:
+            return
+        first, last, task = rates.iloc[:, 0], rates.iloc[:, -1], self.board.task
+        is_ratio, before, after = policy and policy.is_ratio, *map(self.shown, (gaps[0], gaps[-1]))
+        kind = (
+            "worse_off_ratio" if is_ratio else "worse_off" if np.ptp(first) else "nobody_worse_off"
+        )
+        yield Finding(
+            {CLASSES: "classes_apart", SCORE: "scores_apart"}.get(task, kind), model=model,
+            among=among and f"among {among}, ", answer=self.answer, before=before,
+            worst=named(first.idxmin()), best=named(first.idxmax()),
+            label=named(self.board.label_name),
+        )  # fmt: skip
+        side = (
+            policy
+            and ("short of" if is_ratio else "beyond", "within")[policy.excess(gaps[-1]) <= 0]
+        )
+        limit = f"{side} the limit of {limit_in_words(policy)}" if policy else ""
+        if self.variant == ORIGINAL:
+            yield from [Finding("stands", limit=limit)] * bool(policy)
+            return
+        moves = _moves(before, after, gaps[-1] - gaps[0])
+        unsure = (
+            not policy and before != after and self.changes[self.metrics[0]].outcome == WITHIN_NOISE
+        )
+        yield Finding(
+            "moved_unsure" if unsure else "moved", measure=self._measure, moves=moves, after=after,
+            limit=limit and f", {limit}",
+        )  # fmt: skip
+        if task == BINARY and np.ptp(first) and last[first.idxmin()] > last[first.idxmax()]:
+            yield Finding("turned", worst=named(last.idxmin()))
+
+    def standing(self) -> Iterator[Finding]:
+        """What the verdict rests on, and what keeps it from being met."""
+        policy, judged = self.policy, self.judged
+        if policy is None:
+            if self.comparison.policy is not None:
+                yield Finding("not_served", whom=SERVINGS[self.comparison.policy.serve])
+            return
+        people, held_out = "labelled " * policy.needs_labels + "people", self.shown(judged.held_out)
+        facts = {"people": people, "tied": judged.tied, "held_out": held_out}
+        for kind in _CAUSES.get(judged.cause, ()):
+            yield Finding(kind, groups=quote_all(judged.unmeasured, 3), **facts)
+        if judged.tied and judged.cause != verdicts.TIE:
+            yield Finding("tie_holds", **facts)
+        if np.isnan(judged.figure) or judged.collapsed:
+            return
+        if judged.counted:
+            yield Finding("counted", **facts)
+            return
+        if judged.cause == verdicts.NOISE:
+            yield Finding("range", low=self.shown(max(judged.low, 0)), high=self.shown(judged.high))
+            needed = max(float(f"{judged.nodes_needed:.2g}"), judged.nodes + 1)
+            too_near = judged.nodes_needed > 1000 * judged.nodes
+            yield Finding("aim_lower" if too_near else "more_people", needed=needed, **facts)
+        new = ", who stood in for new ones" * (judged.serve in (APPLIED, RAW))
+        yield Finding(
+            "rests_on", measure=self._measure, nodes=judged.nodes, standing_in=new, **facts
+        )
+
+    def forecast(self) -> Iterator[Finding]:
+        policy, judged = self.policy, self.judged
+        if policy and judged.serve in (APPLIED, RAW) and not judged.collapsed:
+            ends = self.board.evidence((self.variant, self.backbone)).forecast(FORECAST_BATCH)
+            if not np.isnan(ends).any():
+                low, high = map(self.shown, ends)
+                yield Finding(
+                    "forecast", low=low, high=high, unit=" points" * (not policy.is_ratio)
+                )
+
+    def costs(self, model: str = "") -> Iterator[Finding]:
+        """`model` opens those that would be untrue of the comparison's other models."""
+        if self.variant == ORIGINAL:
+            return
+        board, (_, other, quality) = self.board, self.metrics
+
+        def ends(metric: str) -> dict[str, str]:
+            shown, change = printer(board, metric), self.changes[metric]
+            return {"before": shown(change.before), "after": shown(change.after), "model": model}
+
+        if board.task == SCORE:
+            mae = ends("mae")
+            moves = _moves(mae["before"], mae["after"], self.changes["mae"].change)
+            yield Finding("error", moves=moves, **mae)
+        elif not np.isnan(more := self.wrong[1] - self.wrong[0]):
+            word = "more" if more > 0 else "fewer"
+            yield Finding(
+                "more_wrong" if more else "as_wrong", change=f"{abs(more):.0f}", more=word
+            )
+        if self.changes[other].outcome == WORSE:
+            yield Finding("other_gap_grew", other=_OTHER_GAPS[other], **ends(other))
+        if self.changes[quality].outcome == WORSE and not self.policy:
+            yield Finding("ranks_worse", name=LEADING[board.task][quality], **ends(quality))
+        if board.task == BINARY and not (rates := self.by_group[1]).empty:
+            group = (rates.iloc[:, 1] - rates.iloc[:, 0]).idxmin()
+            before, after = map(points, rates.loc[group])
+            if float(after) < float(before):
+                answer = self.answer + f" among {self.by_group[0]}" * self._needs_labels
+                yield Finding(
+                    "served_worse", group=named(group), answer=answer, before=before, after=after
+                )
+
+    def shortfall(self) -> str:
+        """Which new people get under half of the gain that shows within the graph, if any."""
+        changes = self.by_serve
+        here = changes.get(DEBIASED)
+        if here is None or here.outcome != BETTER:
+            return ""
+        short = [each for each in changes.values() if each.change > here.change / 2]
+        openings = {False: "The gain does not carry", True: "Under half of the gain carries"}
+        return " ".join(
+            f"{opening} over to {' or to '.join(whom)}."
+            for clear, opening in openings.items()
+            if (whom := [SERVINGS[of.serve] for of in short if (of.outcome == BETTER) == clear])
+        )
+
+    @property
+    def by_serve(self) -> dict[str, Any]:
+        """The leading gap's row of `Comparison.changes` under each way of serving."""
+        wanted = self.variant, self.backbone, self.metrics[0]
+        return {
+            change.serve: change
+            for change in self.comparison.changes.dropna(subset="change").itertuples()
+            if (change.variant, change.backbone, change.metric) == wanted
+        }
+
+    @property
+    def _needs_labels(self) -> bool:
+        return self.policy is not None and self.policy.needs_labels
+
+    @property
+    def _measure(self) -> str:
+        return "ratio" if self.policy and self.policy.is_ratio else "gap"
+
+
+def _moves(before: str, after: str, change: float) -> str:
+    return "stayed at" if before == after else "fell to" if change < 0 else "rose to"
