@@ -4,7 +4,6 @@ The app, the terminal and the report all show these, so they cannot disagree. Th
 plain text that holds users' names for things. Escape them to show them.
 """
 
-import textwrap
 import tomllib
 from collections.abc import Iterable, Sequence
 from importlib.resources import files
@@ -22,7 +21,7 @@ NO_CERTIFICATE = (
 _TOPICS = tomllib.loads(files(__package__).joinpath("templates.toml").read_text("utf-8"))
 TOPICS = tuple(_TOPICS)
 TEMPLATES = {kind: (topic, form) for topic in TOPICS for kind, form in _TOPICS[topic].items()}
-_LONGEST_NAME = 32
+_LONGEST_NAME, _MOST_NAME_WORDS = 36, 5
 _HEADLINE_ORDER = (
     "collapsed_model", "chance", "reversed", "undefined", "unmeasured", "tie", "held_out",
     "counted", "not_served", "none_met", "range", "more_people", "aim_lower", "try_new",
@@ -67,12 +66,11 @@ def said(findings: Iterable[Finding]) -> str:
 def shortened(name: object) -> str:
     """
     >>> shortened("people who would rather not say what they are")
-    'people who would rather not say…'
+    'people who would rather not…'
     """
-    text = " ".join(str(name).split())
-    if len(text) <= _LONGEST_NAME:
-        return text
-    return textwrap.wrap(text, _LONGEST_NAME - 1)[0] + "…"
+    words = str(name).split()
+    text = " ".join(words[:_MOST_NAME_WORDS])[:_LONGEST_NAME]
+    return text if text == " ".join(words) else f"{text}…"
 
 
 def named(*names: object) -> str:

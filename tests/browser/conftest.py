@@ -96,6 +96,10 @@ class Visitor:
     def click(self, name):
         self.main.get_by_role("button", name=name).first.click()
 
+    def unfold(self, title):
+        self.main.locator("summary").filter(has_text=title).click()
+        self.settle()
+
     def choose(self, label, option):
         """Pick an option of a select box."""
         box = self.main.get_by_role("combobox", name=label).first

@@ -1,9 +1,14 @@
 import re
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
+import numpy as np
+import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
+import fairgraph_core as fg
 from fairgraph_core.run import Run
 
 # A signed run whose column names, group names and notes are HTML, Markdown and formulas.
@@ -72,10 +77,12 @@ def test_a_reviewer_opens_a_run_overrules_a_mask_and_signs(visitor):
     row = attribute_row(visitor, "pixel")
     expect(row).to_contain_text("reveal the group most")
     expect(row.locator(".legend")).to_contain_text("<b>red</b>")
+    visitor.unfold("one person's changes")
     visitor.main.get_by_role("textbox", name="Look up").fill("=person-0001")
     visitor.page.keyboard.press("Enter")
     expect(visitor.main).to_contain_text("Values masked")
     visitor.settle()
+    visitor.unfold("Is anyone else worse off?")
     visitor.choose("Second sensitive column", "job")
     visitor.settle()
     visitor.click("Check this column")
@@ -89,8 +96,7 @@ def test_a_reviewer_opens_a_run_overrules_a_mask_and_signs(visitor):
     assert "**Needed** ![y](http://127.0.0.1:9/y.png)" in shown()
     assert len(re.findall(r"by <i>Kim</i> on .* Void", shown())) == 2
 
-    visitor.click("Download the data")
-    with zipfile.ZipFile(visitor.download("CSV")) as archive:
+    with zipfile.ZipFile(visitor.download("CSV tables")) as archive:
         assert PROXY in archive.read("nodes.csv").decode().splitlines()[0]
 
 
@@ -113,3 +119,37 @@ def test_the_report_renders_offline_and_fits_the_paper(browser, tmp_path):
         assert page.locator(".bar.before").first.bounding_box()["width"] > 50
         assert page.evaluate("document.documentElement.scrollWidth") == 670
         assert requests == [report.as_uri()]
+
+
+@pytest.mark.parametrize("groups", [2, 5])
+def test_the_decision_prints_on_one_a4_page(browser, groups):
+    graph = fg.social_graph(1500, attribute_bias=1.0)
+    names = np.array([f"people of a long-named region {place}" for place in range(groups)])
+    codes = graph.group_codes + 2 * (np.arange(1500) % 3) * (groups > 2)
+    graph = replace(graph, groups=pd.Series(names[codes % groups], dtype="category", name="region"))
+    protocol = fg.TrainingProtocol(epochs=10, learning_rate=0.1, folds=3)
+    found = fg.search(graph, fg.Policy("sp", 0.05), "mlp", protocol=protocol)
+    searched = Run.of_search(found).explained().sign("Kim", note="A long reason. " * 100)
+    plain = replace(searched, search=None, comparison=found.comparison.under(None))
+    with browser.new_page() as page:
+        for run in (searched, plain):
+            page.set_content(run.report())
+            assert page.locator("#decision figure").count() == 2
+            page.add_style_tag(content="main { display: none } #decision { break-after: auto }")
+            assert len(re.findall(rb"/Type /Page\b", page.pdf(format="A4"))) == 1
+
+
+def test_a_download_outlasts_the_polls_of_other_jobs(visitor, visit):
+    upload(visitor, SAVED_RUN)
+    expect(visitor.main).to_contain_text("Approved by")
+    visitor.settle()
+    other = visit(visitor.server)
+    held = []
+    visitor.page.route("**/media/*", lambda route: held.append(route.request.url) or route.abort())
+    visitor.click("Download the run")
+    while not held:
+        visitor.page.wait_for_timeout(100)
+    for _ in range(3):  # The end of any script sweeps away the files that no page holds.
+        other.open("review")
+    answer = visitor.context.request.get(held[0])
+    assert answer.status == 200 and Run.open(answer.body()).status == "approved"

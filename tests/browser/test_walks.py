@@ -24,6 +24,7 @@ def train_only_gcn(visitor):
         visitor.settle()
     visitor.click("Train and compare")
     expect(visitor.finding).to_contain_text("gap between groups")
+    visitor.settle()
 
 
 def test_german_is_audited_debiased_and_compared(visitor, dataset):
@@ -54,6 +55,7 @@ def test_german_is_audited_debiased_and_compared(visitor, dataset):
     train_only_gcn(visitor)
     gap = f"ΔSP {points(before.delta_sp)} → {points(after.delta_sp)}"
     expect(visitor.main.get_by_test_id("stMetricValue")).to_have_text(gap)
+    visitor.unfold("margin of error")
     expect(chart(visitor, "metric_intervals")).to_contain_text(points(after.delta_eo))
     expect(chart(visitor, "metric_intervals")).to_contain_text(points(after.auc))
 
@@ -106,6 +108,7 @@ def test_a_messy_upload_becomes_a_debiased_graph_that_trains_in_pyg(visitor, tmp
 
     visitor.go_to("Compare")
     train_only_gcn(visitor)
+    visitor.unfold("Who gets a yes")
     expect(chart(visitor, "group_rates")).to_contain_text("Côte")
     assert [address for address in visitor.requests if "pixel" in address] == []
 
@@ -129,11 +132,68 @@ def test_the_demo_lands_on_its_result_even_after_a_double_click(visit, server):
     visitor.main.get_by_role("button", name="Run the demo").dblclick()
     expect(visitor.page).to_have_title("Compare · FairGraph")
     expect(visitor.finding).to_contain_text("narrowed")
+    expect(visitor.finding).to_contain_text("The target is met")
+    expect(visitor.main).to_contain_text("within the limit of 5 points")
     text_colour = visitor.finding.evaluate("heading => getComputedStyle(heading).color")
-    expect(chart(visitor, "metric_intervals").locator(".legendtext").first).to_have_css(
-        "fill", text_colour
-    )
+    expect(chart(visitor, "waterfall").locator(".legendtext").first).to_have_css("fill", text_colour)
     assert visitor.page.evaluate("document.cookie").count("fairgraph") == 0
+
+
+def test_a_directed_weighted_graph_is_audited_debiased_compared_signed_saved_and_opened(
+    visit, server, tmp_path
+):
+    nodes, edges = payment_tables(1, 300, 30)
+    files = {tmp_path / "people.csv": nodes, tmp_path / "paid.csv": edges}
+    for path, table in files.items():
+        table.to_csv(path, index=False)
+    visitor = visit(server, viewport={"width": 1440, "height": 900})
+    main = visitor.main
+
+    def on_the_first_screen(picture):
+        visitor.settle()
+        for each in (visitor.finding, picture.first):
+            expect(each).to_be_in_viewport(ratio=1, timeout=5000)
+
+    visitor.open("data")
+    main.get_by_role("tab", name="Your own files").click()
+    main.locator("input[type=file]").set_input_files(list(files))
+    expect(main.get_by_text("paid.csv")).to_be_visible()
+    visitor.settle()
+    visitor.click("Read the files")
+    visitor.choose("Kind of node", "kind")
+    visitor.choose("Edge weight", "amount")
+    main.get_by_text("Edges have a direction", exact=True).click()
+    visitor.settle()
+    visitor.click("Load the graph")
+    expect(visitor.finding).to_contain_text("a direction and the weight 'amount'")
+    visitor.go_to("Audit")
+    on_the_first_screen(chart(visitor, "bias_against_floors"))
+    visitor.go_to("Debias")
+    visitor.click("Run EDITS")
+    expect(visitor.finding).to_contain_text("EDITS")
+    on_the_first_screen(chart(visitor, "bias_before_after"))
+    visitor.go_to("Compare")
+    train_only_gcn(visitor)
+    on_the_first_screen(chart(visitor, "waterfall"))
+    visitor.go_to("Review")
+    on_the_first_screen(main.locator(".decision .pictures"))
+    finding = visitor.finding.inner_text()
+    main.get_by_role("textbox", name="Your name").fill("Robin")
+    main.get_by_role("button", name="Approve").dblclick()
+    expect(main).to_contain_text("Approved by Robin")
+    visitor.settle()
+    path = visitor.download("Download the run")
+    saved = fg.Run.open(path)
+    assert (saved.status, len(saved.history), saved.graph.ties.directed) == ("approved", 1, True)
+
+    reviewer = visit(server, viewport={"width": 390, "height": 844})
+    reviewer.open("review")
+    reviewer.page.locator("input[type=file]").set_input_files(path)
+    expect(reviewer.finding).to_have_text(finding)
+    expect(reviewer.main).to_contain_text("Approved by Robin")
+    for page in ("review", "compare"):
+        reviewer.open(page)
+        assert reviewer.main.evaluate("main => main.scrollWidth <= main.clientWidth")
 
 
 def test_payments_are_loaded_as_they_are_and_models_predict_several_classes(visitor, tmp_path):
@@ -167,4 +227,4 @@ def test_payments_are_loaded_as_they_are_and_models_predict_several_classes(visi
     visitor.go_to("Compare")
     visitor.click("Train and compare")
     for backbone in ("GCN", "GraphSAGE", "GIN"):
-        expect(visitor.finding).to_contain_text(backbone)
+        expect(visitor.main.get_by_test_id("stMetricLabel").filter(has_text=backbone)).to_be_visible()
