@@ -15,6 +15,7 @@ from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.jobs import Job
 from fairgraph_core.ui.state.visitors import current_workspace
 from fairgraph_core.ui.widgets import activity, layout, verdict
+from fairgraph_core.ui.widgets.explanation import show_explanation
 from fairgraph_core.ui.widgets.text import plain
 from fairgraph_core.wording.names import SERVINGS
 
@@ -78,16 +79,24 @@ with st.container():
     ):
         activity.follow(tasks.compare(study, held))
 
-verdict.show("pictures", run)
-verdict.show_key_figures(summary)
+gaps, why = st.columns(2, gap="large")
+with why:
+    st.subheader("Why: what makes up the gap", anchor=False)
+    if run is held.run:
+        show_explanation(study, held)
+    else:
+        layout.note("The gap is explained once the review has taken these figures.")
+with gaps:
+    verdict.show("groups", run)
+    verdict.show_key_figures(summary)
 if shown.is_binary:
-    layout.note(
+    gaps.caption(
         f"For {SERVINGS[first.board.serve]}, before → after. ΔSP is the gap in the chance of a "
         "yes, in points. ΔEO is that gap among those who truly qualify, and AUC is a model's "
         "quality: 50 is guessing, and 100 is perfect."
     )
 else:
-    layout.note(f"For {SERVINGS[first.board.serve]}, before → after. {shown.notes[0]}")
+    gaps.caption(plain(f"For {SERVINGS[first.board.serve]}, before → after. {shown.notes[0]}"))
 
 with layout.fold("Each model, with its margin of error"):
     if is_target:

@@ -17,6 +17,7 @@ from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.state.visitors import current_workspace
 from fairgraph_core.ui.widgets import activity, downloads, layout, verdict
+from fairgraph_core.ui.widgets.explanation import show_explanation
 from fairgraph_core.ui.widgets.text import plain
 
 
@@ -103,6 +104,8 @@ with st.container():
     steps.show_new_results(study)
 verdict.show("opening", run)
 with st.container():
+    if run.result and run.comparison and not run.explanations:
+        show_explanation(study, held)
     offer_next_step(study, held)
 verdict.show("terms", run)
 with st.container():

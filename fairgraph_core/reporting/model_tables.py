@@ -21,7 +21,7 @@ from fairgraph_core.wording.effects import Effect
 from fairgraph_core.wording.figures import figure, limit_in_words, points
 from fairgraph_core.wording.findings import named
 from fairgraph_core.wording.names import MEASURE_NAMES, SERVINGS
-from fairgraph_core.wording.searches import BY_GROUP, NOTHING
+from fairgraph_core.wording.searches import BY_GROUP, CHOSEN, LOOSER, NOTHING, TIGHTER
 
 Counts = Callable[[Sequence[int]], list[str]]
 FOUND = "Found, of those in it, %"
@@ -142,7 +142,7 @@ def options(run: Record, effect: Effect, counts: Counts = exact) -> pd.DataFrame
     """What each option does to people. Empty unless there is a choice about a yes or a no."""
     policy, rows = effect.policy, []
     searched = run.search and run.search.options
-    for row in _priced(run, effect) if searched is None else searched.to_dict("records"):
+    for row in _priced(run, effect) if searched is None else _worth_weighing(searched):
         name, limit = row["option"], row.get("limit", np.nan)
         if policy and pd.notna(limit) and limit != policy.limit:
             name += f" ({limit_in_words(policy, limit)})"
@@ -166,6 +166,13 @@ def options(run: Record, effect: Effect, counts: Counts = exact) -> pd.DataFrame
             }
         )
     return pd.DataFrame(rows if len(rows) > 1 else [])
+
+
+def _worth_weighing(options: pd.DataFrame) -> list[dict[Any, Any]]:
+    """Another limit is no option unless it narrows the gap or makes fewer wrong decisions."""
+    figures = options[["gap", "wrong_per_1000"]].round({"gap": 3, "wrong_per_1000": 0})
+    gains = (figures < figures[options["option"] == CHOSEN].iloc[0]).any(axis=1)
+    return options[gains | ~options["option"].isin([TIGHTER, LOOSER])].to_dict("records")
 
 
 def _priced(run: Record, effect: Effect) -> Iterator[dict[str, Any]]:

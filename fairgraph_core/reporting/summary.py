@@ -18,6 +18,7 @@ from fairgraph_core.review.record import Record, variant_of
 from fairgraph_core.wording import findings, searches
 from fairgraph_core.wording.comparisons import coverage, headlines, warnings
 from fairgraph_core.wording.effects import Effect
+from fairgraph_core.wording.explanations import made_much
 from fairgraph_core.wording.findings import ABOUT, LEAD, NEXT, TITLE, Finding, named, said
 
 APPENDIX = ("What was found", "Each model", "What remains uncertain")
@@ -86,6 +87,10 @@ def summarise(run: Record) -> Summary:
     found = [_title(run, effects), *_about(run, effects)]
     if run.result is not None:
         found += [*what_changed(run.result), *_of_the_data(run.result)]
+    if run.result is not None and run.explanations is not None:
+        changed = [*run.result.masked, *run.result.repaired]
+        if names := made_much(run.explanations.before, changed):
+            found.append(Finding("left_alone", names=named(*names)))
     if effects:
         found += [*_of_models(run, effects), *_conditions(run, effects[0])]
     for effect in (second_column_effect(run, each) for each in run.second_columns):
@@ -156,7 +161,8 @@ def _title(run: Record, effects: list[Effect]) -> Finding:
         _GAP_MOVES[each] + f" with {join_words(moves[each])}" * (len(moves) > 1)
         for each in clear or list(moves)[:1]
     ]
-    return Finding(changes.overall(*outcomes), moves=", and ".join(clauses))
+    cost = ", at a cost" * (clear == [changes.BETTER])
+    return Finding(changes.overall(*outcomes), moves=", and ".join(clauses), at_a_cost=cost)
 
 
 def _about(run: Record, effects: list[Effect]) -> Iterator[Finding]:

@@ -245,6 +245,8 @@ class Effect:
             yield Finding(
                 "more_wrong" if more else "as_wrong", change=f"{abs(more):.0f}", more=word
             )
+            if more:
+                yield Finding("wrong_in_all", before=self.wrong[0], after=self.wrong[1])
         if self.changes[other].outcome == WORSE:
             yield Finding("other_gap_grew", other=_OTHER_GAPS[other], **ends(other))
         if self.changes[quality].outcome == WORSE and not self.policy:

@@ -135,7 +135,9 @@ def test_the_demo_lands_on_its_result_even_after_a_double_click(visit, server):
     expect(visitor.finding).to_contain_text("The target is met")
     expect(visitor.main).to_contain_text("within the limit of 5 points")
     text_colour = visitor.finding.evaluate("heading => getComputedStyle(heading).color")
-    expect(chart(visitor, "waterfall").locator(".legendtext").first).to_have_css("fill", text_colour)
+    expect(chart(visitor, "waterfall").locator(".legendtext").first).to_have_css(
+        "fill", text_colour
+    )
     assert visitor.page.evaluate("document.cookie").count("fairgraph") == 0
 
 
@@ -227,4 +229,6 @@ def test_payments_are_loaded_as_they_are_and_models_predict_several_classes(visi
     visitor.go_to("Compare")
     visitor.click("Train and compare")
     for backbone in ("GCN", "GraphSAGE", "GIN"):
-        expect(visitor.main.get_by_test_id("stMetricLabel").filter(has_text=backbone)).to_be_visible()
+        expect(
+            visitor.main.get_by_test_id("stMetricLabel").filter(has_text=backbone)
+        ).to_be_visible()

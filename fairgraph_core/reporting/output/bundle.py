@@ -9,6 +9,7 @@ from fairgraph_core.reporting.output import folder
 from fairgraph_core.reporting.output.formats import DEBIASED_GRAPH, SCORES, file_names
 from fairgraph_core.reporting.output.outputs import model_files, output_files
 from fairgraph_core.reporting.output.ownership import AnyPath, replaceable
+from fairgraph_core.reporting.report import explained
 from fairgraph_core.review.record import Record
 
 
@@ -25,7 +26,7 @@ def write_bundle(
     run: Record, path: AnyPath, format: str = "csv", inputs: Collection[AnyPath] = ()
 ) -> list[str]:
     kind = SCORES if run.result is None else DEBIASED_GRAPH
-    return write_folder(output_files(run, format), kind, path, inputs)
+    return write_folder(output_files(explained(run), format), kind, path, inputs)
 
 
 def write_folder(

@@ -78,7 +78,7 @@ def output_files(run: Record, format: str) -> dict[str, bytes]:
     )
     objections = [notice.text for notice in run.objections]
     if (result := run.result) is None:
-        files = {REPORT: render_report(run).encode(errors="replace")} | saved
+        files = {REPORT: render_report(run, explain=False).encode(errors="replace")} | saved
         return _with_readme(
             SCORES, files, [*objections, summarise(run).headline, NO_CERTIFICATE], again
         )

@@ -1,10 +1,13 @@
 """The report: one HTML page of aggregates, with no script and nothing to fetch."""
 
+from contextlib import suppress
 from functools import cache, partial
-from typing import Any
+from typing import Any, TypeVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from fairgraph_core._utils.progress import Progress
+from fairgraph_core.errors import FairGraphError
 from fairgraph_core.reporting import command, model_tables
 from fairgraph_core.reporting import words as wording
 from fairgraph_core.reporting.characters import visible
@@ -15,7 +18,10 @@ from fairgraph_core.reporting.report.decision import Decision
 from fairgraph_core.reporting.summary import Summary, summarise
 from fairgraph_core.review import history
 from fairgraph_core.review.record import Record
+from fairgraph_core.wording import explanations
 from fairgraph_core.wording.findings import NO_CERTIFICATE
+
+AnyRun = TypeVar("AnyRun", bound=Record)
 
 
 def check_reportable(run: Record) -> None:
@@ -23,8 +29,18 @@ def check_reportable(run: Record) -> None:
     privacy.check_measured_sizes(size for audit in audits for size in audit.groups["nodes"])
 
 
-def render_report(run: Record) -> str:
+def explained(run: AnyRun, progress: Progress | None = None) -> AnyRun:
+    """The run with its gap explained, if it has models of a change and a gap to explain."""
+    if run.explanations is None and run.result is not None and run.comparison is not None:
+        with suppress(FairGraphError):
+            return run.explained(progress)
+    return run
+
+
+def render_report(run: Record, explain: bool = True) -> str:
+    """The app does not `explain` here, since its training takes turns."""
     check_reportable(run)
+    run = explained(run) if explain else run
     result, summary = run.result, summarise(run)
     screen, check = privacy.Screen.of(run, summary.effects), run.checked or run.comparison
     small_groups = [name for name, size in run.graph.group_sizes.items() if privacy.is_few(size)]
@@ -41,6 +57,7 @@ def render_report(run: Record) -> str:
         audit=result and result.before,
         decision=Decision(run, summary, screen),
         screen=screen,
+        explanations=explanations,
         tables=tables.Tables(run),
         distributions=result and distributions.most_telling(result),
         models=check and models.Models(run, check, summary.effects, screen),

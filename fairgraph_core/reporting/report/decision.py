@@ -9,13 +9,16 @@ import pandas as pd
 
 from fairgraph_core.graph import BINARY, CLASSES, SCORE
 from fairgraph_core.reporting import model_tables
+from fairgraph_core.reporting.charts.explanations import waterfall_rows
 from fairgraph_core.reporting.report import privacy
 from fairgraph_core.reporting.summary import APPENDIX, Summary
 from fairgraph_core.review.record import Record
+from fairgraph_core.wording import explanations
 from fairgraph_core.wording.figures import amount, points
 from fairgraph_core.wording.findings import LEAD, Finding, named, shortened
 
 MOST_GROUPS = 6
+_MOST_PARTS = 3
 _ON_THE_GAP = ("counted", "held_out", "range", "forecast", "more_people", "model")
 _ON_THE_RATES = ("served_worse", "model")
 
@@ -77,4 +80,27 @@ class Decision:
                 (shortened(name), list(zip(widths.loc[name], map(label, row), strict=True)))
                 for name, row in zip(shown.index, np.asarray(shown), strict=True)
             ],
+        }
+
+    @cached_property
+    def why(self) -> dict[str, Any] | None:
+        """The waterfall: for each part of the gap, its bars' places from 0 to 100."""
+        both = self.run.explanations
+        if both is None or self.run.result is None or self.screen.gap or self.screen.rates:
+            return None
+        bars = waterfall_rows(both.before, both.after, _MOST_PARTS)
+        ends = [0.0, *(bar.end for bar in bars)]
+        low, scale = min(ends), 100 / (np.ptp(ends) or 1)
+        rows: dict[str, list[tuple[str, float, float, str]]] = {}
+        for bar in bars:
+            left, width = min(bar.start, bar.end) - low, abs(bar.end - bar.start)
+            place = round(scale * left, 1), round(scale * width, 1)
+            rows.setdefault(bar.label, []).append((bar.stage, *place, bar.text))
+        unit = ", in points" * (both.before.task != SCORE)
+        apart = "A model was trained for this picture, so its whole gap can differ. "
+        return {
+            "caption": f"Each part starts where the last one ended{unit}. "
+            + explanations.axis(both.before, both.after),
+            "rows": [(shortened(label), own) for label, own in rows.items()],
+            "note": apart * bool(both.trained) + explanations.CAVEAT,
         }

@@ -15,6 +15,7 @@ from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.widgets import activity, controls, layout
 from fairgraph_core.ui.widgets.text import plain
+from fairgraph_core.wording import explanations
 from fairgraph_core.wording.audits import size_in_words
 
 _PER_PAGE = 10
@@ -33,6 +34,9 @@ def show_attributes(study: Study, held: HeldRun) -> None:
     """Every attribute's fate, the masked ones first. One is open at a time."""
     run = held.run
     rows = _rows(run)
+    if run.explanations is not None:
+        changed = [*run.debiased.masked, *run.debiased.repaired]
+        layout.warn_of(explanations.left_alone(run.explanations.before, changed))
     listing = st.container()
     if len(rows) > _PER_PAGE:
         with layout.row():
@@ -94,7 +98,10 @@ def _row(held: HeldRun, row: Any, is_open: bool) -> None:
     name, fate, bias, weight, decided = st.columns(_WIDTHS, vertical_alignment="center")
     with name.container(gap=None):
         st.markdown(f"**{plain(row.name)}**")
-        st.caption(plain(row.reason))
+        why = run.explanations if row.fate != "kept" else None
+        st.caption(
+            plain(f"{row.reason} {explanations.attribute(why.before, row.name) if why else ''}")
+        )
     fate.markdown(f":{_FATE_COLOURS[row.fate]}-badge[{row.fate.title()}]")
     with bias.container(gap=None):
         _difference(row, run.debiased.before)

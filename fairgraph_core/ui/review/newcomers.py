@@ -40,9 +40,11 @@ def offer_for_new_people(study: Study, held: HeldRun) -> None:
     else:
         layout.section("Repair new people", run.debiased.group_need)
     grid = st.grid(2, min_column_width=300)
-    upload = partial(grid.file_uploader, on_change=forget)
-    nodes = upload("The new people, with the original columns", key=f"{key}-nodes")
-    edges = upload("Their edges, if they have any", key=f"{key}-edges")
+    with grid:
+        label = "The new people, with the original columns"
+        nodes = st.file_uploader(label, key=f"{key}-nodes", on_change=forget)
+        label = "Their edges, if they have any"
+        edges = st.file_uploader(label, key=f"{key}-edges", on_change=forget)
     new, theirs = (Upload(of.name, of.getvalue()) if of else None for of in (nodes, edges))
     busy = nodes is None or held.busy(_SLOT)
     with st.container(horizontal=True, vertical_alignment="bottom"):

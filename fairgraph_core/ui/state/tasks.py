@@ -15,12 +15,12 @@ from fairgraph_core.mitigation import debias as mitigation
 from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.model.protocol import BASELINES, ORIGINAL
+from fairgraph_core.reporting.report import explained
 from fairgraph_core.review.record import variant_of
 from fairgraph_core.run import Run
 from fairgraph_core.selection import tuning
 from fairgraph_core.selection.ablation import Ablation, ablate
 from fairgraph_core.selection.search import choosing
-from fairgraph_core.selection.search.found import Search
 from fairgraph_core.ui.state.held import TARGET, HeldRun
 from fairgraph_core.ui.state.jobs import Job
 from fairgraph_core.ui.state.study import Study, Tuning
@@ -42,6 +42,7 @@ ABLATING = "Running the ablation"
 TUNING = "Searching the settings"
 SCORING = "Training along the frontier"
 RESTORING = "Trying each masked attribute"
+EXPLAINING = "Explaining the gap"
 CHECKING = "Checking the second column"
 
 REVIEW, MODELS = "review", "models"
@@ -111,15 +112,18 @@ def search(study: Study, policy: Policy | None = None) -> Job:
     given: dict[str, Any] = study.conditions | {"protocol": study.protocol}
     given["test_share"] = study.test_share
 
-    def work(progress: Progress) -> Search:
-        found = choosing.search(study.graph, policy, backbone, progress=progress, **given)
-        measured(found.comparison, progress)
-        return found
+    def work(progress: Progress) -> Run:
+        searching = portion(progress, 0.0, 0.85)
+        found = choosing.search(study.graph, policy, backbone, progress=searching, **given)
+        measured(found.comparison, searching)
+        return explained(Run.of_search(found), portion(progress, 0.85, 1.0))
 
-    def done(found: Search) -> None:
+    def done(made: Run) -> None:
+        found = made.search
+        assert found is not None
         earlier = [each.run.search for each in study.runs if each.run.search]
         used = [each.checks for each in earlier if each.has_test_nodes_of(found)]
-        run = Run.of_search(replace(found, checks=max(used, default=0) + 1))
+        run = replace(made, search=replace(found, checks=max(used, default=0) + 1))
         study.audit = study.audit or found.best.before
         if in_view := view == (study.kind, study.shown):
             study.kind = TARGET
@@ -196,6 +200,10 @@ def rerun(study: Study, held: HeldRun) -> Job:
     """Apply the decisions to a run, and go on with its record."""
     signed_before = held.run.sign_off
 
+    def work(progress: Progress) -> Run:
+        made = held.run.rerun(progress=portion(progress, 0.0, 0.85))
+        return explained(made, portion(progress, 0.85, 1.0))
+
     def done(made: Run) -> None:
         def carried_over(latest: Run) -> Run:
             return latest.with_result(made.debiased, made.comparison, made.search).with_checks(made)
@@ -205,7 +213,7 @@ def rerun(study: Study, held: HeldRun) -> Job:
         else:
             study.change(held, carried_over)
 
-    return held.start(REVIEW, RERUNNING, lambda progress: held.run.rerun(progress=progress), done)
+    return held.start(REVIEW, RERUNNING, work, done)
 
 
 def compare(study: Study, held: HeldRun) -> Job:
@@ -236,6 +244,7 @@ def compare(study: Study, held: HeldRun) -> Job:
 
     def done(comparison: Comparison) -> None:
         study.add_models(held, comparison)
+        explain(study, held)
         score_new_people(study, held)
 
     return held.start(MODELS, COMPARING, work, done)
@@ -325,10 +334,15 @@ def check(study: Study, held: HeldRun, column: str | None = None) -> Job:
             return held.run.check_restoring(progress=progress)
         return held.run.check_second_column(column, progress=progress)
 
-    def done(made: Run) -> None:
-        study.change(held, lambda latest: latest.with_checks(made))
+    title = CHECKING if column else RESTORING
+    return held.start(REVIEW, title, work, _adding_checks(study, held), trains=not column)
 
-    return held.start(REVIEW, CHECKING if column else RESTORING, work, done, trains=not column)
+
+def explain(study: Study, held: HeldRun) -> Job:
+    def work(progress: Progress) -> Run:
+        return explained(held.run, progress)
+
+    return held.start(EXPLAINING, EXPLAINING, work, _adding_checks(study, held))
 
 
 def add_result(
@@ -348,7 +362,7 @@ def add_result(
     return study.add(run, first=first, replacing=replacing)
 
 
-def measured(comparison: Comparison, progress: Progress) -> Comparison:
+def measured(comparison: Comparison, progress: Progress | None) -> Comparison:
     """The comparison with its bootstrap done, so that no page has to wait for it."""
     report(progress, 1.0, "Finding the intervals")
     _ = comparison.table
@@ -358,6 +372,10 @@ def measured(comparison: Comparison, progress: Progress) -> Comparison:
 def _models(held: HeldRun) -> Comparison:
     assert held.comparison is not None
     return held.comparison
+
+
+def _adding_checks(study: Study, held: HeldRun) -> Callable[[Run], None]:
+    return lambda made: study.change(held, lambda latest: latest.with_checks(made))
 
 
 def _conditions_of(result: Result) -> tuple[object, ...]:

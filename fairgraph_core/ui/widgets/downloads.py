@@ -8,7 +8,7 @@ from fairgraph_core.io.export import csv_caution
 from fairgraph_core.reporting.output.bundle import bundle_zip, model_zip
 from fairgraph_core.reporting.output.formats import FORMATS, WHOLE_GRAPH_FILES
 from fairgraph_core.reporting.output.outputs import debiased_files
-from fairgraph_core.reporting.report import check_reportable
+from fairgraph_core.reporting.report import check_reportable, render_report
 from fairgraph_core.review.saving.container import RUN_FILE
 from fairgraph_core.run import Run
 from fairgraph_core.ui.widgets import layout
@@ -31,7 +31,8 @@ def offer_run(run: Run) -> None:
     grid = st.grid(3, min_column_width=230)
     with grid.container(border=True, height="stretch"), layout.errors_shown():
         check_reportable(run)
-        layout.download("Download the report", run.report, "report.html", type="primary")
+        report = partial(render_report, run, explain=False)
+        layout.download("Download the report", report, "report.html", type="primary")
         st.caption("This page, to print, and an appendix. It holds totals only.")
     with grid.container(border=True, height="stretch"):
         layout.download("Download the run", run.to_bytes, RUN_FILE)
