@@ -53,7 +53,8 @@ with st.container():
 main_pictures(graph, audit)
 layout.bullets(other_findings)
 layout.warn_of(finding for finding in audit.findings if finding.warning)
-measuring_controls()
+with layout.fold("How bias is measured"):
+    measuring_controls()
 
 layout.section(
     "Which attributes carry it",

@@ -79,9 +79,8 @@ with st.container():
     ):
         activity.follow(tasks.compare(study, held))
 
-gaps, why = st.columns(2, gap="large")
+gaps, why = st.columns((5, 6), gap="medium")
 with why:
-    st.subheader("Why: what makes up the gap", anchor=False)
     if run is held.run:
         show_explanation(study, held)
     else:

@@ -43,7 +43,8 @@ def headlines(comparison: Scoreboard) -> dict[tuple[str, str], str]:
         sentences = [
             f"{_name(row)}: {whom}{opening[0]}",
             *opening[1:],
-            said(each for each in effect.standing() if each.kind != "rests_on"),
+            said(each for each in effect.standing() if each.kind != "rests_on")
+            * bool(comparison.policy),
             "The original model had collapsed, so its small gap meant nothing."
             * bool(effect.rows[0]["collapsed"] and not row.collapsed),
             effect.shortfall(),

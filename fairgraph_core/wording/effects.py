@@ -21,6 +21,7 @@ from fairgraph_core.wording.names import BACKBONES, SERVINGS
 from fairgraph_core.wording.other_tasks import LEADING, printer
 
 FORECAST_BATCH = 3000
+_NOTABLE_RISE = 0.03
 _SETS = ("those whose recorded outcome is the good one", "those whose recorded outcome is not")
 _OTHER_GAPS = {
     "delta_sp": "among everyone (ΔSP)",
@@ -191,6 +192,8 @@ class Effect:
     def standing(self) -> Iterator[Finding]:
         """What the verdict rests on, and what keeps it from being met."""
         policy, judged = self.policy, self.judged
+        if self._flaw and (policy is None or judged.cause != self._flaw):
+            yield from map(Finding, _CAUSES[self._flaw])
         if policy is None:
             if self.comparison.policy is not None:
                 yield Finding("not_served", whom=SERVINGS[self.comparison.policy.serve])
@@ -249,6 +252,8 @@ class Effect:
                 yield Finding("wrong_in_all", before=self.wrong[0], after=self.wrong[1])
         if self.changes[other].outcome == WORSE:
             yield Finding("other_gap_grew", other=_OTHER_GAPS[other], **ends(other))
+        elif board.task != SCORE and self.changes[other].change >= _NOTABLE_RISE:
+            yield Finding("other_gap_unsure", other=_OTHER_GAPS[other], **ends(other))
         if self.changes[quality].outcome == WORSE and not self.policy:
             yield Finding("ranks_worse", name=LEADING[board.task][quality], **ends(quality))
         if board.task == BINARY and not (rates := self.by_group[1]).empty:
@@ -283,6 +288,15 @@ class Effect:
             for change in self.comparison.changes.dropna(subset="change").itertuples()
             if (change.variant, change.backbone, change.metric) == wanted
         }
+
+    @property
+    def _flaw(self) -> str:
+        row = self.rows[-1]
+        if "auc" in row:
+            return verdicts.flaw_of(*row[["collapsed", "auc", "auc_low", "auc_high"]])
+        return (
+            verdicts.COLLAPSED if row["collapsed"] else verdicts.CHANCE * bool(row["r2_low"] <= 0)
+        )
 
     @property
     def _needs_labels(self) -> bool:

@@ -49,8 +49,8 @@ def everything(summary):
         ("by group", "perfect", "It helped: the gap between groups narrowed.", "The gap fell to"),
         ("perfect", "by group", "It did harm: the gap between groups grew.", "The gap rose to"),
         ("perfect", "nudged", "It made no clear difference", "rose to .* within the margin"),
-        ("perfect", "always yes", "It did harm: GCN now gives nearly everyone", "decisions wrong"),
-        ("perfect", "levelled", "The result is mixed", r"Another gap grew, from 0.0 .* \(ΔEO\)"),
+        ("perfect", "always yes", "It did harm: GCN no longer tells", "decides nothing"),
+        ("perfect", "levelled", "The result is mixed", r"qualify \(ΔEO\) grew from 0.0"),
         ("perfect", "turned", "It did harm", "Now '</script>' are the ones worse off"),
     ],
 )

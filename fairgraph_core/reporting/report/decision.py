@@ -16,6 +16,7 @@ from fairgraph_core.review.record import Record
 from fairgraph_core.wording import explanations
 from fairgraph_core.wording.figures import amount, points
 from fairgraph_core.wording.findings import LEAD, Finding, named, shortened
+from fairgraph_core.wording.names import BACKBONES
 
 MOST_GROUPS = 6
 _MOST_PARTS = 3
@@ -65,8 +66,8 @@ class Decision:
         ranked = [*rates.idxmin(), *rates.idxmax(), *people.iloc[:, 0].nlargest(MOST_GROUPS).index]
         shown = rates.loc[list(dict.fromkeys(ranked))[:MOST_GROUPS]]
         shown, task = shown.sort_values(shown.columns[0]), effect.board.task
-        start = min(shown.min(axis=None), 0)
-        widths = (100 * (shown - start) / (shown.max(axis=None) - start or 1)).round(1)
+        low = min(shown.min(axis=None), 0)
+        scale = 100 / (max(shown.max(axis=None), 0) - low or 1)
         label = amount if task == SCORE else lambda rate: f"{points(rate)}%"
         captions = {
             BINARY: f"The share who get {effect.answer}" + f", among {among}" * bool(among),
@@ -76,9 +77,14 @@ class Decision:
         some = f", in {len(shown)} of the {len(rates):,} groups" * (len(shown) < len(rates))
         return {
             "caption": f"{captions[task]}{some}.",
+            "title": f"Who {'was' if self.run.result else 'is'} worse off" * (task == BINARY)
+            or "How the groups differ",
             "rows": [
-                (shortened(name), list(zip(widths.loc[name], map(label, row), strict=True)))
-                for name, row in zip(shown.index, np.asarray(shown), strict=True)
+                (
+                    shortened(name),
+                    [(scale * (min(of, 0) - low), scale * abs(of), label(of)) for of in row],
+                )
+                for name, row in shown.iterrows()
             ],
         }
 
@@ -97,10 +103,13 @@ class Decision:
             place = round(scale * left, 1), round(scale * width, 1)
             rows.setdefault(bar.label, []).append((bar.stage, *place, bar.text))
         unit = ", in points" * (both.before.task != SCORE)
-        apart = "A model was trained for this picture, so its whole gap can differ. "
+        name = BACKBONES.get(both.before.backbone, both.before.backbone)
+        apart = f" A {name} was trained for this picture, so its gap can differ." * bool(
+            both.trained
+        )
         return {
             "caption": f"Each part starts where the last one ended{unit}. "
-            + explanations.axis(both.before, both.after),
+            f"{explanations.axis(both.before, both.after)}{apart}",
             "rows": [(shortened(label), own) for label, own in rows.items()],
-            "note": apart * bool(both.trained) + explanations.CAVEAT,
+            "note": explanations.CAVEAT,
         }

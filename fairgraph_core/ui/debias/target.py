@@ -32,14 +32,14 @@ def target_card(study: Study) -> None:
         navigation.link("data", "Load the graph with one")
         return
     policy_controls(study, study.graph, SERVES)
-    controls.tied(
-        st.selectbox, "Model", list(dict.fromkeys([*BACKBONES, study.searched_backbone])),
-        format_func=lambda name: BACKBONES.get(name, name),
-        **controls.field_of(study, "searched_backbone"),
-    )  # fmt: skip
     if st.button("Search", type="primary", width="stretch", disabled=study.busy(tasks.SEARCHING)):
         activity.follow(tasks.search(study))
     with st.popover("Advanced", type="tertiary"):
+        controls.tied(
+            st.selectbox, "Model", list(dict.fromkeys([*BACKBONES, study.searched_backbone])),
+            format_func=lambda name: BACKBONES.get(name, name),
+            **controls.field_of(study, "searched_backbone"),
+        )  # fmt: skip
         controls.seed_control(study, "seed")
         if study.graph.split is None:
             controls.setting_widget(TEST_SHARE, **controls.field_of(study, "test_share"))

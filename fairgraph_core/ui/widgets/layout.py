@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import mimetypes
 import secrets
 import threading
@@ -29,6 +30,11 @@ if TYPE_CHECKING:
 _SHOWN_WARNINGS = 4
 _FETCH_SECONDS = 120
 ASSETS = Path(__file__).parents[1] / "assets"
+
+# A download is built outside any script, which is no cause for a warning.
+logging.getLogger("streamlit.runtime.scriptrunner_utils.script_run_context").addFilter(
+    lambda record: "missing ScriptRunContext" not in record.msg
+)
 
 
 def header(title: str, finding: str, detail: str = "") -> None:

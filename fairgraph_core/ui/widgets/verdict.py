@@ -45,7 +45,7 @@ def show(part: str, run: Run) -> None:
 
 def show_key_figures(summary: Summary) -> None:
     """A card for each model that the headline is about, with the verdict that it counted."""
-    grid = st.grid(min(len(summary.effects), 3), min_column_width=230)
+    grid = st.grid(min(len(summary.effects), 3), min_column_width=220)
     for each in sorted(summary.effects, key=lambda of: of.comparison.backbones.index(of.backbone)):
         names, (gap, *others) = LEADING[each.board.task], each.metrics
         name = MEASURE_NAMES[each.policy.measure] if each.policy else names[gap]
