@@ -39,6 +39,11 @@ def found():
     )
 
 
+@pytest.fixture(scope="module")
+def searched(found):
+    return Run.of_search(found).explained()
+
+
 def everything(summary):
     return findings.said(summary.findings)
 
@@ -121,8 +126,8 @@ def test_a_high_floor_is_not_blamed_on_the_groups_size(repaired_run):
     assert "a distance of 0.40" in text and "so small" not in text
 
 
-def test_a_searchs_decision_is_counted_on_the_verdicts_people(found):
-    run, check = Run.of_search(found), found.comparison
+def test_a_searchs_decision_is_counted_on_the_verdicts_people(found, searched):
+    run, check = searched, found.comparison
     summary, everyone = summarise(run), check.population
     before, after = (everyone.scores[name, "gcn"] >= 0.5 for name in ("Original", found.variant))
     women, men = everyone.people.groups == 0, everyone.people.groups == 1
@@ -148,8 +153,8 @@ def test_a_searchs_decision_is_counted_on_the_verdicts_people(found):
     assert not re.search(r"\b(is|are) (lawful|legal|compliant)", page)
 
 
-def test_another_policy_on_a_searchs_models_reaches_no_part_of_its_report(found):
-    run = Run.of_search(found)
+def test_another_policy_on_a_searchs_models_reaches_no_part_of_its_report(found, searched):
+    run = searched
     moved = run.with_comparison(found.comparison.under(fg.Policy("eo", 0.01, threshold=0.9)))
     assert moved.report().replace(moved.fingerprint, run.fingerprint) == run.report()
     assert Run.open(moved.to_bytes()).search.headline == found.headline

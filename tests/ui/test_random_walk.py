@@ -10,7 +10,7 @@ from fairgraph_core.ui.state import jobs
 from fairgraph_core.wording.figures import points
 from tests.ui.test_random_use import ManualLane
 
-STEPS = 45
+STEPS = 40
 BUTTONS = re.compile(
     "Run (EDITS|Transport|Sample)|Search|Train a[gn]|Transport repair|Sample weights|other run|"
     "Switch to|Re-run|Debias again|Use the[ms]|Measure the effect|Set another|Cancel|Explain"

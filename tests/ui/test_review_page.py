@@ -109,6 +109,15 @@ def test_putting_an_attribute_back_follows_the_cut_off(working):
     assert first and put_back() not in (first, [])
 
 
+def test_a_masked_attribute_says_how_much_of_the_gap_it_made(working):
+    working.open("review").click("Explain the gap")
+    why = working.held.run.explanations.before
+    assert f"It made {100 * why.table['total'][PROXY]:.1f} points of a gap" in working.text
+    for page in ("review", "compare"):
+        assert working.open(page).text.count("neither a cause in the world") == 1
+    assert sum("Whole gap" in each for each in working.figures) == 1
+
+
 def test_a_double_click_signs_once(working, run):
     for _ in range(2):
         working.study.sign(working.held, run.fingerprint, "Kim", approve=True)

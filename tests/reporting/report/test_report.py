@@ -195,3 +195,12 @@ def test_the_bar_for_after_stands_on_its_own_chance_band(run):
     ]
     first, second = re.findall(r'class="floor" style="width: ([\d.]+)%', audit)
     assert float(first) > 0 == float(second)
+
+
+def test_a_report_explains_a_run_that_lacks_it_and_gives_the_caveat_once(unexplained_run, run):
+    page, why = unexplained_run.report(), run.explanations.before
+    text = Page(page).text
+    assert page == run.report()
+    assert f"Whole gap {100 * why.gap:.1f} before" in text
+    assert f"It made {100 * why.table['total'][run.result.masked[0]]:.1f} points of a gap" in text
+    assert text.count("neither a cause in the world") == 1
