@@ -10,16 +10,16 @@ from fairgraph_core.bias.audit import Audit
 from fairgraph_core.graph import BINARY, AttributedGraph
 from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.reporting.words import went
 from fairgraph_core.wording.audits import LABEL_DIFFERS, TESTS
-from fairgraph_core.wording.figures import moved
 
 _MOST_WORDS = 70
 _ABOUT_THE_LABEL = ("label", "even_label")
 _LEFT = {
-    "none": "What is left is within noise.",
-    "attributes": "Some bias in the attributes still stands out from noise.",
-    "structure": "Some bias in the network still stands out from noise.",
-    "both": "Some bias of both kinds still stands out from noise.",
+    "none": "What is left could be chance.",
+    "attributes": "Some bias in the attributes still stands out from chance.",
+    "structure": "Some bias in the network still stands out from chance.",
+    "both": "Some bias of both kinds still stands out from chance.",
 }
 
 
@@ -85,8 +85,9 @@ def evidence(audit: Audit) -> pd.DataFrame:
 def bias_moves(result: Result) -> str:
     """What debiasing did to both kinds of bias, and whether any is left."""
     before, after = result.before, result.after
-    attribute = _moved(before.attribute_bias, after.attribute_bias)
-    structural = _moved(before.structural_bias, after.structural_bias)
+    attribute, structural = (
+        went(before, after, of) for of in ("attribute_bias", "structural_bias")
+    )
     return f"Attribute bias {attribute}, and structural bias {structural}. {_LEFT[after.verdict]}"
 
 
@@ -115,8 +116,3 @@ def changed_settings(method: Method) -> str:
 def _some(words: list[str], most: int = 10) -> str:
     rest = [f"{len(words) - most:,} more"] * (len(words) > most)
     return join_words(words[:most] + rest)
-
-
-def _moved(before: float, after: float) -> str:
-    old, new = (format(each, ".3f" if before >= 0.01 else ".2g") for each in (before, after))
-    return moved(old, new, after - before)

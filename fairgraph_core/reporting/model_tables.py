@@ -16,11 +16,10 @@ from fairgraph_core.model.monitoring import Monitoring
 from fairgraph_core.model.protocol import BACKBONES, ORIGINAL, model_name
 from fairgraph_core.review.record import Record
 from fairgraph_core.selection.search.found import Search
-from fairgraph_core.wording import other_tasks
 from fairgraph_core.wording.effects import Effect
-from fairgraph_core.wording.figures import figure, limit_in_words, points
+from fairgraph_core.wording.figures import figure, limit_in_words, points, printer
 from fairgraph_core.wording.findings import named
-from fairgraph_core.wording.names import MEASURE_NAMES, SERVINGS
+from fairgraph_core.wording.names import LEADING, MEASURE_NAMES, SERVINGS
 from fairgraph_core.wording.searches import BY_GROUP, CHOSEN, LOOSER, NOTHING, TIGHTER
 
 Counts = Callable[[Sequence[int]], list[str]]
@@ -95,7 +94,7 @@ def of_other_task(comparison: Scoreboard, variant: str, backbone: str) -> pd.Dat
     table = {key.capitalize(): list(stages[0][key]) for key in keys}
     for column, title in _OF_OTHER_TASKS.items():
         if column in rates:
-            shown = (stage[column].map(other_tasks.printer(comparison, column)) for stage in stages)
+            shown = (stage[column].map(printer(comparison.task, column)) for stage in stages)
             table[title] = list(map(" → ".join, zip(*shown, strict=True)))
     return pd.DataFrame(table)
 
@@ -106,8 +105,8 @@ def leading_figures(comparison: Comparison) -> pd.DataFrame:
     rows = comparison.table.iloc[np.lexsort(order)]
     table = {"Model": list(map(model_name, rows["variant"], rows["backbone"]))}
     table |= {"For": list(rows["serve"].map(SERVINGS))} if comparison.also_served else {}
-    for metric, name in other_tasks.LEADING[comparison.task].items():
-        shown = other_tasks.printer(comparison, metric)
+    for metric, name in LEADING[comparison.task].items():
+        shown = printer(comparison.task, metric)
         table[_as_title(name)] = [
             shown(value) + f" ({shown(low)} to {shown(high)})" * (not np.isnan(low))
             for value, low, high in rows[[metric, f"{metric}_low", f"{metric}_high"]].to_numpy()
@@ -117,12 +116,12 @@ def leading_figures(comparison: Comparison) -> pd.DataFrame:
 
 def by_serving(comparison: Scoreboard, variant: str) -> pd.DataFrame:
     """Each model's gaps and quality, before and after, with a column for each way of serving."""
-    names = other_tasks.LEADING[comparison.task]
+    names = LEADING[comparison.task]
     changes = comparison.changes.query("variant == @variant")
     rows = []
     for backbone, own in changes.groupby("backbone", sort=False):
         for metric, name in names.items():
-            shown = other_tasks.printer(comparison, metric)
+            shown = printer(comparison.task, metric)
             cells = {
                 SERVINGS[each.serve].capitalize(): f"{shown(each.before)} → {shown(each.after)}"
                 for each in own[own["metric"] == metric].itertuples()

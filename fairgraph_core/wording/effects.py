@@ -15,10 +15,9 @@ from fairgraph_core.metrics.changes import BETTER, WITHIN_NOISE, WORSE, overall
 from fairgraph_core.metrics.policy import APPLIED, DEBIASED, MISSED, RAW, Policy
 from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
-from fairgraph_core.wording.figures import figure, limit_in_words, points
+from fairgraph_core.wording.figures import figure, limit_in_words, points, printer
 from fairgraph_core.wording.findings import Finding, named
-from fairgraph_core.wording.names import BACKBONES, SERVINGS
-from fairgraph_core.wording.other_tasks import LEADING, printer
+from fairgraph_core.wording.names import BACKBONES, LEADING, SERVINGS
 
 FORECAST_BATCH = 3000
 _NOTABLE_RISE = 0.03
@@ -105,7 +104,11 @@ class Effect:
     @property
     def shown(self) -> Callable[[float], str]:
         """How `gaps` are printed."""
-        return partial(figure, self.policy) if self.policy else printer(self.board, self.metrics[0])
+        return (
+            partial(figure, self.policy)
+            if self.policy
+            else printer(self.board.task, self.metrics[0])
+        )
 
     @property
     def wrong(self) -> list[float]:
@@ -192,8 +195,8 @@ class Effect:
     def standing(self) -> Iterator[Finding]:
         """What the verdict rests on, and what keeps it from being met."""
         policy, judged = self.policy, self.judged
-        if self._flaw and (policy is None or judged.cause != self._flaw):
-            yield from map(Finding, _CAUSES[self._flaw])
+        if self.flaw and (policy is None or judged.cause != self.flaw):
+            yield from map(Finding, _CAUSES[self.flaw])
         if policy is None:
             if self.comparison.policy is not None:
                 yield Finding("not_served", whom=SERVINGS[self.comparison.policy.serve])
@@ -236,7 +239,7 @@ class Effect:
         board, (_, other, quality) = self.board, self.metrics
 
         def ends(metric: str) -> dict[str, str]:
-            shown, change = printer(board, metric), self.changes[metric]
+            shown, change = printer(board.task, metric), self.changes[metric]
             return {"before": shown(change.before), "after": shown(change.after), "model": model}
 
         if board.task == SCORE:
@@ -290,7 +293,7 @@ class Effect:
         }
 
     @property
-    def _flaw(self) -> str:
+    def flaw(self) -> str:
         row = self.rows[-1]
         if "auc" in row:
             return verdicts.flaw_of(*row[["collapsed", "auc", "auc_low", "auc_high"]])

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from fairgraph_core.graph import SCORE
 from fairgraph_core.metrics.changes import BETTER, NOT_DEFINED, WITHIN_NOISE, WORSE
 from fairgraph_core.metrics.policy import Policy
 
@@ -37,6 +38,15 @@ def amount(value: float, signed: bool = False) -> str:
     if math.isnan(value):
         return "–"
     return f"{float(f'{value:.3g}'):{'+' * signed}z,.15g}"
+
+
+def printer(task: str, metric: str) -> Callable[[float], str]:
+    def shown(value: float) -> str:
+        if task != SCORE or np.isnan(value):
+            return points(value)
+        return f"{value:z.3f}" if metric == "r2" else amount(value)
+
+    return shown
 
 
 def figure(policy: Policy, value: float) -> str:

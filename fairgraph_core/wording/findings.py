@@ -43,7 +43,8 @@ class Finding:
         self.kind, self.facts = kind, facts
         self.topic, form = TEMPLATES[kind]
         said = form.format(**facts)
-        self.text = said[:1].upper() + said[1:]
+        opens_on_a_name = form.startswith(("{models}", "{text}"))
+        self.text = said if opens_on_a_name else said[:1].upper() + said[1:]
 
     def __str__(self) -> str:
         return self.text

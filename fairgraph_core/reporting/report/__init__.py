@@ -13,7 +13,7 @@ from fairgraph_core.reporting import words as wording
 from fairgraph_core.reporting.characters import visible
 from fairgraph_core.reporting.charts import style
 from fairgraph_core.reporting.checks import restoring_effects, second_column_effect
-from fairgraph_core.reporting.report import distributions, models, privacy, tables
+from fairgraph_core.reporting.report import distributions, privacy, tables
 from fairgraph_core.reporting.report.decision import Decision
 from fairgraph_core.reporting.summary import Summary, summarise
 from fairgraph_core.review import history
@@ -60,7 +60,7 @@ def render_report(run: Record, explain: bool = True) -> str:
         explanations=explanations,
         tables=tables.Tables(run),
         distributions=result and distributions.most_telling(result),
-        models=check and models.Models(run, check, summary.effects, screen),
+        models=check and tables.Models(run, check, summary.effects, screen),
         restoring=restoring_effects(run),
         second_columns=[second_column_effect(run, each) for each in run.second_columns],
         command=command.reproducing_command(run),

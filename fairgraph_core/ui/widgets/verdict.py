@@ -19,9 +19,8 @@ from fairgraph_core.ui.state.study import Study
 from fairgraph_core.ui.state.visitors import current_workspace
 from fairgraph_core.ui.widgets import activity, layout
 from fairgraph_core.ui.widgets.text import plain
-from fairgraph_core.wording.figures import limit_in_words
-from fairgraph_core.wording.names import MEASURE_NAMES, SERVINGS
-from fairgraph_core.wording.other_tasks import LEADING, printer
+from fairgraph_core.wording.figures import limit_in_words, printer
+from fairgraph_core.wording.names import LEADING, MEASURE_NAMES, SERVINGS
 
 _BADGES = {BETTER: "green", MET: "green", MIXED: "orange", UNCLEAR: "orange"}
 _BADGES |= dict.fromkeys([WORSE, COLLAPSED, MISSED], "red")
@@ -52,7 +51,7 @@ def show_key_figures(summary: Summary) -> None:
         word = each.judged.verdict if each.policy else each.outcome if each.changes else ""
         figures = [
             f"{names[of].removeprefix('the ')} "
-            + " → ".join(printer(each.board, of)(row[of]) for row in each.rows)
+            + " → ".join(printer(each.board.task, of)(row[of]) for row in each.rows)
             for of in others
         ]
         with grid.container(border=True, gap=None):
