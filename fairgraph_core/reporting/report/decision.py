@@ -92,7 +92,9 @@ class Decision:
     def why(self) -> dict[str, Any] | None:
         """The waterfall: for each part of the gap, its bars' places from 0 to 100."""
         both = self.run.explanations
-        if both is None or self.run.result is None or self.screen.gap or self.screen.rates:
+        if both is None or self.run.result is None or self.screen.gap:
+            return None
+        if self.screen.rates and both.before.measure == "ratio":  # With a gap, it gives the rates.
             return None
         bars = waterfall_rows(both.before, both.after, _MOST_PARTS)
         ends = [0.0, *(bar.end for bar in bars)]
