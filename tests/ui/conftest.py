@@ -9,7 +9,7 @@ import fairgraph_core as fg
 from fairgraph_core._utils.progress import report
 from fairgraph_core.model.protocol import TrainingProtocol
 from fairgraph_core.ui import modes, navigation, server
-from fairgraph_core.ui.state import jobs, visitors
+from fairgraph_core.ui.state import jobs, tasks, visitors
 from fairgraph_core.ui.widgets import controls, layout
 
 PATIENCE_SECONDS = 120
@@ -22,6 +22,12 @@ def home(tmp_path, monkeypatch):
     monkeypatch.delenv(modes.SHARED_VARIABLE, raising=False)
     monkeypatch.delenv(modes.NO_SAVE_VARIABLE, raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def explain_only_when_asked(monkeypatch):
+    """It takes seconds after each comparison. The browser's tests see that it follows by itself."""
+    monkeypatch.setattr(tasks, "explained", lambda run, progress: run)
 
 
 class Gate:
