@@ -40,13 +40,9 @@ def headline(why: Any) -> str:
     said = [_gap(why)]
     if why.gap <= why.margin:
         return f"{said[0]} A gap so small could be chance, and its parts say little."
-    sources = {
-        "people's own attributes": why.table["own"].sum(),
-        "their neighbours' attributes": why.table["neighbours"].sum(),
-        "the links alone": why.links,
-    }
+    sources = _sources(why)
     first, *others = sorted(sources, key=lambda name: -sources[name])
-    main = first.replace("their neighbours' attributes", "the attributes of people's neighbours")
+    main = _standing_alone(first)
     clauses = [f"{main.capitalize()} make {size(why, sources[first])}"] + [
         f"{name} {'add' if sources[name] > 0 else 'take away'} {figure(why, abs(sources[name]))}"
         for name in others
@@ -61,17 +57,15 @@ def headline(why: Any) -> str:
     return " ".join(said)
 
 
-def change(both: Any) -> str:
-    """What is left of the gap after the change. Empty if nothing was changed."""
-    before, after = both.before, both.after
-    if after is None:
-        return ""
-    if _is_nothing(after, after.gap):
-        return "After the change, no gap is left."
-    if not is_same_gap(before, after) and not is_reversed(before, after):
-        return f"After the change, the widest gap is another one. {_gap(after)}"
-    way = ", the other way round" * is_reversed(before, after)
-    return f"After the change, the gap is {size(after, after.gap)}{way}."
+def lead(both: Any) -> str:
+    """Where the gap came from, without figures, for a page that gives the gap itself."""
+    why, when = both.before, "" if both.after is None else " before the change"
+    if why.gap <= why.margin or _is_nothing(why, why.gap):
+        return f"The model has no clear gap{when}, so its parts say little."
+    sources, top = _sources(why), why.named["total"].idxmax()
+    main = _standing_alone(max(sources, key=sources.__getitem__))
+    said = f"The largest part of the gap{when} comes from {main}."
+    return said + f" Of the attributes, {_name(top)} makes most." * bool(why.named["low"][top] > 0)
 
 
 def axis(before: Any, after: Any = None) -> str:
@@ -173,6 +167,18 @@ def counted_over(why: Any) -> str:
         f"Its gap is counted over {why.people:,} people, trained on or not, so it can differ from "
         "one on people set aside."
     )
+
+
+def _sources(why: Any) -> dict[str, float]:
+    return {
+        "people's own attributes": why.table["own"].sum(),
+        "their neighbours' attributes": why.table["neighbours"].sum(),
+        "the links alone": why.links,
+    }
+
+
+def _standing_alone(source: str) -> str:
+    return source.replace("their neighbours' attributes", "the attributes of people's neighbours")
 
 
 def _gap(why: Any) -> str:

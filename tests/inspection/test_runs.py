@@ -105,6 +105,8 @@ def test_the_sentences_follow_the_figures(explained):
     assert "own attributes take away 20.0 and the links alone take away 30.0" in wordy.headline
     assert len(wordy.headline.split()) <= 70
     assert "could be chance" in replace(why, margin=1.0).headline
+    unclear = replace(explained.explanations, before=replace(why, margin=1.0))
+    assert "no clear gap before the change" in words.lead(unclear)
     assert "no gap" in replace(why, rates=(0.3, 0.3)).headline
 
 

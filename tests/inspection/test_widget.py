@@ -2,7 +2,7 @@ from streamlit.testing.v1 import AppTest
 
 import fairgraph_core as fg
 from fairgraph_core.ui.state.study import Study
-from fairgraph_core.ui.widgets.explanation import EXPLAINING
+from fairgraph_core.ui.state.tasks import EXPLAINING
 from fairgraph_core.ui.widgets.text import plain
 
 
@@ -24,6 +24,6 @@ def test_one_click_explains_a_signed_run_and_leaves_it_signed(tmp_path, monkeypa
     held.jobs[EXPLAINING].wait(120)
     app.run()
     assert not app.exception
-    assert plain(held.run.explanations.before.headline) in app.markdown[0].value
+    assert plain("comes from people's own attributes") in app.markdown[0].value
     assert len(app.get("plotly_chart")) == 1
     assert held.run.status == "approved"

@@ -9,11 +9,10 @@ from fairgraph_core.run import Run
 from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.jobs import Job
 from fairgraph_core.ui.state.study import Study
+from fairgraph_core.ui.state.tasks import EXPLAINING
 from fairgraph_core.ui.widgets import activity, layout
 from fairgraph_core.ui.widgets.text import plain
 from fairgraph_core.wording import explanations as words
-
-EXPLAINING = "Explaining the gap"
 
 _HEADINGS = {
     "own": "Own", "neighbours": "Through neighbours", "total": "Total", "low": "From", "high": "To",
@@ -41,13 +40,14 @@ def _show(both: Explanations) -> None:
     sides = {"": both.before}
     if both.after is not None:
         sides = {"Before the change. ": both.before, "After the change. ": both.after}
-    st.markdown(f"**Why.** {plain(both.before.headline)} {plain(words.change(both))}")
+    st.markdown(f"**Why.** {plain(words.lead(both))}")
     layout.draw(charts.waterfall, both.before, both.after)
+    layout.note(words.source(both))
     bearers = [when + each for when, why in sides.items() for each in words.subgroups(why)]
     st.markdown(f"**Who bears it.** {'' if bearers else words.NO_SUBGROUP}")
     if bearers:
         layout.bullets(bearers)
-    layout.note(f"{words.source(both)} {words.CAVEAT}")
+    layout.note(words.CAVEAT)
     with st.expander("Every attribute's part, with its 95% interval"):
         for name, (when, why) in zip(("before", "after"), sides.items(), strict=False):
             scale, form, unit = (
