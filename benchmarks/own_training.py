@@ -2,6 +2,7 @@
 
 import re
 from pathlib import Path
+from unittest.mock import patch
 
 import torch
 
@@ -10,8 +11,22 @@ import fairgraph_core as fg
 _MANUAL = Path(__file__).parents[1] / "docs" / "production.md"
 
 
+class _SymmetricProduct(torch.autograd.Function):
+    """Torch's own product sorts the matrix for each gradient, which on Credit takes minutes."""
+
+    @staticmethod
+    def forward(context, matrix, values):
+        context.matrix = matrix
+        return matrix @ values
+
+    @staticmethod
+    def backward(context, gradient):
+        return None, context.matrix @ gradient
+
+
+@patch("torch_geometric.nn.conv.gcn_conv.spmm", lambda *of, reduce: _SymmetricProduct.apply(*of))
 def by_the_recipe(found: fg.Search, seed: int) -> dict[str, float]:
-    """The gap among everyone, and the AUC on the test nodes: ours, and a stock GCN's."""
+    """The gap among everyone, and the AUC on the test nodes: ours, and a stock GCN's. Not directed."""
     blocks, names = re.findall(r"```python\n(.*?)```", _MANUAL.read_text("utf-8"), re.DOTALL), {}
     exec(next(each for each in blocks if "def fit(" in each), names)
     torch.manual_seed(seed)
