@@ -5,6 +5,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from fairlearn.metrics import demographic_parity_difference
+from sklearn.linear_model import LogisticRegression
 
 import fairgraph_core as fg
 from benchmarks import forecasts
@@ -198,3 +199,48 @@ def test_new_networks_fall_inside_the_forecast():
     table = forecasts.run(10, BRIEF)
     assert table["inside"].mean() >= 0.8 and forecasts.excess_width(table) < 1.5
     assert table["beyond_bound"].sum() <= 2  # At a rate of 5%, three happen one time in a hundred.
+
+
+def five_groups():
+    graph = fg.social_graph(1500, attribute_bias=0.5)
+    by_trait = graph.attributes["trait 1"] + np.random.default_rng(0).normal(size=1500)
+    return replace(graph, groups=pd.qcut(by_trait, 5, labels=list("abcde")), targets=pd.DataFrame())
+
+
+def logistic(data):
+    train = data.train_mask
+    fitted = LogisticRegression().fit(data.x[train], data.y[train], data.sample_weights[train])
+    return lambda people: fitted.predict_proba(people.x)
+
+
+@pytest.mark.parametrize(
+    ("make", "policy", "options"),
+    [
+        (five_groups, fg.Policy("sp", 0.05, "debiased"), {"fit": logistic}),
+        (five_groups, fg.Policy("odds", 0.2, "raw"), {"backbone": "gat"}),
+        (lambda: fg.load("payments"), fg.Policy("ratio", 0.95, "applied", share=0.3), {}),
+        (lambda: fg.load("payments"), fg.Policy("sp", 0.02, "debiased"), {"backbone": "sage"}),
+    ],
+    ids=["own training", "odds", "kinds for new people", "kinds"],
+)
+def test_any_model_on_any_graph_gives_its_checked_decisions(make, policy, options):
+    graph = make()
+    found = fg.search(graph, policy, protocol=BRIEF, **options)
+    before, after = (
+        found.comparison.judgement(of, found.backbone) for of in ("Original", found.variant)
+    )
+    assert policy.excess(after.figure) < policy.excess(before.figure)
+    assert found.verdict == "met" or not after.counted
+    run = fg.Run.open(fg.Run.of_search(found).sign("Kim").to_bytes())
+    assert (run.status, run.verdict, run.model is None) == (
+        "approved",
+        found.verdict,
+        "fit" in options,
+    )
+
+    tested = graph.ids[found.comparison.nodes]
+    decided = (run.model or found.model).predict().reindex(tested).dropna()
+    checked = pd.Series(found.comparison.scores[found.variant, found.backbone], tested)
+    np.testing.assert_array_equal(decided["score"], checked[decided.index])
+    again = fg.evaluate(graph, decided["decision"].astype(bool), policy=policy.updated(share=None))
+    assert again.judgements["figure"].item() == pytest.approx(after.held_out)
