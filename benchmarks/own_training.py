@@ -26,7 +26,7 @@ class _SymmetricProduct(torch.autograd.Function):
 
 @patch("torch_geometric.nn.conv.gcn_conv.spmm", lambda *of, reduce: _SymmetricProduct.apply(*of))
 def by_the_recipe(found: fg.Search, seed: int) -> dict[str, float]:
-    """The gap among everyone, and the AUC on the test nodes: ours, and a stock GCN's. Not directed."""
+    """Our gaps and test AUC beside a stock GCN's, on a graph without direction."""
     blocks, names = re.findall(r"```python\n(.*?)```", _MANUAL.read_text("utf-8"), re.DOTALL), {}
     exec(next(each for each in blocks if "def fit(" in each), names)
     torch.manual_seed(seed)

@@ -48,7 +48,7 @@ def _sections(docstring: str) -> Iterator[str]:
 
 def _members(kind: type) -> Iterator[str]:
     for name, member in inspect.getmembers(kind):
-        is_ours = getattr(member, "__module__", "").startswith("fairgraph_core")
+        is_ours = str(getattr(member, "__module__", "")).startswith("fairgraph_core")
         is_value = isinstance(member, property | cached_property)
         if (
             name[0] != "_"

@@ -1,5 +1,6 @@
 """The manual's examples run, its links lead somewhere, and its settings are the real ones."""
 
+import inspect
 import re
 import shlex
 from pathlib import Path
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 
 import fairgraph_core as fg
+from docs import api
 from fairgraph_core._utils.resources import DEMO_FOLDER
 from fairgraph_core.cli import main
 
@@ -70,3 +72,18 @@ def test_the_manual_gives_each_setting_with_its_default_and_help(kind):
         default = ("off", "on")[setting.default] if setting.kind is bool else setting.default
         parts = (f"| `{setting.name}`", f" | {default} | ", setting.help)
         assert any(all(part in row for part in parts) for row in rows), setting.name
+
+
+@pytest.mark.parametrize("name", fg.__all__)
+def test_each_public_name_has_its_arguments_result_and_an_example(name):
+    thing = getattr(fg, name)
+    text = inspect.getdoc(thing)
+    assert "Examples:\n    >>> " in text
+    if inspect.isfunction(thing):
+        described = " ".join(re.findall(r"^    (\S[^:]*):", text.partition("Returns:")[0], re.M))
+        assert set(inspect.signature(thing).parameters) <= set(re.findall(r"\w+", described))
+        assert "Returns:" in text
+
+
+def test_the_reference_is_what_the_docstrings_give():
+    assert PAGES[api.PAGE] == api.page(), "Run `python -m docs.api`."

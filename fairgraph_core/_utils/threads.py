@@ -95,7 +95,7 @@ def kernel(function: Function) -> Function:
     """Compile a loop with Numba, free of the GIL, and keep the machine code on disk."""
     from numba import njit
 
-    compiled = njit(function, nogil=True, fastmath=True)
+    compiled: Any = njit(function, nogil=True, fastmath=True)
     with suppress(RuntimeError):  # Numba found no folder that it may write to.
         compiled.enable_caching()
         cache = compiled._cache

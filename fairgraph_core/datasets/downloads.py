@@ -89,12 +89,18 @@ def _own_folder() -> Path | None:
 def _download(file: RemoteFile, progress: Progress | None) -> bytes:
     import requests  # It is slow to import, and nothing else needs it.
 
+    session = requests.Session()
+    when_busy = requests.adapters.Retry(
+        _TRIES - 1, connect=0, read=0, status_forcelist=(429, 503), backoff_factor=0.5,
+        raise_on_status=False, respect_retry_after_header=False,
+    )  # fmt: skip
+    session.mount(HOST, requests.adapters.HTTPAdapter(max_retries=when_busy))
     step = f"Downloading {file.name}"
     for _ in range(_TRIES):
         content, cause = io.BytesIO(), "this computer may be offline"
         report(progress, 0, step)
         try:
-            with requests.get(file.url, stream=True, timeout=_TIMEOUT_SECONDS) as response:
+            with session.get(file.url, stream=True, timeout=_TIMEOUT_SECONDS) as response:
                 if not response.ok:
                     cause = f"the server answered {response.status_code}"
                     break

@@ -51,10 +51,14 @@ def load(
             `positive`; `ignore`; `missing`; `keep_sensitive`; and, for a table without edges,
             `neighbours` or `similarity`.
 
-    >>> load("lending").group_sizes
-    {'Coast': 529, 'Hill': 1102, 'River': 769}
-    >>> load("lending", sensitive="age<30").group_names
-    ['under 30', '30 or over']
+    Returns:
+        The graph, with what was read in its `schema` and `notices`.
+
+    Examples:
+        >>> load("lending").group_sizes
+        {'Coast': 529, 'Hill': 1102, 'River': 769}
+        >>> load("lending", sensitive="age<30").group_names
+        ['under 30', '30 or over']
     """
     given = LoadOptions().updated(**options)
     raw = read_source(

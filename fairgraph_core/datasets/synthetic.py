@@ -56,11 +56,18 @@ class SocialDials(Settings):
 def social_graph(nodes: int = 1000, *, seed: int = 0, **dials: Any) -> AttributedGraph:
     """Generate the paper's social graph: two genders, two traits, eight skills and a label.
 
-    The dials are `attribute_bias` and `structural_bias` (0 is fair, 1 is the paper's case),
-    `group_share`, `label_lean` and `skills` ("uniform" or "gaussian").
+    Args:
+        nodes: The number of people.
+        seed: The same seed gives the same graph.
+        **dials: `attribute_bias` and `structural_bias` (0 is fair, 1 is the paper's case),
+            `group_share`, `label_lean` and `skills` ("uniform" or "gaussian").
 
-    >>> social_graph(nodes=200, attribute_bias=1.0).group_sizes
-    {'women': 100, 'men': 100}
+    Returns:
+        The graph.
+
+    Examples:
+        >>> social_graph(nodes=200, attribute_bias=1.0).group_sizes
+        {'women': 100, 'men': 100}
     """
     chosen = SocialDials(nodes=nodes).updated(**dials)
     nodes = chosen.nodes

@@ -76,6 +76,8 @@ def compare(
             or logit. The test nodes' labels are hidden from it. `x` is what `to_pyg` exports:
             your own columns and units if the graph came from `from_pyg`, and else standardised.
         policy: A rule to hold each model against. Its way of serving is scored too.
+        seed: For the folds and the initial weights.
+        progress: Called with each `Step`. It cancels the work by raising.
         device: "auto" (CUDA when there is one), "cpu", "cuda" or "cuda:N".
 
     Returns:

@@ -55,6 +55,12 @@ class AttributedGraph(GraphData):
         x_columns: The names of the columns of `x`, if it came from torch-geometric.
         encoder: On a graph that has grown, the channels and scales of the graph it grew from.
         made_up_edges: On such a graph, the edges that repair gave the new people, as node pairs.
+
+    Examples:
+        >>> import fairgraph_core as fg
+        >>> graph = fg.social_graph(nodes=200, attribute_bias=1.0)
+        >>> graph.node_count, graph.group_names
+        (200, ['women', 'men'])
     """
 
     @cached_property

@@ -113,7 +113,7 @@ def to_networkx(graph: GraphData) -> nx.Graph:
 
 
 def encoder_of(graph: GraphData) -> Encoder:
-    """The encoder that the graph carries from a model, or else one fitted to it."""
+    """The encoder that the graph carries from the one that it grew from, or else its own."""
     if graph.encoder is not None and graph.encoder.attributes == list(graph.attributes):
         return graph.encoder
     return Encoder.fit(graph.attributes)

@@ -98,6 +98,7 @@ class Schema:
         decimal: The decimal mark that is usual in the source's kind of file.
         group_names, class_names: What to call the groups, and a yes-or-no label's classes.
         name, description: The graph's, in the roles that go with an export.
+        scales: There too, the `Encoder` of the graph that an exported one grew from.
         examples, left_out: A few edges in words, and the rows, tables and fields that were not
             used. They tell of one graph's people, and are not saved.
     """
@@ -115,6 +116,7 @@ class Schema:
     class_names: tuple[str, ...] = ()
     name: str = field(default="", compare=False)
     description: str = field(default="", compare=False)
+    scales: Any = field(default=(), compare=False)
     examples: tuple[str, ...] = field(default=(), compare=False)
     left_out: tuple[str, ...] = field(default=(), compare=False)
 
@@ -187,6 +189,7 @@ class Schema:
         for part in ("columns", "edge_columns"):
             columns = plain.get(part, {}).items()
             given[part] = {name: ColumnSchema(**_with_tuples(each)) for name, each in columns}
+        given["scales"] = plain.get("scales", ())
         given["options"] = _with_tuples(plain["options"])
         given["group_names"] = {read: str(shown) for read, shown in plain["group_names"].items()}
         return cls(**{each.name: given[each.name] for each in fields(cls) if each.name in given})

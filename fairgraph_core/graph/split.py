@@ -44,7 +44,7 @@ class Split:
     def from_column(cls, column: Any) -> Split:
         """From one "train", "validation" or "test" for each node. A blank is in no part.
 
-        A Series with an index of its own is matched to people by that.
+        A Series is matched to people by its index.
         """
         words = pd.Series(column).astype("str").str.strip().str.casefold().replace("", None)
         parts = words.map(_SPELLINGS)
@@ -54,7 +54,7 @@ class Split:
                 "or 'test', or leave it blank."
             )
         masks = [parts == part for part in PARTS]
-        if parts.index.name is None and parts.index.equals(pd.RangeIndex(len(parts))):
+        if not isinstance(column, pd.Series):
             return cls(*(mask.to_numpy() for mask in masks))
         return cls(*masks)
 

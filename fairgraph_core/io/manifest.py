@@ -54,6 +54,8 @@ def write_manifest(graph: AttributedGraph, id_name: str, **roles: Any) -> str:
         "group_names": {read: shown for shown, read in names.sort_values("shown").to_numpy()},
         "class_names": graph.class_names,
     }
+    if graph.encoder is not None:
+        manifest["scales"] = graph.encoder.to_json()
     return json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
 
 

@@ -47,9 +47,18 @@ def from_pandas(
     The ids may be a column or the index. `nodes` may also map each kind of node to its frame.
     `options` are those of `load`.
 
-    >>> people = pd.DataFrame({"id": list("abcd"), "sex": list("ffmm"), "age": [31, 45, 27, 60]})
-    >>> from_pandas(people, [("a", "b"), ("b", "c")], sensitive="sex")
-    <AttributedGraph 'graph': 4 nodes, 2 edges, 1 attributes, 2 groups>
+    Args:
+        nodes: A frame, or a mapping from each kind of node to its frame.
+        edges: A frame, or a list of pairs of ids.
+        progress, **options: As for `load`.
+
+    Returns:
+        The graph.
+
+    Examples:
+        >>> people = pd.DataFrame({"id": list("abcd"), "sex": list("ffmm"), "age": [31, 45, 27, 9]})
+        >>> from_pandas(people, [("a", "b"), ("b", "c")], sensitive="sex")
+        <AttributedGraph 'graph': 4 nodes, 2 edges, 1 attributes, 2 groups>
     """
     raw = RawGraph(nodes=pd.DataFrame(), edges=None if edges is None else edge_table(edges))
     if not isinstance(nodes, Mapping):
@@ -65,6 +74,20 @@ def from_networkx(
     """Make a graph from any kind of networkx graph, with its node attributes as the columns.
 
     An attribute that is a vector becomes one column for each entry. `options` are those of `load`.
+
+    Args:
+        network: Any networkx graph.
+        progress, **options: As for `load`.
+
+    Returns:
+        The graph.
+
+    Examples:
+        >>> import networkx as nx
+        >>> club = nx.karate_club_graph()
+        >>> nx.set_node_attributes(club, dict(club.degree), "friends")
+        >>> from_networkx(club, sensitive="club").group_sizes
+        {'Mr. Hi': 17, 'Officer': 17}
     """
     import networkx as nx
 
@@ -99,6 +122,14 @@ def from_pyg(
         names: The names of the columns of `x`. By default x0, x1 and so on.
         progress: As for `load`.
         **options: Those of `load`.
+
+    Returns:
+        The graph, which `to_pyg(like=data)` turns back into such a `Data`.
+
+    Examples:
+        >>> import fairgraph_core as fg
+        >>> from_pyg(fg.social_graph(nodes=200).to_pyg()).node_count
+        200
     """
     if hasattr(data, "node_types"):
         return _from_kinds(data, sensitive, label, progress, options)

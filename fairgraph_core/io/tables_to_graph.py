@@ -11,7 +11,7 @@ from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import BINARY, AttributedGraph, Notice, Split, adjacency_from_edges
-from fairgraph_core.graph.encoding import count_channels
+from fairgraph_core.graph.encoding import Encoder, count_channels
 from fairgraph_core.graph.interop import node_table
 from fairgraph_core.graph.schema import Schema
 from fairgraph_core.io import limits
@@ -93,11 +93,12 @@ def build_graph(
         groups=groups,
         labels=labels,
         targets=pd.DataFrame({name: column.values for name, column in targets.items()}),
-        split=Split.from_column(cells(options.split)) if options.split else None,
+        split=Split.from_column(cells(options.split).to_numpy()) if options.split else None,
         ties=ties,
         kinds=kinds,
         task=options.task if options.label else BINARY,
         conventions=schema.to_dict(),
+        encoder=Encoder.from_json(raw.schema.scales) if raw.schema.scales else None,
         name=raw.name,
         description=raw.description,
         source=raw.source and raw.source + options.arguments(raw.defaults),

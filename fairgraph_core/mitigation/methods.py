@@ -66,7 +66,7 @@ class Transport(TransportSettings):
 
 
 class Weights(WeightsSettings):
-    """Sample weights, which tilt a model's training. Automatically, until a stand-in is even.
+    """Sample weights, which tilt a model's training. Automatically, until a surrogate is even.
 
     Examples:
         >>> Weights(tilt=0).reads_labels

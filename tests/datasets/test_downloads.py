@@ -56,6 +56,17 @@ def test_a_connection_that_is_cut_off_is_tried_again(site, monkeypatch, cuts):
         assert not FILE.place.exists()
 
 
+@pytest.mark.parametrize("status", [429, 503])
+def test_a_busy_server_is_asked_again(site, monkeypatch, status):
+    refusals, serve = iter([status]), SimpleHTTPRequestHandler.do_GET
+
+    def answer(handler):
+        return handler.send_error(code) if (code := next(refusals, None)) else serve(handler)
+
+    monkeypatch.setattr(SimpleHTTPRequestHandler, "do_GET", answer)
+    assert fetch(FILE).content == CONTENT
+
+
 def test_a_dataset_is_downloaded_and_loaded_end_to_end(data_folder, site, tmp_path):
     for file in DATASETS["german"].files:
         (tmp_path / file.path).parent.mkdir(parents=True, exist_ok=True)

@@ -10,6 +10,7 @@ from torch_geometric.data import Data
 
 import fairgraph_core as fg
 from fairgraph_core.graph.interop import node_table
+from fairgraph_core.reporting.output.outputs import newcomer_files
 
 QUICK = fg.TrainingProtocol(epochs=15, learning_rate=0.05)
 BACKBONES = ["gcn", "sage", "gin", "mlp", "gat"]
@@ -224,3 +225,13 @@ def test_training_reads_no_test_label():
     hidden = replace(graph, labels=graph.labels.where(~model.split.test))
     again = fg.train(hidden, split=model.split, protocol=QUICK)
     pd.testing.assert_frame_equal(again.predict(), model.predict(), check_exact=True)
+
+
+@pytest.mark.parametrize("format", ["csv", "graphml"])
+def test_an_exported_graph_that_is_loaded_again_keeps_its_scales(format, tmp_path):
+    result = fg.debias(load(), fg.Weights(tilt=0))
+    grown = result.apply(NEW.assign(income=90_000.0), LINKS)
+    for name, content in newcomer_files(result, grown, format).items():
+        (tmp_path / name).write_bytes(content)
+    again = fg.load(tmp_path if format == "csv" else tmp_path / "graph.graphml")
+    torch.testing.assert_close(again.to_pyg().x[:300], result.to_pyg().x)

@@ -202,8 +202,10 @@ def test_new_networks_fall_inside_the_forecast():
 
 
 def five_groups():
-    graph = fg.social_graph(1500, attribute_bias=0.5)
-    by_trait = graph.attributes["trait 1"] + np.random.default_rng(0).normal(size=1500)
+    graph = fg.social_graph(1500, attribute_bias=0.5, label_lean=0.6)
+    by_trait = graph.attributes["trait 1"].rename("band") + np.random.default_rng(0).normal(
+        size=1500
+    )
     return replace(graph, groups=pd.qcut(by_trait, 5, labels=list("abcde")), targets=pd.DataFrame())
 
 
@@ -217,7 +219,11 @@ def logistic(data):
     ("make", "policy", "options"),
     [
         (five_groups, fg.Policy("sp", 0.05, "debiased"), {"fit": logistic}),
-        (five_groups, fg.Policy("odds", 0.2, "raw"), {"backbone": "gat"}),
+        (
+            lambda: fg.social_graph(2000, attribute_bias=1.0, label_lean=0.6),
+            fg.Policy("odds", 0.1, "raw"),
+            {"backbone": "gat"},
+        ),
         (lambda: fg.load("payments"), fg.Policy("ratio", 0.95, "applied", share=0.3), {}),
         (lambda: fg.load("payments"), fg.Policy("sp", 0.02, "debiased"), {"backbone": "sage"}),
     ],

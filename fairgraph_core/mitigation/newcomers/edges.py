@@ -21,7 +21,7 @@ from fairgraph_core.mitigation.candidates import between_joined_kinds, counterpa
 from fairgraph_core.mitigation.newcomers.batch import Batch
 from fairgraph_core.mitigation.newcomers.draws import Draws
 from fairgraph_core.mitigation.newcomers.joint_map import quantile_table
-from fairgraph_core.mitigation.stand_in import MOST_CHANNELS, as_seen, condensed
+from fairgraph_core.mitigation.surrogate import MOST_CHANNELS, as_seen, condensed
 
 _MOST_CHANGE = 3  # Times the share of edges that was changed in the person's group.
 _OVERSHOOT = 1.3  # Some people have no edge that leads their way, so the others go further.

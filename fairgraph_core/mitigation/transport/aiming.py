@@ -7,20 +7,20 @@ from scipy.special import expit
 
 from fairgraph_core.graph.encoding import encode
 from fairgraph_core.mitigation.labels import labelled_sample
-from fairgraph_core.mitigation.stand_in import MOST_CHANNELS, condensed, fit_stand_in
+from fairgraph_core.mitigation.surrogate import MOST_CHANNELS, condensed, fit_surrogate
 from fairgraph_core.mitigation.task import Task
 from fairgraph_core.mitigation.transport.gcn_view import GcnView
 from fairgraph_core.mitigation.transport.views import Views
 
 _SAMPLE = 10_000
 _ROUNDS_PER_FIT = 3
-# The shares of the loss: a stand-in for a GCN, which sees two hops, and one that also sees each
+# The shares of the loss: a surrogate for a GCN, which sees two hops, and one that also sees each
 # node's own values, as GraphSAGE does. The rest stays with the views that know no labels.
 _SHARES = (0.7, 0.2)
 
 
 class Aim:
-    """Adds the stand-ins' directions to each round's views, and fits them again now and then."""
+    """Adds the surrogates' directions to each round's views, and fits them again now and then."""
 
     def __init__(self, task: Task, rng: np.random.Generator) -> None:
         self._nodes = labelled_sample(task.labels, _SAMPLE, rng)
@@ -43,7 +43,7 @@ class Aim:
         directions = np.zeros((width, len(_SHARES)), dtype=np.float32)
         seen = (slice(2 * (width // 3), -1), slice(None))
         for direction, columns in zip(directions.T, seen, strict=True):
-            direction[columns], _ = fit_stand_in(features[:, columns], self._labels)
+            direction[columns], _ = fit_surrogate(features[:, columns], self._labels)
         return directions
 
 
@@ -60,6 +60,6 @@ def chance_of_yes(task: Task, rng: np.random.Generator) -> np.ndarray:
     indicators = groups.codes[:, None] == np.arange(len(groups.names))
     features = np.hstack([GcnView(graph.weights, values).features, indicators], dtype=np.float32)
     nodes = labelled_sample(task.labels, _SAMPLE, rng)
-    direction, offset = fit_stand_in(features[nodes], labels[nodes])
+    direction, offset = fit_surrogate(features[nodes], labels[nodes])
     odds = np.sum(labels == 1) / np.sum(labels == 0)
     return expit(features @ direction + offset + np.log(odds)).astype(np.float32).clip(1e-4)

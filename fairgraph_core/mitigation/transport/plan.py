@@ -9,7 +9,7 @@ from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core.graph.encoding import encode, has_indicators
 from fairgraph_core.mitigation.candidates import Pairs, counterparts
 from fairgraph_core.mitigation.labels import with_both_classes
-from fairgraph_core.mitigation.stand_in import MOST_CHANNELS, condensed
+from fairgraph_core.mitigation.surrogate import MOST_CHANNELS, condensed
 from fairgraph_core.mitigation.task import Changes, Remarks, Task
 from fairgraph_core.mitigation.transport.repair import repair
 from fairgraph_core.mitigation.transport.rewiring import Flips, rewire

@@ -9,7 +9,7 @@ from fairgraph_core._utils.arrays import stable_order
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core._utils.threads import kernel
 from fairgraph_core.mitigation.candidates import Pairs
-from fairgraph_core.mitigation.stand_in import as_seen
+from fairgraph_core.mitigation.surrogate import as_seen
 from fairgraph_core.mitigation.task import Remarks, Task
 from fairgraph_core.mitigation.transport.aiming import Aim, chance_of_yes
 from fairgraph_core.mitigation.transport.gcn_view import GcnView

@@ -1,4 +1,4 @@
-"""A graph's weights, and the automatic tilt: where a stand-in for a GCN treats groups alike."""
+"""A graph's weights, and the automatic tilt: where a surrogate for a GCN treats groups alike."""
 
 import numpy as np
 from scipy.optimize import approx_fprime, least_squares
@@ -15,7 +15,7 @@ from fairgraph_core.mitigation.labels import (
     with_both_classes,
     with_training_labels,
 )
-from fairgraph_core.mitigation.stand_in import MOST_CHANNELS, condensed, fit_stand_in
+from fairgraph_core.mitigation.surrogate import MOST_CHANNELS, condensed, fit_surrogate
 from fairgraph_core.mitigation.weights.tilting import balanced_weights, sample_weights
 
 _LARGEST = 4.0
@@ -61,14 +61,14 @@ def balancing_tilt(
 
     def residuals(tilts: np.ndarray) -> np.ndarray:
         weights = sample_weights(groups.codes, labels, labels >= 0, tuple(tilts))
-        direction, offset = fit_stand_in(features[nodes], labels[nodes], weights[nodes])
+        direction, offset = fit_surrogate(features[nodes], labels[nodes], weights[nodes])
         scores = [sample @ direction + offset for sample in samples]
         softness = _SOFTNESS * np.concatenate(scores).std() + 1e-9
         rates = np.array([expit(each / softness).mean() for each in scores])
         return np.concatenate([rates[1:] - rates[0], _PRICE * tilts])
 
     def slopes(tilts: np.ndarray) -> np.ndarray:
-        # The solver's own steps are smaller than the stand-in's tolerance.
+        # The solver's own steps are smaller than the surrogate's tolerance.
         return approx_fprime(tilts, residuals, 0.05).reshape(-1, len(tilts))
 
     start = np.zeros(len(groups.names) - 1)

@@ -7,6 +7,7 @@ import pandas as pd
 
 from fairgraph_core._utils.words import counted
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.io import as_text
 from fairgraph_core.mitigation.differences import changed_cells
 from fairgraph_core.mitigation.result import Result
@@ -32,7 +33,7 @@ def look_up(result: Result, node_id: str) -> NodeChanges:
     node = int(found[found >= 0][0])
     values, links = _values(result, node), _links(result, node)
     altered = int(values["Attribute"].isin(result.repaired).sum())
-    group = graph.groups.iloc[node]
+    group = _groups(graph).iloc[node]
     headline = (
         f"'{graph.ids[node]}', {'of unknown group' if pd.isna(group) else f'in {group!r}'}, had "
         f"{counted(graph.degrees[node], 'link')} and now has {result.graph.degrees[node]:,}: "
@@ -40,6 +41,14 @@ def look_up(result: Result, node_id: str) -> NodeChanges:
         f"removed. Values altered: {altered:,}. Values masked: {len(result.masked):,}."
     )
     return NodeChanges(headline, values, links)
+
+
+def _groups(graph: AttributedGraph) -> pd.Series:
+    """Nodes that are not people have their kind in place of a group."""
+    groups = graph.groups.astype("str")
+    return (
+        groups if graph.kinds is None else groups.where(graph.is_person, graph.kinds.astype("str"))
+    )
 
 
 def _values(result: Result, node: int) -> pd.DataFrame:
@@ -66,7 +75,7 @@ def _links(result: Result, node: int) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Link to": graph.ids[others],
-            "Their group": graph.groups.iloc[others].astype("str").fillna("(unknown)").to_numpy(),
+            "Their group": _groups(graph).iloc[others].fillna("(unknown)").to_numpy(),
             "Change": np.repeat(["added", "removed"], [len(added), len(removed)]),
         }
     )

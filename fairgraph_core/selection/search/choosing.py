@@ -47,6 +47,8 @@ def search(
             `test_share` of each group, and a fifth of the rest is for validation.
         keep, mask: Attributes that must stay as they are, or be left out.
         executor: Any `concurrent.futures.Executor`, such as a Dask client's, for the trials.
+        seed, protocol, audit_settings, device, progress: As for `debias` and `compare`.
+        test_share: The share of each group to set aside, where there is no split.
         fit: Your own training in place of `backbone`, as `compare` takes it.
 
     Returns:

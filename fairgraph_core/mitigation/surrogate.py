@@ -1,4 +1,4 @@
-"""Cheap stand-ins for a GNN and its input: a logistic regression, and a few components."""
+"""Cheap surrogates for a GNN and its input: a logistic regression, and a few components."""
 
 import numpy as np
 from scipy import sparse
@@ -17,7 +17,7 @@ def as_seen(values: np.ndarray) -> np.ndarray:
     return np.hstack([values.clip(-_LARGEST_VALUE, _LARGEST_VALUE), constant])
 
 
-def fit_stand_in(
+def fit_surrogate(
     features: np.ndarray, labels: np.ndarray, weights: np.ndarray | None = None
 ) -> tuple[np.ndarray, float]:
     """The direction and offset of a logistic regression in which the classes weigh the same.
