@@ -34,9 +34,8 @@ def show_attributes(study: Study, held: HeldRun) -> None:
     """Every attribute's fate, the masked ones first. One is open at a time."""
     run = held.run
     rows = _rows(run)
-    if run.explanations is not None:
-        changed = [*run.debiased.masked, *run.debiased.repaired]
-        layout.warn_of(explanations.left_alone(run.explanations.before, changed))
+    both, changed = run.explanations, [*run.debiased.masked, *run.debiased.repaired]
+    layout.warn_of(explanations.left_alone(both.before, changed) if both else [])
     listing = st.container()
     if len(rows) > _PER_PAGE:
         with layout.row():
