@@ -12,6 +12,7 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.metrics.policy import MET, RAW
 from fairgraph_core.metrics.scoreboard import Scoreboard
+from fairgraph_core.model.baselines.context import sensitive_attributes
 from fairgraph_core.model.monitoring import Monitoring
 from fairgraph_core.model.protocol import BACKBONES, ORIGINAL, model_name
 from fairgraph_core.review.record import Record
@@ -194,12 +195,19 @@ def _priced(run: Record, effect: Effect) -> Iterator[dict[str, Any]]:
     flips = board.flips.query("backbone == @effect.backbone and variant == @effect.variant")
     yield row(NOTHING, effect.gaps[0], effect.wrong[0], flips[:0], False)
     if run.result is not None:
-        needs_group = run.result.needs_group and board.serve != RAW
-        yield row("This change", effect.gaps[1], effect.wrong[1], flips, needs_group)
+        yield row(
+            "This change", effect.gaps[1], effect.wrong[1], flips, needs_group(run, board.serve)
+        )
     elif effect.policy is not None and effect.judged.verdict != MET:
         with suppress(FairGraphError):  # No cut-offs keep to the limit, so they are no option.
             cuts = board.by_group(backbone=effect.backbone)
             yield row(BY_GROUP, cuts.figure, 1000 * (1 - cuts.accuracy), cuts.rates, True)
+
+
+def needs_group(run: Record, serve: str) -> bool:
+    """Whether deciding about a person takes their group: to repair them, or as an attribute."""
+    result = run.debiased
+    return (result.needs_group and serve != RAW) or bool(sensitive_attributes(result.graph))
 
 
 def options_explained(table: pd.DataFrame) -> str:

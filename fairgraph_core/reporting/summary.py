@@ -14,6 +14,7 @@ from fairgraph_core.mitigation.result import Result, passed_by
 from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.reporting.checks import second_column_effect
 from fairgraph_core.reporting.leads import bias_moves
+from fairgraph_core.reporting.model_tables import needs_group
 from fairgraph_core.review.record import Record, variant_of
 from fairgraph_core.wording import findings, searches
 from fairgraph_core.wording.comparisons import coverage, headlines, warnings
@@ -21,7 +22,7 @@ from fairgraph_core.wording.effects import Effect
 from fairgraph_core.wording.explanations import made_much
 from fairgraph_core.wording.findings import ABOUT, LEAD, NEXT, TITLE, Finding, named, said
 
-APPENDIX = ("What was found", "Each model", "What remains uncertain")
+APPENDIX = ("What was found", "The other models", "What remains uncertain")
 """The topics that are not on the decision's one page."""
 
 _HIGH_FLOOR = 0.25
@@ -95,6 +96,8 @@ def summarise(run: Record) -> Summary:
         found += [*_of_models(run, effects), *_conditions(run, effects[0])]
     for effect in (second_column_effect(run, each) for each in run.second_columns):
         found.append(Finding("second_column" if effect.worse else "note", text=effect.headline))
+    if run.recommendation == STOP:  # Format 2 called a clear miss in training a miss.
+        found = [each for each in found if each.kind not in ("more_people", "aim_lower")]
     if all(each.topic != NEXT for each in found):
         found.append(Finding(_next_step(run, effects)))
     return Summary(found, effects)
@@ -127,8 +130,11 @@ def _effects(run: Record) -> list[Effect]:
     backbones = list(run.judgements) or [of for name, of in pair.scores if name == variant]
     effects = [Effect(pair, variant, each) for each in backbones]
     if run.verdict is not None:
-        excess = effects[0].comparison.policy.excess  # type: ignore[union-attr]
-        return sorted(effects, key=lambda e: (e.judged.verdict != run.verdict, -excess(e.gaps[-1])))
+        worse = -1 if check.policy and check.policy.is_ratio else 1
+        return sorted(
+            effects,
+            key=lambda e: (e.judged.verdict != run.verdict, not e.flaw, -worse * e.gaps[-1]),
+        )
     if variant == ORIGINAL:
         return sorted(effects, key=lambda each: -each.gaps[0])
     return sorted(effects, key=lambda each: (_WORST_FIRST.index(each.outcome), -each.gaps[-1]))
@@ -229,8 +235,8 @@ def _of_models(run: Record, effects: list[Effect]) -> Iterator[Finding]:
             yield Finding("other_model", models=join_words(unmet))
         if found.checks > 1:
             yield Finding("checked_again", checks=found.checks)
-    said_of = (text for key, text in headlines(pair).items() if key[0] == first.variant)
-    yield from (Finding("model", text=each) for each in said_of)
+    shown = {(first.variant, of) for of in pair.backbones} - {(first.variant, first.backbone)}
+    yield from (Finding("model", text=of) for key, of in headlines(pair).items() if key in shown)
     yield from (Finding("note", text=each) for each in warnings(pair))
 
 
@@ -239,7 +245,7 @@ def _conditions(run: Record, effect: Effect) -> Iterator[Finding]:
     board, result, column = effect.board, run.result, named(run.graph.groups.name)
     if result is not None:
         yield Finding("same_model")
-        needs = run.model.needs_group if run.model else result.needs_group and board.serve != RAW
+        needs = needs_group(run, board.serve)
         if needs or board.serve in (APPLIED, RAW):
             yield Finding("needs_group" if needs else "needs_no_group", column=column)
         if result.caution and not needs:

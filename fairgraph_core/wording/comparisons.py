@@ -92,7 +92,7 @@ def notes(board: Scoreboard) -> Iterator[str]:
         rule = _text("threshold", threshold=board.threshold)
         rule = rule if board.share is None else _text("share", share=100 * board.share)
         yield f"{meaning} {rule}" if board.label_name else rule
-        yield from [_text("adverse")] * board.yes_is_adverse
+        yield from [_text("about_adverse")] * board.yes_is_adverse
         gaps = {"true_rates": board.base_rate_gap, "coin": board.chance_gap}
         yield from (_text(kind, gap=points(gap)) for kind, gap in gaps.items() if gap is not None)
     else:

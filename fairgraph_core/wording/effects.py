@@ -21,7 +21,10 @@ from fairgraph_core.wording.names import BACKBONES, LEADING, SERVINGS
 
 FORECAST_BATCH = 3000
 _NOTABLE_RISE = 0.03
-_SETS = ("those whose recorded outcome is the good one", "those whose recorded outcome is not")
+_SETS = (
+    "those whose recorded outcome is the good one",
+    "those whose recorded outcome is the bad one",
+)
 _OTHER_GAPS = {
     "delta_sp": "among everyone (ΔSP)",
     "delta_eo": "among those who truly qualify (ΔEO)",
@@ -122,34 +125,14 @@ class Effect:
     @cached_property
     def by_group(self) -> tuple[str, pd.DataFrame, pd.DataFrame]:
         """Which set or class is furthest apart; and by group and stage, its rates and people."""
-        board, choices = self.board, {}
-        if self.policy is not None:
-            tallies = [board.evidence((each, self.backbone)).tally for each in self.stages]
-            for place, among in enumerate(_SETS if self._needs_labels else [""]):
-                if place < len(tallies[0].people):
-                    choices[among] = [
-                        pd.DataFrame(dict(enumerate(of[place] for of in part)), board.group_names)
-                        for part in zip(*((of.rates, of.people) for of in tallies), strict=True)
-                    ]
-        else:
-            rates = board.rates[board.rates["backbone"] == self.backbone]
-            rate = {BINARY: "favourable_rate", CLASSES: "positive_rate"}.get(board.task)
-            for among, rows in (
-                rates.groupby("class", sort=False) if "class" in rates else [("", rates)]
-            ):
-                wide = rows.pivot(index="group", columns="variant").reindex(rows["group"].unique())
-                choices[among] = [
-                    wide[each].reindex(columns=self.stages) if len(rows) else pd.DataFrame()
-                    for each in (rate or "mean_prediction", "nodes")
-                ]
-        known = {
-            key: [each[of[0].notna().all(axis=1)] for each in of] for key, of in choices.items()
+        tables = {
+            among: rows.pivot(index="group", columns="variant").dropna()
+            for among, rows in self._rates().groupby("among", sort=False)
         }
-        known = {key: of for key, of in known.items() if len(of[0]) > 1}
-        if not known:
+        if not (tables := {among: each for among, each in tables.items() if len(each) > 1}):
             return "", pd.DataFrame(), pd.DataFrame()
-        widest = max(known, key=lambda key: np.ptp(known[key][0].iloc[:, 0]))
-        return widest, known[widest][0], known[widest][1]
+        among = max(tables, key=lambda key: np.ptp(tables[key]["rate", ORIGINAL]))
+        return str(among), tables[among]["rate"][self.stages], tables[among]["nodes"][self.stages]
 
     def title(self, verdict: str, recommendation: str) -> Finding:
         if recommendation == verdicts.USE and self.judged.counted:
@@ -163,21 +146,18 @@ class Effect:
         if self.rows[-1]["collapsed"] or np.isnan(gaps).any() or rates.empty:
             return
         first, last, task = rates.iloc[:, 0], rates.iloc[:, -1], self.board.task
-        is_ratio, before, after = policy and policy.is_ratio, *map(self.shown, (gaps[0], gaps[-1]))
-        kind = (
-            "worse_off_ratio" if is_ratio else "worse_off" if np.ptp(first) else "nobody_worse_off"
-        )
+        is_ratio, before, after = self._measure == "ratio", *map(self.shown, (gaps[0], gaps[-1]))
+        kind = "worse_off" + "_ratio" * is_ratio if np.ptp(first) else "nobody_worse_off"
         yield Finding(
             {CLASSES: "classes_apart", SCORE: "scores_apart"}.get(task, kind), model=model,
             among=among and f"among {among}, ", answer=self.answer, before=before,
             worst=named(first.idxmin()), best=named(first.idxmax()),
             label=named(self.board.label_name),
         )  # fmt: skip
-        side = (
-            policy
-            and ("short of" if is_ratio else "beyond", "within")[policy.excess(gaps[-1]) <= 0]
-        )
-        limit = f"{side} the limit of {limit_in_words(policy)}" if policy else ""
+        limit, outside = "", "short of" if is_ratio else "beyond"
+        if policy is not None:
+            side = outside if policy.excess(gaps[-1]) > 0 else "within"
+            limit = f"{side} the limit of {limit_in_words(policy)}"
         if self.variant == ORIGINAL:
             yield from [Finding("stands", limit=limit)] * bool(policy)
             return
@@ -195,15 +175,15 @@ class Effect:
     def standing(self) -> Iterator[Finding]:
         """What the verdict rests on, and what keeps it from being met."""
         policy, judged = self.policy, self.judged
-        if self.flaw and (policy is None or judged.cause != self.flaw):
-            yield from map(Finding, _CAUSES[self.flaw])
         if policy is None:
+            yield from map(Finding, _CAUSES.get(self.flaw, ()))
             if self.comparison.policy is not None:
                 yield Finding("not_served", whom=SERVINGS[self.comparison.policy.serve])
             return
         people, held_out = "labelled " * policy.needs_labels + "people", self.shown(judged.held_out)
         facts = {"people": people, "tied": judged.tied, "held_out": held_out}
-        for kind in _CAUSES.get(judged.cause, ()):
+        causes = self.flaw, judged.cause, verdicts.UNMEASURED * bool(judged.unmeasured)
+        for kind in dict.fromkeys(kind for each in causes for kind in _CAUSES.get(each, ())):
             yield Finding(kind, groups=quote_all(judged.unmeasured, 3), **facts)
         if judged.tied and judged.cause != verdicts.TIE:
             yield Finding("tie_holds", **facts)
@@ -299,6 +279,22 @@ class Effect:
             return verdicts.flaw_of(*row[["collapsed", "auc", "auc_low", "auc_high"]])
         return (
             verdicts.COLLAPSED if row["collapsed"] else verdicts.CHANCE * bool(row["r2_low"] <= 0)
+        )
+
+    def _rates(self) -> pd.DataFrame:
+        """Among the verdict's people, if there is a verdict."""
+        board, names = self.board, self.board.group_names
+        if self.policy is None:
+            rows = board.rates.query("backbone == @self.backbone and variant in @self.stages")
+            rate = {BINARY: "favourable_rate", CLASSES: "positive_rate", SCORE: "mean_prediction"}
+            found = rows[["variant", "group", "nodes"]]
+            return found.assign(among=rows.get("class", ""), rate=rows[rate[board.task]])
+        sets = _SETS if self._needs_labels else [""]
+        return pd.concat(
+            pd.DataFrame({"variant": stage, "group": names, "nodes": n, "among": of, "rate": rates})
+            for stage in self.stages
+            for tally in [board.evidence((stage, self.backbone)).tally]
+            for of, rates, n in zip(sets, tally.rates, tally.people, strict=False)
         )
 
     @property

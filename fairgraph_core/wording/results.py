@@ -99,13 +99,10 @@ def caution(repaired: bool, added: bool, removed: bool, weighted: bool) -> str:
     by_group = made_up + ["removed edges"] * removed + ["training weights"] * weighted
     if not by_group:
         return ""
-    unreal = (
-        "The debiased graph is training data, not a record of these people: "
-        f"{join_words(made_up)} are made up. "
-    )
+    unreal = f"The {join_words(made_up)} are made up, so this is no record of these people. "
     return unreal * bool(made_up) + (
-        f"The {join_words(by_group)} depend on each person's group. Using the group in this way "
-        "is restricted by law in some fields."
+        f"The {join_words(by_group)} depend on each person's group, whose use is restricted by law "
+        "in some fields."
     )
 
 

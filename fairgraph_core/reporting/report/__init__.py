@@ -15,7 +15,7 @@ from fairgraph_core.reporting.charts import style
 from fairgraph_core.reporting.checks import restoring_effects, second_column_effect
 from fairgraph_core.reporting.report import distributions, privacy, tables
 from fairgraph_core.reporting.report.decision import Decision
-from fairgraph_core.reporting.summary import Summary, summarise
+from fairgraph_core.reporting.summary import APPENDIX, Summary, summarise
 from fairgraph_core.review import history
 from fairgraph_core.review.record import Record
 from fairgraph_core.wording import explanations
@@ -57,7 +57,6 @@ def render_report(run: Record, explain: bool = True) -> str:
         audit=result and result.before,
         decision=Decision(run, summary, screen),
         screen=screen,
-        explanations=explanations,
         tables=tables.Tables(run),
         distributions=result and distributions.most_telling(result),
         models=check and tables.Models(run, check, summary.effects, screen),
@@ -92,6 +91,7 @@ def _environment(**filters: Any) -> Environment:
     environment.filters |= filters
     environment.globals |= {"style": style, "wording": wording, "history": history}
     environment.globals |= {"model_tables": model_tables, "NO_CERTIFICATE": NO_CERTIFICATE}
+    environment.globals |= {"explanations": explanations, "APPENDIX": APPENDIX}
     return environment
 
 

@@ -11,7 +11,7 @@ from fairgraph_core.graph import BINARY, CLASSES, SCORE
 from fairgraph_core.reporting import model_tables
 from fairgraph_core.reporting.charts.explanations import waterfall_rows
 from fairgraph_core.reporting.report import privacy
-from fairgraph_core.reporting.summary import APPENDIX, Summary
+from fairgraph_core.reporting.summary import Summary
 from fairgraph_core.review.record import Record
 from fairgraph_core.wording import explanations
 from fairgraph_core.wording.figures import amount, points
@@ -40,14 +40,6 @@ class Decision:
         if screen.gap:
             kept = [*(each for each in kept if each.topic != LEAD), Finding("withheld")]
         return replace(self.found, findings=kept)
-
-    @property
-    def parts(self) -> dict[str, list[str]]:
-        return {key: each for key, each in self.summary.parts.items() if key not in APPENDIX}
-
-    @property
-    def appendix(self) -> dict[str, list[str]]:
-        return {key: each for key, each in self.summary.parts.items() if key in APPENDIX}
 
     @cached_property
     def options(self) -> pd.DataFrame:
@@ -113,5 +105,4 @@ class Decision:
             "caption": f"Each part starts where the last one ended{unit}. "
             f"{explanations.axis(both.before, both.after)}{apart}",
             "rows": [(shortened(label), own) for label, own in rows.items()],
-            "note": explanations.CAVEAT,
         }
