@@ -110,7 +110,10 @@ class Visitor:
 
     def cancel(self):
         if self.started:
-            self.started.pop(self.random.randrange(len(self.started))).cancel()
+            job = self.started[self.random.randrange(len(self.started))]
+            job.cancel()
+            # A second click on a busy slot gives the same job again.
+            self.started = [each for each in self.started if each is not job]
 
     def delete(self):
         if kept := self.kept():
