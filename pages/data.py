@@ -129,10 +129,9 @@ def show_graph(study: Study) -> None:
     layout.bullets(each for each in graph.notices if not each.warning)
     with st.expander("Each column's role and type"):
         show_columns(graph.schema)
-    st.download_button(
-        "Save how it was read", graph.schema.to_json, "schema.json", "application/json",
+    layout.download(
+        "Save how it was read", graph.schema.to_json, "schema.json",
         help="Upload this file with next month's, and they are read just as these were.",
-        icon=":material/download:", on_click="ignore",
     )  # fmt: skip
     layout.section("The first rows")
     first = slice(PREVIEW_ROWS)

@@ -129,9 +129,9 @@ with side, st.container(key="lesson-dials", gap="xsmall"):
         on_click=lesson.start_over,
         args=[dials],
     )
-    st.download_button(
-        "Handout to print", handout, "fairgraph-lesson.html", "text/html", type="tertiary",
-        icon=":material/print:", on_click="ignore",
+    layout.download(
+        "Handout to print", handout, "fairgraph-lesson.html", type="tertiary",
+        icon=":material/print:",
     )  # fmt: skip
 
 with stage, st.container(key="lesson-stage", gap="small"):

@@ -96,13 +96,12 @@ class Decision:
             left, width = min(bar.start, bar.end) - low, abs(bar.end - bar.start)
             place = round(scale * left, 1), round(scale * width, 1)
             rows.setdefault(bar.label, []).append((bar.stage, *place, bar.text))
-        unit = ", in points" * (both.before.task != SCORE)
         name = BACKBONES.get(both.before.backbone, both.before.backbone)
         apart = f" A {name} was trained for this picture, so its gap can differ." * bool(
             both.trained
         )
         return {
-            "caption": f"Each part starts where the last one ended{unit}. "
+            "caption": f"Each part starts where the last one ended. "
             f"{explanations.axis(both.before, both.after)}{apart}",
             "rows": [(shortened(label), own) for label, own in rows.items()],
         }

@@ -148,7 +148,7 @@ def download(label: str, build: Callable[[], bytes | str], name: str, **options:
     mime = mimetypes.guess_type(name)[0] or "application/octet-stream"
     st.download_button(
         label, partial(_held_for_fetching, build, name, mime), name, mime,
-        icon=":material/download:", on_click="ignore", **options,
+        on_click="ignore", **{"icon": ":material/download:"} | options,
     )  # fmt: skip
 
 
