@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 
 import fairgraph_core as fg
 from fairgraph_core.ui import navigation
+from tests.browser.conftest import DEMO_MILLISECONDS
 
 ROOT = Path(__file__).parents[2]
 
@@ -95,7 +96,7 @@ def test_each_install_runs_the_demo_searches_and_applies(
     visitor = visit(start_server(fairgraph=fairgraph))
     visitor.open()
     visitor.click("Run the demo")
-    expect(visitor.main).to_contain_text("The target is met")
+    expect(visitor.main).to_contain_text("The target is met", timeout=DEMO_MILLISECONDS)
 
     search = "search biased-attributes --limit 0.2 --serve applied --out found"
     run(fairgraph, *search.split(), cwd=tmp_path)

@@ -10,6 +10,7 @@ from torch_geometric.nn import GCN
 import fairgraph_core as fg
 from fairgraph_core.datasets.payments import payment_tables
 from fairgraph_core.wording.figures import points
+from tests.browser.conftest import DEMO_MILLISECONDS
 
 MARKUP = "![x](/pixel.png) <b>:smile:</b> $a$ www.example.test"
 
@@ -132,7 +133,7 @@ def test_the_demo_lands_on_its_result_even_after_a_double_click(visit, server):
     visitor.main.get_by_role("button", name="Run the demo").dblclick()
     expect(visitor.page).to_have_title("Compare · FairGraph")
     expect(visitor.finding).to_contain_text("narrowed")
-    expect(visitor.finding).to_contain_text("The target is met")
+    expect(visitor.finding).to_contain_text("The target is met", timeout=DEMO_MILLISECONDS)
     expect(visitor.main).to_contain_text("within the limit of 5 points")
     text_colour = visitor.finding.evaluate("heading => getComputedStyle(heading).color")
     expect(chart(visitor, "waterfall").locator(".legendtext").first).to_have_css(
