@@ -17,7 +17,7 @@ CASES = [
     *("structure sp debiased", "attributes eo debiased", "lending ratio debiased"),
     *("credit sp raw", "structure sp raw", "credit eo raw", "lending ratio raw"),
     "lending sp raw",
-    *("recidivism sp raw", "credit sp applied", "nba sp debiased", "lazega sp debiased"),
+    *("recidivism sp raw", "nba sp debiased", "lazega sp debiased"),
 ]
 _ALSO_BY_THE_RECIPE = ("credit sp raw", "lending sp raw")
 _DIALS = {"structure": "structural_bias", "attributes": "attribute_bias"}
@@ -46,7 +46,7 @@ def run(cases: list[str], seeds: int = 5) -> pd.DataFrame:
         policy = fg.Policy(measure, serve=serve, share=0.3 if measure == "ratio" else None)
         for seed in range(seeds):
             found = fg.search(graph, policy, seed=seed)
-            stock = by_the_recipe(found, seed) if case in _ALSO_BY_THE_RECIPE else {}
+            stock = by_the_recipe(found.model, seed) if case in _ALSO_BY_THE_RECIPE else {}
             rows.append({"case": case, "seed": seed, **measured(found), **stock})
             print(
                 *(f"{v:.4f}" if isinstance(v, float) else v for v in rows[-1].values()), flush=True

@@ -50,7 +50,7 @@ class Ties:
                 return weights
         weights, changes = self._listed, adjacency - self._linked
         if changes.nnz:
-            made_up = changes.maximum(0).tocoo()
+            made_up = (adjacency > self._linked).tocoo()
             made_up.data = self.typical(made_up.col, made_up.row)
             weights = sparse.csr_array(weights.multiply(adjacency) + made_up)
             weights.sort_indices()
