@@ -183,9 +183,6 @@ class Study(JobOwner):
         """Sign the run, provided that `seen` is still its fingerprint."""
         with self.lock:
             self._check_held(held)
-            last = held.run.sign_off if held.is_signed else None
-            if last and (last.name, last.approved, last.note) == (name, approve, note):
-                return  # A double click.
             if approve and held.run.recommendation == STOP and not note.strip():
                 raise FairGraphError("This run did not meet its target. Say why you approve it.")
             if approve and (names := held.overrides_not_recorded):
@@ -195,6 +192,9 @@ class Study(JobOwner):
                 )
             if approve and self.missed_by(held):
                 raise FairGraphError("Add the newer decisions to this run before approving it.")
+            last = held.run.sign_off if held.is_signed else None
+            if last and (last.name, last.approved, last.note) == (name, approve, note):
+                return  # A double click.
             self.change(held, lambda run: run.sign(name, approve=approve, note=note, seen=seen))
 
     def change(self, held: HeldRun, changed: Callable[[Run], Run]) -> None:

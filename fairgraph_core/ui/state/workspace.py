@@ -114,8 +114,8 @@ class Workspace(JobOwner):
             for study in self.studies:
                 for held in [each for each in study.runs if each.key == key]:
                     study.drop(held)
-                    # Its decisions go with it, unless another run has them on record.
-                    if not study.runs:
+                    # Its decisions go with it, unless another run, or one being made, has them.
+                    if not study.runs and not study.active_jobs:
                         study.decisions = ()
 
     def remember(self, key: Key, compute: Callable[[], Value]) -> Value:
