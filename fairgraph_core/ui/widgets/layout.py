@@ -145,10 +145,11 @@ def offer_table(rows: pd.DataFrame, name: str, label: str = "Download these figu
 
 def download(label: str, build: Callable[[], bytes | str], name: str, **options: Any) -> None:
     """A button for a file that is built only when it is asked for."""
+    options.setdefault("icon", ":material/download:")
     mime = mimetypes.guess_type(name)[0] or "application/octet-stream"
     st.download_button(
         label, partial(_held_for_fetching, build, name, mime), name, mime,
-        on_click="ignore", **{"icon": ":material/download:"} | options,
+        on_click="ignore", **options,
     )  # fmt: skip
 
 
