@@ -6,7 +6,7 @@ _MARKS = {
     ("Original", "debiased"): ("Before", "#6b7280"),
     ("Transport repair", "debiased"): ("In this graph", "#0f766e"),
     ("Transport repair", "applied"): ("New people, repaired", "#2563eb"),
-    ("Transport repair", "raw"): ("New people as they come", "#d97706"),
+    ("Transport repair", "raw"): ("New people, unrepaired", "#d97706"),
 }
 _LEFT, _WIDTH, _TOP, _ROW = 150, 560, 70, 34
 

@@ -65,8 +65,8 @@ def _as_json(run: Run, summary: Summary) -> dict[str, Any]:
             "after": {"verdict": result.after.verdict, **_biases(result.after)},
             "masked": result.masked,
             "repaired": result.repaired,
-            "added_edges": len(result.added_pairs),
-            "removed_edges": len(result.removed_pairs),
+            "added_edges": len(result.added_edges),
+            "removed_edges": len(result.removed_edges),
             "needs_group": result.needs_group,
             "attributes": shared.records(result.attributes),
             "notes": list(result.notes),
@@ -87,6 +87,8 @@ def _as_json(run: Run, summary: Summary) -> dict[str, Any]:
 
 def _show(run: Run, summary: Summary) -> None:
     shared.show_graph(run.graph)
+    if run.comparison is not None and run.comparison.remarks:
+        terminal.section("Notes on the models", run.comparison.remarks)
     for title, sentences in summary.parts.items():
         terminal.section(title, sentences)
     if run.result is not None:

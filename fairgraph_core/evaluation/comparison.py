@@ -69,8 +69,8 @@ def compare(
         split: The nodes to train, validate and test on. By default the graph's own split, or
             else "folds", in which every labelled node is tested once.
         serve: Who is scored, one or several of: "debiased", the people in this graph; "applied",
-            new people passed through the repair; "raw", new people as they come. For new people,
-            the repair and the model are fitted again without the test nodes, for each fold.
+            new people passed through the repair; "raw", new people without using their group. For
+            new people, the repair and the model are fitted again without each fold's test nodes.
         fit: Your own training, in place of the usual backbones. It is given a `Data` with masks
             and `sample_weights`, and returns a function from a `Data` to each node's probability
             or logit. The test nodes' labels are hidden from it. `x` is what `to_pyg` exports:

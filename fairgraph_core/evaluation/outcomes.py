@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from fairgraph_core.evaluation.result import Comparison
-from fairgraph_core.metrics.changes import COLLAPSED, overall
+from fairgraph_core.metrics.changes import COLLAPSED
 from fairgraph_core.model.protocol import BACKBONES, ORIGINAL
 
 
@@ -17,18 +17,11 @@ class Outcome:
     opportunity: Any
     auc: Any
     collapsed: bool
-    gap_remains: bool
 
     @property
     def fairness(self) -> str:
         """What became of ΔSP. A model that decides nothing is never "better"."""
         return COLLAPSED if self.collapsed else self.parity.outcome
-
-    @property
-    def verdict(self) -> str:
-        """What became of ΔSP, ΔEO and AUC together: "mixed" if one is better and one worse."""
-        changes = self.parity, self.opportunity, self.auc
-        return overall(*(each.outcome for each in changes), collapsed=self.collapsed)
 
 
 def outcomes(comparison: Comparison, variant: str) -> list[Outcome]:
@@ -43,7 +36,6 @@ def outcomes(comparison: Comparison, variant: str) -> list[Outcome]:
             opportunity=by_key[row.backbone, "delta_eo"],
             auc=by_key[row.backbone, "auc"],
             collapsed=row.collapsed,
-            gap_remains=row.delta_sp_low > 0,
         )
         for row in comparison.table[comparison.table["variant"] == variant].itertuples()
     ]

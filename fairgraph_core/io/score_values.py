@@ -101,6 +101,9 @@ def read_numbers(
     if is_number(cells):
         return cells.to_numpy(dtype=float, na_value=np.nan), []
     name, text = str(cells.name), as_text(cells)
+    is_percent = text[text.str.contains(r"\d", na=False)].str.contains("[%％]")
+    if graph.task != SCORE and is_percent.nunique() > 1:
+        raise FairGraphError(f"Only some scores in '{name}' have a % sign. Write them all alike.")
     try:
         column = ColumnReader(text.to_frame(name), LoadOptions(), decimal).as_kind(name, "number")
     except FairGraphError:
@@ -108,11 +111,8 @@ def read_numbers(
     if faults := [notice for notice in column.notices if notice.warning]:
         raise _no_scores(name, faults[0].examples or ("inf",), graph)
     numbers = column.values.to_numpy(dtype=float)
-    is_percent = text[~np.isnan(numbers)].str.contains("[%％]")
     if graph.task == SCORE or not is_percent.any():
         return numbers, []
-    if not is_percent.all():
-        raise FairGraphError(f"Only some scores in '{name}' have a % sign. Write them all alike.")
     return (numbers / 100).round(14), [f"'{name}' is in percent, so 50% counts as 0.5."]
 
 

@@ -48,7 +48,7 @@ class Policy(Settings):
     serve: str = setting(
         RAW, "Who is scored",
         "The people in this graph (debiased), new people passed through the repair (applied), "
-        "or new people as they come (raw).",
+        "or new people without using their group (raw).",
         choices=SERVES, advanced=False,
     )  # fmt: skip
     share: float | None = setting(

@@ -104,6 +104,10 @@ def test_each_install_runs_the_demo_searches_and_applies(
     (tmp_path / "new.csv").write_text(f"{people[0]}\nnew-{people[1]}\n")
     run(fairgraph, "apply", "found/run.fairgraph", "new.csv", "--out", "grown", cwd=tmp_path)
     assert fg.load(tmp_path / "grown").node_count == 1001
+    run(fairgraph, "score", "found/run.fairgraph", "new.csv", "--out", "decided", cwd=tmp_path)
+    assert len((tmp_path / "decided/decisions.csv").read_text().splitlines()) == 2
+    assert "def load(" in (tmp_path / "found/model.py").read_text("utf-8")
+    assert "trait" in run(fairgraph, "explain", "found/run.fairgraph", cwd=tmp_path)
 
 
 def test_the_installed_app_serves_every_page(scripts, debiased, start_server, visit):
