@@ -70,17 +70,32 @@ def gathered(values: np.ndarray, places: np.ndarray) -> np.ndarray:
     return found
 
 
-@kernel
 def sum_neighbours(starts: np.ndarray, columns: np.ndarray, channels: np.ndarray) -> np.ndarray:
     """The product with a 0/1 matrix, for channels × nodes. It is quickest for one or two."""
-    sums = np.empty_like(channels)
+    sums, rows = np.empty_like(channels), len(starts) - 1
+    split_range(
+        lambda part: _sum_neighbours(part.start, part.stop, starts, columns, channels, sums),
+        rows,
+        len(channels) * len(columns) // max(rows, 1),
+    )
+    return sums
+
+
+@kernel
+def _sum_neighbours(
+    first: int,
+    last: int,
+    starts: np.ndarray,
+    columns: np.ndarray,
+    channels: np.ndarray,
+    sums: np.ndarray,
+) -> None:
     for channel, values in enumerate(channels):
-        for row in range(len(starts) - 1):
+        for row in range(first, last):
             total = np.float32(0)
             for entry in range(np.uintp(starts[row]), np.uintp(starts[row + 1])):
                 total += values[np.uintp(columns[entry])]
             sums[channel, row] = total
-    return sums
 
 
 def pair_products(

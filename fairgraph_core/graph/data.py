@@ -222,7 +222,7 @@ class GraphData:
             self,
             ids=self.ids[chosen],
             attributes=attributes,
-            adjacency=_sealed(self.adjacency[chosen][:, chosen]),
+            adjacency=sealed(self.adjacency[chosen][:, chosen]),
             groups=self.groups[chosen],
             labels=None if self.labels is None else self.labels[chosen],
             targets=self.targets[chosen],
@@ -256,10 +256,11 @@ def adjacency_from_edges(edges: np.ndarray, node_count: int) -> sparse.csr_array
     upper = sparse.csr_array(
         (np.ones(len(lower), dtype=bool), (lower, higher)), shape=(node_count, node_count)
     )
-    return _sealed((upper + upper.T).astype(np.float32))
+    return sealed((upper + upper.T).astype(np.float32))
 
 
-def _sealed(matrix: sparse.csr_array) -> sparse.csr_array:
+def sealed(matrix: sparse.csr_array) -> sparse.csr_array:
+    """An adjacency that is known to be valid, made read-only so that it need not be checked."""
     matrix.sum_duplicates()
     matrix.indices = matrix.indices.astype(np.int32, copy=False)
     matrix.indptr = matrix.indptr.astype(np.int32, copy=False)
@@ -352,7 +353,7 @@ def _checked_adjacency(adjacency: sparse.csr_array, node_count: int) -> sparse.c
             "The adjacency must be symmetric and 0/1, without self-loops. "
             "from_pandas builds one from any edge list."
         )
-    return _sealed(matrix)
+    return sealed(matrix)
 
 
 def _canonical_bytes(column: pd.Series) -> bytes:

@@ -10,6 +10,7 @@ from scipy import sparse
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import AttributedGraph, Split, Ties, adjacency_from_edges
+from fairgraph_core.graph.data import sealed
 from fairgraph_core.graph.encoding import is_category
 
 
@@ -97,7 +98,7 @@ class Batch:
                     for name, old in graph.attributes.items()
                 }
             ),
-            adjacency=old_edges + self.edges,
+            adjacency=sealed(old_edges + self.edges),
             groups=_joined(graph.groups, self.groups),
             labels=None if labels is None else _joined(labels, self.labels),
             targets=pd.DataFrame() if targets is None else pd.concat([graph.targets, targets]),

@@ -1,12 +1,16 @@
 """Training whichever kind of backbone was asked for."""
 
+from contextlib import nullcontext
+
 import torch
 from torch import nn
 
+from fairgraph_core._utils.devices import torch_threads_for
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core.graph.propagation import sum_scale
 from fairgraph_core.model.backbones import Backbone, OwnLoop
 from fairgraph_core.model.network import Layers, Network
+from fairgraph_core.model.training.aggregation import FEW_CHANNELS
 from fairgraph_core.model.training.factories import train_factory
 from fairgraph_core.model.training.fused import FUSED
 from fairgraph_core.model.training.loop import Teach, TrainingSet, plain_epochs, train_fused
@@ -25,7 +29,10 @@ def train_networks(
     if not isinstance(backbone, str):
         return train_factory(data, backbone, progress)
     if backbone in FUSED and (data.protocol.fused or teach is not plain_epochs):
-        return train_fused(data, backbone, teach, progress)
+        # So few runs aggregate with our own kernel, which needs the cores that torch would spin on.
+        is_ours = len(data.folds.starts) <= FEW_CHANNELS and not data.inputs.is_weighted
+        with torch_threads_for(len(data.folds.labels)) if is_ours else nullcontext():
+            return train_fused(data, backbone, teach, progress)
     return _train_stock(data, backbone, progress)
 
 

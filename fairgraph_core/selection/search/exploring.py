@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -86,7 +86,12 @@ def explore(
         )  # fmt: skip
 
     goal = replace(goal, share=policy.share or float(evidence.decisions.yes.mean()))
-    bracket, land = partial(explorer.bracket, goal, aim), partial(_landed, goal, aim)
+    bracket = partial(explorer.bracket, goal, aim)
+    blend_of = cache(lambda each, limit: goal.land(each.logits, each.tilts, limit))
+
+    def land(candidates: list[Candidate], limit: float = aim) -> list[Trial]:
+        return [Trial(each, blend_of(each, limit)) for each in candidates]
+
     masks = families.masks(explorer.task)
     tried = masks[:1] + families.repairs(policy)
     others = _new(run_all(explorer.start, tried, executor, portion(progress, 0.1, 0.5)), [plain])
@@ -122,7 +127,7 @@ def explore(
         at, side = _aim(policy, limit, margin), np.sign(policy.excess(limit))
         beside = [
             each
-            for each in _landed(goal, at, candidates)
+            for each in land(candidates, at)
             if side * goal.excesses(each.blend, chosen.blend.figure)[0] >= 0
         ]
         alternatives[limit] = _choose(goal, at, beside or [chosen])
@@ -226,10 +231,6 @@ def _new(found: list[list[Candidate]], known: list[Candidate]) -> list[Candidate
 def _narrows(goal: Goal, before: Blend, after: Blend) -> bool:
     was, now = (abs(each.figure - goal.policy.perfect) for each in (before, after))
     return now < (1 - _LEAST_GAIN) * was
-
-
-def _landed(goal: Goal, limit: float, candidates: list[Candidate]) -> list[Trial]:
-    return [Trial(each, goal.land(each.logits, each.tilts, limit)) for each in candidates]
 
 
 def _promising(
