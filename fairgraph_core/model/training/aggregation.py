@@ -3,6 +3,7 @@
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import torch
 from scipy import sparse
 from torch import Tensor
@@ -14,8 +15,9 @@ from fairgraph_core.graph.ties import transposed
 
 FEW_CHANNELS = 2
 
-Bags = tuple[Tensor, Tensor, Tensor | None]
-"""A CSR matrix's columns, the starts of its rows, and its values unless each is 1."""
+Bags = tuple[Tensor, Tensor, Tensor | None, np.ndarray]
+"""A CSR matrix's columns, the starts of its rows, its values unless each is 1, and its columns again
+in as few bytes as will do, since reading them is most of what a product of one channel costs."""
 
 
 class Aggregation:
@@ -48,13 +50,14 @@ class Aggregation:
             torch.tensor(edges.indices, dtype=torch.int32, device=self._device),
             torch.tensor(edges.indptr, dtype=torch.int32, device=self._device),
             None if (edges.data == 1).all() else torch.tensor(edges.data, device=self._device),
+            edges.indices.astype(np.uint16) if edges.shape[1] <= 2**16 else edges.indices,
         )
 
     def _product(self, values: Tensor, bags: Bags, before: Tensor, after: Tensor) -> Tensor:
-        neighbours, starts, weights = bags
+        neighbours, starts, weights, narrow = bags
         if weights is None and len(values) <= FEW_CHANNELS and not values.is_cuda:
             sent = (values * before).detach().contiguous().numpy()
-            sums = torch.from_numpy(sum_neighbours(starts.numpy(), neighbours.numpy(), sent))
+            sums = torch.from_numpy(sum_neighbours(starts.numpy(), narrow, sent))
             return sums.mul_(after).addcmul_(values, self._own)
         # A CSR product is a sum of bags. This kernel is quicker than torch.sparse.mm and SciPy on
         # a few channels, and adds in a fixed order on CUDA too.

@@ -116,9 +116,9 @@ def explore(
     leader = _choose(goal, aim, land(candidates))
     tighter, looser = (policy.perfect + (policy.limit - policy.perfect) * by for by in (0.5, 2))
     closer = explorer.narrow(*leader, portion(progress, 0.88, 0.95))
-    closer = explorer.bracket(
-        goal, _aim(policy, tighter, margin), closer, portion(progress, 0.95, 1)
-    )
+    further = _aim(policy, tighter, margin)
+    if all(goal.excesses(each.blend, further)[0] > 0 for each in land(candidates, further)):
+        closer = explorer.bracket(goal, further, closer, portion(progress, 0.95, 1))
     candidates = [closer if each is leader.candidate else each for each in candidates]
     trials = land(candidates)
     chosen = _choose(goal, aim, trials)
