@@ -112,10 +112,10 @@ def models() -> None:
                 plan.changes(method)
 
     costs = {
-        "Scoring 1,000 new people": fastest(partial(model.predict, people, edges), 5),
-        "A search for new people": fastest(partial(fg.search, graph, fg.Policy()), 1),
-        "A search with repairs, beyond them": fastest(partial(fg.search, graph, within), 1)
-        - fastest(repair, 1),
+        "Scoring 1,000 new people": fastest(partial(model.predict, people, edges), 15),
+        "A search for new people": fastest(partial(fg.search, graph, fg.Policy()), 2),
+        "A search with repairs, beyond them": fastest(partial(fg.search, graph, within), 2)
+        - fastest(repair, 2),
     }
     unit = (unit + fastest(five_folds, 2)) / 2
     rows = [

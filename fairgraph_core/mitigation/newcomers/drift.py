@@ -13,6 +13,7 @@ LINKS = "links"
 _FALSE_ALARMS = 0.01  # For a whole batch.
 _LEAST_GAP = 0.1  # A smaller one can be certain in a large batch, and still does not matter.
 _MOST_OLD = 10_000
+_MOST_LINKS = 200_000
 _DEGREE_RANGE = 1.25
 _LEAST_MIXING_CHANGE = 0.08
 
@@ -45,7 +46,7 @@ def links_drifted(
     most = before.mean() * _DEGREE_RANGE * len(codes) / graph.node_count
     if not before.mean() / _DEGREE_RANGE - noise <= now.mean() <= most + noise:
         return True
-    sample = old[:: -(-len(old) // _MOST_OLD)]
+    sample = old[:: 1 + before.sum() // _MOST_LINKS]
     was, was_variance = _within_group(graph.adjacency[sample], codes[sample], codes)
     share, variance = _within_group(links[new], codes[new], codes)
     noise = deviations * np.sqrt(2 * (was_variance + variance))  # A link has two ends.

@@ -16,8 +16,8 @@ from fairgraph_core.graph.ties import transposed
 FEW_CHANNELS = 2
 
 Bags = tuple[Tensor, Tensor, Tensor | None, np.ndarray]
-"""A CSR matrix's columns, the starts of its rows, its values unless each is 1, and its columns again
-in as few bytes as will do, since reading them is most of what a product of one channel costs."""
+"""A CSR matrix's columns, the starts of its rows, its values unless each is 1, and its columns
+in as few bytes as will do, since reading them is much of what a product of one channel costs."""
 
 
 class Aggregation:
