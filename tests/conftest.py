@@ -1,5 +1,6 @@
 import os
 import shutil
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -8,6 +9,14 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 import fairgraph_core as fg
+
+_MAIN = sys.modules["__main__"]
+
+
+@pytest.fixture(autouse=True)
+def own_main_module():
+    """AppTest leaves its script as `__main__`, which a spawned process, as Dask's, would run."""
+    sys.modules["__main__"] = _MAIN
 
 
 @pytest.fixture(scope="session")

@@ -146,7 +146,8 @@ def test_another_task_on_weighted_edges_goes_all_the_way(app, people, ring, task
     app.open("audit").open("debias").click("Run EDITS")
     app.open("compare").click("Train and compare")
     assert ("W₁" if task == "score" else "ΔSP") in app.text
-    assert "What the models do" in app.open("review").text
+    compared = app.finding
+    assert "gap between groups" in compared and app.open("review").finding == compared
 
 
 def test_the_tables_can_be_swapped_and_swapped_back(app, people, ring):

@@ -38,4 +38,5 @@ def test_putting_back_follows_the_cut_off(reviewed_run, proxy):
 def test_putting_back_is_not_shown_beside_models_trained_another_way(reviewed_run):
     other = reviewed_run.with_comparison(replace(reviewed_run.comparison, seed=1))
     assert reviewed_run.restoring_is_current and not other.restoring_is_current
-    assert "put back" not in other.report()
+    heading = "If a masked attribute were put back"
+    assert heading in reviewed_run.report() and heading not in other.report()
