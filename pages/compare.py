@@ -38,8 +38,8 @@ if workspace.study is not None and workspace.study.graph.labels is None:
 
 steps.wait_for(
     "compare", workspace.study, tasks.RUNNING_DEMO, "Debiasing a made-up lending network.",
-    "It is audited and debiased, then models are compared, and then one is found that keeps the "
-    "gap between groups within 5 points.", live=audit_so_far,
+    "It is audited first. Then the search looks for the most accurate model that keeps the gap "
+    "between groups within 5 points.", live=audit_so_far,
 )  # fmt: skip
 study, held = steps.need_run("compare")
 if held.run.result is None:

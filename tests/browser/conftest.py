@@ -16,7 +16,7 @@ from playwright.sync_api import expect
 from fairgraph_core._utils.resources import APP_FOLDER
 
 PATIENCE_SECONDS = 120
-DEMO_MILLISECONDS = 3 * PATIENCE_SECONDS * 1000  # The demo is three jobs in a row.
+DEMO_MILLISECONDS = 3 * PATIENCE_SECONDS * 1000  # The demo compiles, audits and searches.
 TWO_FRAMES = "() => new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))"
 expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 

@@ -132,7 +132,7 @@ def test_the_demo_lands_on_its_result_even_after_a_double_click(visit, server):
     visitor.open()
     visitor.main.get_by_role("button", name="Run the demo").dblclick()
     expect(visitor.page).to_have_title("Compare · FairGraph")
-    expect(visitor.finding).to_contain_text("narrowed")
+    expect(visitor.main).to_contain_text("The audit: Both the attributes")
     expect(visitor.finding).to_contain_text("The target is met", timeout=DEMO_MILLISECONDS)
     expect(visitor.main).to_contain_text("within the limit of 5 points")
     text_colour = visitor.finding.evaluate("heading => getComputedStyle(heading).color")
@@ -140,6 +140,10 @@ def test_the_demo_lands_on_its_result_even_after_a_double_click(visit, server):
         "fill", text_colour
     )
     assert visitor.page.evaluate("document.cookie").count("fairgraph") == 0
+    visitor.settle()
+    expect(visitor.finding).to_contain_text("The target is met")
+    visitor.page.get_by_test_id("stSidebar").get_by_text("2 · EDITS").click()
+    expect(visitor.finding).to_contain_text("narrowed")
 
 
 def test_a_directed_weighted_graph_is_audited_debiased_compared_signed_saved_and_opened(

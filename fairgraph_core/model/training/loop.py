@@ -10,6 +10,7 @@ import numpy as np
 import torch
 from torch import Tensor
 from torch.nn.functional import softplus
+from torch.optim.adam import adam
 
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core.errors import FairGraphError
@@ -88,18 +89,32 @@ class TrainingSet:
 Teach = Callable[[TrainingSet, Backbone], Epochs]
 
 
-class Adam(torch.optim.Adam):
+class Adam:
+    """Torch's own Adam step. Its class form imports a compiler, which takes seconds."""
+
     def __init__(self, parameters: Iterable[Tensor], protocol: TrainingProtocol) -> None:
+        self.protocol = protocol
         self.weights = [each for each in parameters if each.requires_grad]
-        super().__init__(
-            self.weights, protocol.learning_rate, weight_decay=protocol.weight_decay, fused=True
-        )
+        self.states = [
+            (torch.zeros_like(each), torch.zeros_like(each), torch.zeros((), device=each.device))
+            for each in self.weights
+        ]
 
     def descend(self, losses: Tensor) -> None:
         """Take one step. Runs share no weights, so the sum of their losses trains each alone."""
-        self.zero_grad()
-        losses.sum().backward(inputs=self.weights)
-        self.step()
+        found = torch.autograd.grad(losses.sum(), self.weights, allow_unused=True)
+        used = (
+            (weight, gradient.contiguous(), *state)
+            for weight, gradient, state in zip(self.weights, found, self.states, strict=True)
+            if gradient is not None
+        )
+        weights, gradients, means, squares, steps = map(list, zip(*used, strict=True))
+        with torch.no_grad():
+            adam(
+                weights, gradients, means, squares, [], steps, fused=True, amsgrad=False,
+                beta1=0.9, beta2=0.999, eps=1e-8, lr=self.protocol.learning_rate,
+                weight_decay=self.protocol.weight_decay, maximize=False,
+            )  # fmt: skip
 
 
 def plain_epochs(data: TrainingSet, model: Backbone) -> Epochs:
@@ -118,9 +133,14 @@ def train_fused(
 ) -> list[Network]:
     """Train all runs in one pass, and keep each one's weights from its own best epoch."""
     model, best = data.backbone(backbone), dict[Tensor, Tensor]()
+    weights = list(model.parameters())
     for improved in improvements(teach(data, model), data.protocol, progress):
-        for weight in model.parameters():
-            best.setdefault(weight, weight.detach().clone())[improved] = weight.detach()[improved]
+        everyone = bool(improved.all())
+        for weight in weights:
+            if everyone or weight not in best:
+                best[weight] = weight.detach().clone()
+            else:
+                best[weight][improved] = weight.detach()[improved]
     for trained, values in best.items():
         trained.data = values
     runs = range(len(data.folds.starts))

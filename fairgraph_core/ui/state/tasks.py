@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
+from functools import partial
 
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core.bias.audit import Audit
@@ -80,26 +80,32 @@ def audit(study: Study) -> Job:
 
 
 def run_demo(workspace: Workspace) -> Job:
-    """The audit, EDITS, its models and a target, each shown as it comes, on a graph of its own."""
+    """The audit and a decision, on a graph of its own. EDITS and its models follow unseen."""
     study = workspace.add_graph(load(DEMO))
-    study.turn_to("edits")
-    graph, method, conditions = study.graph, study.method, study.conditions
+    if found := next((each for each in study.runs if each.kind == TARGET), None):
+        study.pick(found)
+    study.turn_to(TARGET)
+    study.policy = study.policy if found else DEMO_POLICY
+    searching, method, conditions = _searching(study), study.methods["edits"], study.conditions
 
-    def work(progress: Progress) -> Result:
-        first = portion(progress, 0.0, 0.15)
-        task = mitigation.prepare(graph, device="auto", progress=first, **conditions)
-        study.audit = study.audit or task.audit
-        return mitigation.solve(graph, task, method, portion(progress, 0.15, 1.0))
+    def work(progress: Progress) -> Run | None:
+        study.audit = study.audit or audit_graph(
+            study.graph, conditions["audit_settings"], seed=conditions["seed"]
+        )
+        return None if found else searching(progress)
 
-    def done(result: Result) -> None:
-        held = add_result(study, result)
+    def add_edits(result: Result) -> None:
+        held = add_result(study, result, first=False)
         if held.comparison is None:
             compare(study, held)
-        # Training takes turns, so the search comes before what the comparison goes on to.
-        if found := next((each for each in study.runs if each.kind == TARGET), None):
-            study.pick(found)
-        else:
-            search(study, DEMO_POLICY)
+
+    def done(made: Run | None) -> None:
+        if made is not None:
+            _add_search(study, made, first=study.kind == TARGET)
+            edits = partial(mitigation.debias, study.graph, method, **conditions)
+            study.start(
+                debiasing(method), debiasing(method), lambda at: edits(progress=at), add_edits
+            )
 
     return study.start(RUNNING_DEMO, RUNNING_DEMO, work, done)
 
@@ -107,29 +113,38 @@ def run_demo(workspace: Workspace) -> Job:
 def search(study: Study, policy: Policy | None = None) -> Job:
     """Search for a target, by default that on screen. Its run comes into view, unless a person
     has turned to another meanwhile."""
-    study.policy = policy = policy or study.policy
-    backbone, view = study.searched_backbone, (study.kind, study.shown)
-    given: dict[str, Any] = study.conditions | {"protocol": study.protocol}
-    given["test_share"] = study.test_share
-
-    def work(progress: Progress) -> Run:
-        searching = portion(progress, 0.0, 0.85)
-        found = choosing.search(study.graph, policy, backbone, progress=searching, **given)
-        measured(found.comparison, searching)
-        return explained(Run.of_search(found), portion(progress, 0.85, 1.0))
+    study.policy, view = policy or study.policy, (study.kind, study.shown)
 
     def done(made: Run) -> None:
-        found = made.search
-        assert found is not None
-        earlier = [each.run.search for each in study.runs if each.run.search]
-        used = [each.checks for each in earlier if each.has_test_nodes_of(found)]
-        run = replace(made, search=replace(found, checks=max(used, default=0) + 1))
-        study.audit = study.audit or found.best.before
-        if in_view := view == (study.kind, study.shown):
-            study.kind = TARGET
-        study.add(replace(run, history=study.decisions), first=in_view)
+        _add_search(study, made, first=view == (study.kind, study.shown))
 
-    return study.start(SEARCHING, SEARCHING, work, done)
+    return study.start(SEARCHING, SEARCHING, _searching(study), done)
+
+
+def _searching(study: Study) -> Callable[[Progress], Run]:
+    """The search that the controls ask for now."""
+    policy, backbone = study.policy, study.searched_backbone
+    given = study.conditions | {"protocol": study.protocol, "test_share": study.test_share}
+
+    def work(progress: Progress) -> Run:
+        found = choosing.search(study.graph, policy, backbone, progress=progress, **given)
+        measured(found.comparison, progress)
+        return Run.of_search(found)
+
+    return work
+
+
+def _add_search(study: Study, made: Run, *, first: bool) -> None:
+    """The decision is shown at once, and the reason for its gap when that is known."""
+    found = made.search
+    assert found is not None
+    earlier = [each.run.search for each in study.runs if each.run.search]
+    used = [each.checks for each in earlier if each.has_test_nodes_of(found)]
+    run = replace(made, search=replace(found, checks=max(used, default=0) + 1))
+    study.audit = study.audit or found.best.before
+    if first:
+        study.kind = TARGET
+    explain(study, study.add(replace(run, history=study.decisions), first=first))
 
 
 def score_new_people(study: Study, held: HeldRun) -> Job | None:
