@@ -17,8 +17,8 @@ def resolve_device(name: str) -> torch.device:
     """The device for "auto" (CUDA when there is one that works), "cpu", "cuda" or "cuda:N"."""
     if (name := _chosen(name)) == "auto":
         name = "cuda" if torch.cuda.is_available() and not _fault("cuda") else "cpu"
-    cards = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
-    usable = ["cpu", *(["cuda"] if cards else []), *cards]
+    gpus = [f"cuda:{index}" for index in range(torch.cuda.device_count())]
+    usable = ["cpu", *(["cuda"] if gpus else []), *gpus]
     if name not in usable:
         raise FairGraphError(
             f"The device '{name}' is not available here. Use auto or {', '.join(usable)}."
@@ -29,7 +29,7 @@ def resolve_device(name: str) -> torch.device:
 
 
 def fell_back(name: str) -> bool:
-    """Whether "auto" passed over a card that PyTorch lists."""
+    """Whether "auto" passed over a GPU that PyTorch lists."""
     return _chosen(name) == "auto" and torch.cuda.is_available() and bool(_fault("cuda"))
 
 
@@ -39,7 +39,8 @@ def _chosen(name: str) -> str:
 
 @cache
 def _fault(name: str) -> str:
-    """Why a card cannot run a kernel, as when it is too old for this build of PyTorch."""
+    """Why a GPU cannot run a kernel, as when it is too old for this build of PyTorch."""
+    # torch.cuda.is_available() asks only the driver, and says yes to such a GPU.
     try:
         (torch.ones(2, 2, device=name) @ torch.ones(2, 2, device=name)).sum().item()
     except (RuntimeError, AssertionError) as error:

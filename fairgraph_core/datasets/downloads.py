@@ -1,4 +1,7 @@
-"""The files of the built-in datasets: found on disk, or downloaded once, checked and cached."""
+"""The files of the built-in datasets: found on disk, or downloaded once, checked and cached.
+
+Pooch would lose guards: it bounds no size, checks no git blob id, and fails on a read-only cache.
+"""
 
 import hashlib
 import io

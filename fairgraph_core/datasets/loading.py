@@ -82,9 +82,8 @@ def read_source(
     those count that say what to read, such as `encoding` and `tables`.
     """
     if isinstance(source, str) and source.lower() in DATASETS:
-        for name in (
-            name for name, given in {"edges": edges, "schema": schema}.items() if given is not None
-        ):
+        if edges is not None or schema is not None:
+            name = "schema" if edges is None else "edges"
             raise FairGraphError(
                 f"'{source}' comes with its own {name}. Leave out {name} (--{name})."
             )

@@ -2,6 +2,7 @@
 
 A new folder is filled under another name and appears in one rename. In one that exists, the moves
 are noted down first, so that the next writer can undo those of one that was killed half-way.
+One rename cannot do that: it does not replace a folder with files in it, and some are the user's.
 """
 
 import json
