@@ -29,6 +29,8 @@ _COMMANDS = {
     "tune": "Search a method's settings for the least bias at the least change.",
     "report": "Write a saved run's HTML report, which holds aggregates only.",
 }
+_MODULES = dict.fromkeys(("score", "apply", "report"), "saved_run")
+"""A command is the function of its name, in the module of its name unless it is listed here."""
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -62,7 +64,8 @@ def _application(chosen: str) -> typer.Typer:
     )
     application.callback()(_fairgraph)
     for name, summary in _COMMANDS.items():
-        command = import_module(f"{__name__}.{name}").command if name == chosen else lambda: None
+        module = f"{__name__}.{_MODULES.get(name, name)}"
+        command = getattr(import_module(module), name) if name == chosen else lambda: None
         application.command(name, help=summary)(command)
     return application
 

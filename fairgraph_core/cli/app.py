@@ -8,7 +8,7 @@ import typer
 from fairgraph_core.errors import FairGraphError
 
 
-def command(
+def app(
     port: Annotated[
         int | None, typer.Option(min=1, max=65535, help="Default: the first free one from 8501.")
     ] = None,

@@ -1,6 +1,6 @@
 """`fairgraph audit`."""
 
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
@@ -12,9 +12,6 @@ from fairgraph_core.cli import flags, shared, terminal
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.reporting.words import distance
 
-if TYPE_CHECKING:
-    from fairgraph_core.bias.audit import Audit
-
 TOO_BIASED = 1
 _KINDS = ("attribute", "structural")
 _HIDDEN = ("hidden_in", "hidden_bias", "hidden_floor", "close")
@@ -22,7 +19,7 @@ _MOST_ROWS = 30
 
 
 @flags.with_flags(flags.load_flags(), flags.audit_flags())
-def command(
+def audit(
     source: shared.Source,
     edges: shared.Edges = None,
     fail_above: Annotated[
@@ -38,16 +35,16 @@ def command(
         raise FairGraphError(f"--fail-above must be a number from 0, not '{fail_above:g}'.")
     with terminal.progress_bar() as progress:
         graph = shared.load_source(source, edges, given, portion(progress, 0.0, 0.3))
-        audit = fg.audit(graph, settings, seed=seed, progress=portion(progress, 0.3, 1.0))
+        found = fg.audit(graph, settings, seed=seed, progress=portion(progress, 0.3, 1.0))
     if as_json:
-        terminal.print_json(shared.graph_json(graph) | _as_json(audit))
+        terminal.print_json(shared.graph_json(graph) | _as_json(found))
     else:
         shared.show_graph(graph)
-        _show(audit)
-    return 0 if fail_above is None else _judge(audit, fail_above)
+        _show(found)
+    return 0 if fail_above is None else _judge(found, fail_above)
 
 
-def _as_json(audit: "Audit") -> dict[str, Any]:
+def _as_json(audit: "fg.Audit") -> dict[str, Any]:
     figures = [f"{kind}_{figure}" for kind in _KINDS for figure in ("bias", "floor")]
     flagged = [f"{kind}_flagged" for kind in _KINDS]
     return {
@@ -64,7 +61,7 @@ def _as_json(audit: "Audit") -> dict[str, Any]:
     }
 
 
-def _show(audit: "Audit") -> None:
+def _show(audit: "fg.Audit") -> None:
     def cells(row: Any) -> list[str]:
         found = []
         for kind in _KINDS:
@@ -88,13 +85,13 @@ def _show(audit: "Audit") -> None:
     terminal.section(f"Verdict: {audit.verdict}", [audit.headline, *audit.reasons, *overall])
 
 
-def _overall(audit: "Audit", kind: str) -> str:
+def _overall(audit: "fg.Audit", kind: str) -> str:
     bias, floor = (distance(getattr(audit, f"{kind}_{each}"), audit) for each in ("bias", "floor"))
     pair = quote_all(getattr(audit, f"{kind}_pair"))
     return f"{kind.title()} bias is {bias} between {pair}, and its noise floor is {floor}."
 
 
-def _judge(audit: "Audit", limit: float) -> int:
+def _judge(audit: "fg.Audit", limit: float) -> int:
     for kind in _KINDS:
         flagged = audit.pairs.loc[audit.pairs[f"{kind}_flagged"], f"{kind}_bias"]
         if (flagged > limit).any():

@@ -6,10 +6,9 @@ import typer
 
 import fairgraph_core as fg
 from fairgraph_core._utils.progress import portion
-from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core.cli import flags, shared, terminal
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.metrics.policy import DEBIASED, SERVES, checked_serves
+from fairgraph_core.metrics.policy import DEBIASED, SERVES, checked_policy, checked_serves
 from fairgraph_core.model.folds import check_labels
 from fairgraph_core.model.protocol import BACKBONES, BASELINES, PRESETS, resolve_protocol
 from fairgraph_core.reporting.command import AUDIT_PREFIX
@@ -26,7 +25,7 @@ def _names_option(what: str, names: Any) -> Any:
     flags.training_flags(),
     flags.policy_flags(),
 )
-def command(
+def debias(
     source: shared.Source,
     out: shared.Out,
     edges: shared.Edges = None,
@@ -51,11 +50,10 @@ def command(
     **given: Any,
 ) -> int:
     from fairgraph_core.cli import run_output
-    from fairgraph_core.metrics.policy import checked_policy
     from fairgraph_core.reporting.output import bundle
 
-    chosen, seed = flags.chosen_method(method, given), checked_seed(seed)
-    audit_settings = flags.audit_settings(given, AUDIT_PREFIX)
+    chosen = flags.chosen_method(method, given)
+    options = flags.debiasing_options(seed, keep, mask, given)
     models = _models(compare, baselines, protocol, flags.listed(serve), given)
     run_output.check_gate(fail_unless_met, models["policy"] if models else None)
     inputs = shared.existing(source, edges)
@@ -70,10 +68,8 @@ def command(
                 checked_policy(models["policy"], graph)
         halfway = 0.55 if models else 0.95
         result = fg.debias(
-            graph, chosen, seed=seed, keep=flags.typed_text(keep or []),
-            mask=flags.typed_text(mask or []), audit_settings=audit_settings, device=device,
-            progress=portion(progress, 0.1, halfway),
-        )  # fmt: skip
+            graph, chosen, **options, device=device, progress=portion(progress, 0.1, halfway)
+        )
         comparison = None
         if models:
             comparison = fg.compare(

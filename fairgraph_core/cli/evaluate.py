@@ -16,7 +16,7 @@ from fairgraph_core.review.saving.container import SUFFIX
 
 
 @flags.with_flags(flags.policy_flags(), flags.load_flags())
-def command(
+def evaluate(
     source: shared.Source,
     scores: Annotated[
         Path | None,

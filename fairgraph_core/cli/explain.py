@@ -1,6 +1,6 @@
 """`fairgraph explain`."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import fairgraph_core as fg
 from fairgraph_core._utils.progress import portion
@@ -10,9 +10,6 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.review.saving.container import SUFFIX
 from fairgraph_core.wording import explanations as words
 
-if TYPE_CHECKING:
-    from fairgraph_core.inspection.explanation import Explanation
-
 _FIGURES = ("own", "neighbours", "total", "low", "high")
 _FACTS = (
     *("headline", "gap", "margin", "links", "links_margin"),
@@ -21,7 +18,7 @@ _FACTS = (
 
 
 @flags.with_flags(flags.load_flags(), flags.policy_flags())
-def command(
+def explain(
     source: shared.Source,
     edges: shared.Edges = None,
     seed: shared.Seed = 0,
@@ -58,14 +55,14 @@ def command(
     terminal.section("How to read this", [said, words.CAVEAT])
 
 
-def _as_json(why: "Explanation") -> dict[str, Any]:
+def _as_json(why: "fg.Explanation") -> dict[str, Any]:
     return {name: getattr(why, name) for name in _FACTS} | {
         "attributes": shared.records(why.table.reset_index()),
         "subgroups": shared.records(why.subgroups),
     }
 
 
-def _show(why: "Explanation", title: str) -> None:
+def _show(why: "fg.Explanation", title: str) -> None:
     terminal.section(title, [why.headline])
     terminal.say()
     rows = [

@@ -1,13 +1,13 @@
 """Flags made from the one description of each loading option and each setting."""
 
-import inspect
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from inspect import Parameter, Signature, signature
+from itertools import chain
 from typing import Annotated, Any, TypeVar
 
 import typer
 
-from fairgraph_core._utils.settings import Setting
+from fairgraph_core._utils.settings import Setting, checked_seed
 from fairgraph_core._utils.words import join_words
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError
@@ -25,37 +25,25 @@ SWITCH = " "
 """What help shows as the value of a flag that takes none."""
 
 
-@dataclass(frozen=True)
-class Flag:
+def _option(
+    name: str, kind: Any, help: str, panel: str, metavar: str | None = None, negatable: bool = False
+) -> Parameter:
     """An option whose value is None unless it is given."""
-
-    name: str
-    kind: Any
-    help: str
-    panel: str
-    metavar: str | None = None
-    negatable: bool = False
-
-    @property
-    def parameter(self) -> inspect.Parameter:
-        spelt = flag(self.name) + (f"/{flag('no_' + self.name)}" if self.negatable else "")
-        metavar = SWITCH if self.kind is bool else self.metavar
-        option = typer.Option(
-            spelt, help=self.help, metavar=metavar, rich_help_panel=self.panel, show_default=False
-        )
-        return inspect.Parameter(
-            self.name, inspect.Parameter.KEYWORD_ONLY, default=None,
-            annotation=Annotated[self.kind | None, option],
-        )  # fmt: skip
+    spelt = flag(name) + (f"/{flag('no_' + name)}" if negatable else "")
+    metavar = SWITCH if kind is bool else metavar
+    option = typer.Option(
+        spelt, help=help, metavar=metavar, rich_help_panel=panel, show_default=False
+    )
+    annotation = Annotated[kind | None, option]
+    return Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation)
 
 
-def with_flags(*groups: Iterable[Flag]) -> Callable[[Command], Command]:
+def with_flags(*groups: Iterable[Parameter]) -> Callable[[Command], Command]:
     """Show Typer these flags in place of a command's `**given`, which then receives them."""
 
     def decorate(command: Any) -> Any:
-        *named, _ = inspect.signature(command).parameters.values()
-        generated = [each.parameter for group in groups for each in group]
-        command.__signature__ = inspect.Signature([*named, *generated])
+        *named, _ = signature(command).parameters.values()
+        command.__signature__ = Signature([*named, *chain(*groups)])
         return command
 
     return decorate
@@ -70,7 +58,7 @@ def typed_text(value: Any) -> Any:
     return value
 
 
-def load_flags() -> list[Flag]:
+def load_flags() -> list[Parameter]:
     found = []
     for option in LoadOptions.describe():
         described = option.help + " Repeatable." * (option.kind is tuple)
@@ -79,14 +67,14 @@ def load_flags() -> list[Flag]:
         names = "COLUMN" if "column" in described.lower() else "VALUE"
         metavar = "NUMBER" if option.kind in (int, float) else names
         kind = list[str] if option.kind is tuple else option.kind
-        found.append(Flag(option.name, kind, described, READING, metavar))
+        found.append(_option(option.name, kind, described, READING, metavar))
     features = "Further attributes: JSON lists of feature numbers by id, or a .npy or .npz array."
     files = {
         "features": features,
         "schema": "Read the files just as those were that this schema was saved from.",
         "save_schema": "Save what was read as a schema, to give to --schema next time.",
     }
-    return [*found, *(Flag(name, str, help, READING, "FILE") for name, help in files.items())]
+    return [*found, *(_option(name, str, help, READING, "FILE") for name, help in files.items())]
 
 
 def load_options(given: Given) -> dict[str, Any]:
@@ -94,12 +82,12 @@ def load_options(given: Given) -> dict[str, Any]:
     return {name: typed_text(value) for name, value in chosen.items() if value is not None}
 
 
-def audit_flags(prefix: str = "") -> list[Flag]:
+def audit_flags(prefix: str = "") -> list[Parameter]:
     panel = "Measuring bias"
     beta = "Each hop's weight, such as 0.6,0.4, in place of the hops and their decay."
     return [
-        *(_setting_flag(each, panel, prefix) for each in AuditSettings.describe()),
-        Flag(prefix + "beta", str, beta, panel, "NUMBERS"),
+        *(_setting_option(each, panel, prefix) for each in AuditSettings.describe()),
+        _option(prefix + "beta", str, beta, panel, "NUMBERS"),
     ]
 
 
@@ -110,22 +98,34 @@ def audit_settings(given: Given, prefix: str = "") -> AuditSettings:
     return AuditSettings(**changes)
 
 
-def training_flags(panel: str = "Training the models, with --compare") -> list[Flag]:
-    return [_setting_flag(each, panel, TRAINING_PREFIX) for each in TrainingProtocol.describe()]
+def debiasing_options(
+    seed: int, keep: list[str] | None, mask: list[str] | None, given: Given
+) -> dict[str, Any]:
+    """The keywords that `debias`, `search` and `tune` all take."""
+    return {
+        "seed": checked_seed(seed),
+        "keep": typed_text(keep or []),
+        "mask": typed_text(mask or []),
+        "audit_settings": audit_settings(given, AUDIT_PREFIX),
+    }
+
+
+def training_flags(panel: str = "Training the models, with --compare") -> list[Parameter]:
+    return [_setting_option(each, panel, TRAINING_PREFIX) for each in TrainingProtocol.describe()]
 
 
 def training_changes(given: Given) -> dict[str, Any]:
     return _changes(TrainingProtocol.describe(), given, TRAINING_PREFIX)
 
 
-def policy_flags() -> list[Flag]:
+def policy_flags() -> list[Parameter]:
     """All but --serve, whose meaning is each command's own."""
     found = []
     for each in Policy.describe():
         choices = f" One of: {', '.join(each.choices)}." * bool(each.choices)
         metavar = "NUMBER" if each.kind is float else "VALUE"
         found.append(
-            Flag(POLICY_FLAGS[each.name], each.kind, each.help + choices, "The policy", metavar)
+            _option(POLICY_FLAGS[each.name], each.kind, each.help + choices, "The policy", metavar)
         )
     return [each for each in found if each.name != "serve"]
 
@@ -142,7 +142,7 @@ def listed(values: list[str] | None) -> list[str]:
     return [name.strip() for value in values or [] for name in value.split(",") if name.strip()]
 
 
-def method_flags() -> list[Flag]:
+def method_flags() -> list[Parameter]:
     found = []
     for owners in _settings_by_name().values():
         first = next(iter(owners.values()))
@@ -150,7 +150,7 @@ def method_flags() -> list[Flag]:
         default = None
         if len({each.default for each in owners.values()}) > 1:
             default = ", ".join(f"{each.default} for {key}" for key, each in owners.items())
-        found.append(_setting_flag(first, panel, default=default))
+        found.append(_setting_option(first, panel, default=default))
     return found
 
 
@@ -177,18 +177,18 @@ def _settings_by_name() -> dict[str, dict[str, Setting]]:
     return found
 
 
-def _setting_flag(
+def _setting_option(
     setting: Setting, panel: str, prefix: str = "", default: str | None = None
-) -> Flag:
+) -> Parameter:
     name, symbol = prefix + setting.name, f"{setting.symbol}: " if setting.symbol else ""
     if setting.kind is bool:
         described = (
             f"{setting.label}. {setting.help} Default: {'on' if setting.default else 'off'}."
         )
-        return Flag(name, bool, described, panel, negatable=True)
+        return _option(name, bool, described, panel, negatable=True)
     allowed = ", ".join(setting.choices) or f"{setting.low:,.10g} to {setting.high:,.10g}"
     described = f"{symbol}{setting.help} Takes {allowed}; default {default or setting.default}."
-    return Flag(name, str, described, panel, "CHOICE" if setting.choices else "NUMBER")
+    return _option(name, str, described, panel, "CHOICE" if setting.choices else "NUMBER")
 
 
 def _changes(settings: Iterable[Setting], given: Given, prefix: str = "") -> dict[str, Any]:

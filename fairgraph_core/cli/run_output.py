@@ -37,19 +37,26 @@ def exit_status(verdict: str | None, fail_unless_met: bool) -> int:
 
 
 def finish(
-    run: Run, as_json: bool, out: Path | None, written: list[str], fail_unless_met: bool = False
+    run: Run, as_json: bool, out: Path | None, written: list[str], fail_unless_met: bool
 ) -> int:
     """Print a run and the files that were written, and give the exit status."""
     summary = summarise(run)
     if as_json:
-        files = [str(out / name) for name in written] if out else []
-        terminal.print_json(_as_json(run, summary) | {"files": files})
+        terminal.print_json(_as_json(run, summary) | files_json(out, written))
     else:
         _show(run, summary)
-        if written:
-            terminal.say()
-            terminal.say(f"Wrote {join_words(written)} to {out}")
+        show_files(out, written)
     return exit_status(run.verdict, fail_unless_met)
+
+
+def files_json(out: Path | None, written: list[str]) -> dict[str, Any]:
+    return {"files": [str(out / name) for name in written] if out else []}
+
+
+def show_files(out: Path | None, written: list[str]) -> None:
+    if written:
+        terminal.say()
+        terminal.say(f"Wrote {join_words(written)} to {out}")
 
 
 def _as_json(run: Run, summary: Summary) -> dict[str, Any]:

@@ -18,7 +18,7 @@ from fairgraph_core.reporting.command import AUDIT_PREFIX
     flags.audit_flags(AUDIT_PREFIX),
     flags.training_flags("Training the models"),
 )
-def command(
+def search(
     source: shared.Source,
     out: shared.Out,
     edges: shared.Edges = None,
@@ -45,18 +45,15 @@ def command(
 
     policy = flags.policy(given, serve) or Policy(serve=serve)
     protocol = TrainingProtocol(**flags.training_changes(given))
-    audit_settings, inputs = (
-        flags.audit_settings(given, AUDIT_PREFIX),
-        shared.existing(source, edges),
-    )
+    options = flags.debiasing_options(seed, keep, mask, given)
+    inputs = shared.existing(source, edges)
     bundle.check_destination(out, format, inputs)
     shared.check_device(device)
     with terminal.progress_bar() as progress:
         graph = shared.load_source(source, edges, given, portion(progress, 0.0, 0.03))
         found = fg.search(
-            graph, policy, backbone, keep=flags.typed_text(keep or []),
-            mask=flags.typed_text(mask or []), seed=seed, test_share=test_share, protocol=protocol,
-            audit_settings=audit_settings, device=device, progress=portion(progress, 0.03, 0.98),
+            graph, policy, backbone, **options, test_share=test_share, protocol=protocol,
+            device=device, progress=portion(progress, 0.03, 0.98),
         )  # fmt: skip
         run = fg.Run.of_search(found)
         written = bundle.write_bundle(run, out, format, inputs)

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import pandas as pd
 import typer
 
+import fairgraph_core as fg
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.cli import flags, terminal
 from fairgraph_core.errors import FairGraphError
@@ -74,9 +75,7 @@ def _load(
     source: str, edges: Path | None, options: dict[str, Any], progress: Progress | None
 ) -> AttributedGraph:
     if not source.lower().endswith(SUFFIX):
-        from fairgraph_core.datasets.loading import load
-
-        graph = load(source, edges=edges, progress=progress, **options)
+        graph = fg.load(source, edges=edges, progress=progress, **options)
         # Loading notes only the files' names. The command that repeats it needs the typed paths.
         files = flags.typed_text([source, "--edges", str(edges)] if edges else [source])
         for name in ("features", "schema"):
@@ -87,9 +86,7 @@ def _load(
             "A saved run holds its graph with the columns' roles already set. Leave out "
             f"{flags.flag(next(iter(options), 'edges'))}, or give the original files."
         )
-    from fairgraph_core.run import Run
-
-    return Run.open(source).graph
+    return fg.Run.open(source).graph
 
 
 def existing(*paths: str | Path | None) -> list[str | Path]:

@@ -83,8 +83,8 @@ def section(title: str, lines: Iterable[object] = ()) -> None:
 def table(headers: Sequence[str], rows: Iterable[Sequence[object]], names: int = 1) -> None:
     """Print a table whose first `names` columns are text, and the others figures."""
     drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for place, header in enumerate(headers):
-        justify: Any = "left" if place < names else "right"
+    for index, header in enumerate(headers):
+        justify: Any = "left" if index < names else "right"
         drawn.add_column(plain(header), justify=justify, overflow="fold")
     for row in rows:
         drawn.add_row(*map(plain, row))

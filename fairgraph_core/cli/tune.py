@@ -1,19 +1,16 @@
 """`fairgraph tune`."""
 
 from dataclasses import asdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+import fairgraph_core as fg
 from fairgraph_core._utils.progress import portion
-from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core.cli import flags, shared, terminal
 from fairgraph_core.reporting.command import AUDIT_PREFIX, debias_command, flag
 
-if TYPE_CHECKING:
-    from fairgraph_core.selection.tuning import Frontier
-
 
 @flags.with_flags(flags.load_flags(), flags.method_flags(), flags.audit_flags(AUDIT_PREFIX))
-def command(
+def tune(
     source: shared.Source,
     edges: shared.Edges = None,
     method: shared.MethodKey = "edits",
@@ -24,19 +21,13 @@ def command(
     as_json: shared.AsJson = False,
     **given: Any,
 ) -> None:
-    from fairgraph_core.selection.tuning import tune
-
     base = flags.chosen_method(method, given)
     shared.check_device(device)
-    options: dict[str, Any] = {
-        "seed": checked_seed(seed),
-        "keep": flags.typed_text(keep or []),
-        "mask": flags.typed_text(mask or []),
-        "audit_settings": flags.audit_settings(given, AUDIT_PREFIX),
-    }
+    options = flags.debiasing_options(seed, keep, mask, given)
     with terminal.progress_bar() as progress:
         graph = shared.load_source(source, edges, given, portion(progress, 0.0, 0.05))
-        frontier = tune(graph, base, **options, device=device, progress=portion(progress, 0.05, 1))
+        rest = portion(progress, 0.05, 1)
+        frontier = fg.tune(graph, base, **options, device=device, progress=rest)
     best = debias_command(graph.source or [source], frontier.best, **options)
     searched = [each.name for each in base.describe() if each.name in frontier.table]
     notes = [
@@ -55,7 +46,7 @@ def command(
     terminal.say_unwrapped(best)
 
 
-def _show(frontier: "Frontier", searched: list[str], notes: list[str]) -> None:
+def _show(frontier: "fg.Frontier", searched: list[str], notes: list[str]) -> None:
     def cells(row: Any) -> list[str]:
         return [
             "recommended" if row.recommended else "",

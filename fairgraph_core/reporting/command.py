@@ -41,7 +41,7 @@ def debias_command(
     arguments += _decisions(keep, mask, audit_settings)
     if comparison is not None:
         arguments += _comparison_arguments(comparison)
-    return " ".join(map(shell_word, ["fairgraph", "debias", *arguments, "--out", "debiased"]))
+    return _line("debias", *arguments, "--out", "debiased")
 
 
 def reproducing_command(run: Record) -> str:
@@ -49,7 +49,7 @@ def reproducing_command(run: Record) -> str:
     if result is None:
         assert comparison is not None
         arguments = ["--scores", "scores.csv", *_policy_arguments(comparison.policy)]
-        return " ".join(map(shell_word, ["fairgraph", "evaluate", *source, *arguments]))
+        return _line("evaluate", *source, *arguments)
     if run.search is not None:
         check = run.search.comparison
         arguments = [*_policy_arguments(check.policy), "--serve", run.search.policy.serve]
@@ -57,9 +57,7 @@ def reproducing_command(run: Record) -> str:
         arguments += _flags({"test_share": run.search.test_share} if run.search.test_share else {})
         arguments += _decisions(result.keep, result.mask, result.before.settings)
         arguments += _flags(check.protocol.changes(), TRAINING_PREFIX)
-        return " ".join(
-            map(shell_word, ["fairgraph", "search", *source, *arguments, "--out", "found"])
-        )
+        return _line("search", *source, *arguments, "--out", "found")
     return debias_command(
         source,
         result.method,
@@ -95,6 +93,10 @@ def command_caveats(run: Record) -> Iterator[str]:
         yield "Its models say yes from a score of 0.5, and those here do not."
 
 
+def _line(*arguments: str) -> str:
+    return " ".join(map(shell_word, ["fairgraph", *arguments]))
+
+
 def _decisions(keep: Iterable[str], mask: Iterable[str], audit: AuditSettings) -> Iterator[str]:
     for option, names in (("--keep", keep), ("--mask", mask)):
         for name in names:
@@ -114,10 +116,8 @@ def _comparison_arguments(comparison: Comparison) -> Iterator[str]:
     yield from ("--compare", ",".join(comparison.built_in), *_policy_arguments(comparison.policy))
     policy, serves = comparison.policy, comparison.serves
     if policy is not None or serves != (DEBIASED,):
-        yield from (
-            "--serve",
-            ",".join(dict.fromkeys([policy.serve, *serves] if policy else serves)),
-        )
+        ordered = dict.fromkeys([policy.serve, *serves] if policy else serves)
+        yield from ("--serve", ",".join(ordered))
     if baselines := [key for key, name in BASELINES.items() if name in comparison.variants]:
         yield from ("--baselines", ",".join(baselines))
     preset = next((name for name, each in PRESETS.items() if each == comparison.protocol), None)
