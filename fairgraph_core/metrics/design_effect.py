@@ -76,9 +76,8 @@ def cluster_robust(yes: np.ndarray, groups: np.ndarray, communities: np.ndarray)
     people = pd.DataFrame({"yes": yes[known], "group": places, "stratum": found.clip(max=0)})
     people["cluster"] = pd.factorize(np.where(found < 0, -1 - np.arange(len(found)), found))[0]
     stratum = people.groupby(["stratum", "group"])["yes"]
-    leverage = people.groupby(["cluster", "group"])["yes"].transform("size") / stratum.transform(
-        "size"
-    )
+    cluster = people.groupby(["cluster", "group"])["yes"]
+    leverage = cluster.transform("size") / stratum.transform("size")
     residuals = (people["yes"] - stratum.transform("mean")) / np.sqrt(1 - leverage.clip(upper=0.9))
     alone = (people["yes"] - people.groupby("group")["yes"].transform("mean")).to_numpy() ** 2
     effects = []

@@ -37,7 +37,7 @@ class Tally(NamedTuple):
 
     @property
     def rates(self) -> np.ndarray:
-        return self.hits / np.where(self.people > 0, self.people, np.nan)
+        return ratio(self.hits, self.people)
 
     def opposite(self) -> Tally:
         """The counts of the other answer."""
@@ -48,11 +48,20 @@ class Tally(NamedTuple):
         """The same rates, among more or fewer people."""
         return Tally(*(each * factor for each in self))
 
+    def effective(self, design_effect: float) -> Tally:
+        """The counts at the effective sample size. A design effect of NaN counts as 1."""
+        return self.times(1 / np.fmax(design_effect, 1))
+
 
 class Estimate(NamedTuple):
     figure: float
     low: float
     high: float
+
+
+def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
+    """`part` over `whole`, or NaN where there is no whole."""
+    return part / np.where(whole > 0, whole, np.nan)
 
 
 def rate_interval(tally: Tally) -> tuple[np.ndarray, np.ndarray]:
@@ -67,10 +76,10 @@ def rate_interval(tally: Tally) -> tuple[np.ndarray, np.ndarray]:
 
 def spread(rates: np.ndarray, is_ratio: bool) -> np.ndarray:
     """The widest gap, or the least ratio, of rates whose last two axes are sets × groups."""
-    lowest, highest = np.fmin.reduce(rates, axis=-1), np.fmax.reduce(rates, axis=-1)
+    lowest, highest = (end.reduce(rates, axis=-1, initial=np.nan) for end in (np.fmin, np.fmax))
     comparable = np.where((~np.isnan(rates)).sum(axis=-1) > 1, 1.0, np.nan)
     if is_ratio:
-        return (comparable * lowest / np.where(highest > 0, highest, np.nan)).min(axis=-1)
+        return ratio(comparable * lowest, highest).min(axis=-1)
     return (comparable * (highest - lowest)).max(axis=-1)
 
 

@@ -11,7 +11,7 @@ from scipy.stats import rankdata, wasserstein_distance
 
 from fairgraph_core.metrics.bootstrap import Bootstrap, interval
 from fairgraph_core.metrics.decisions import Decisions
-from fairgraph_core.metrics.intervals import Tally, estimate
+from fairgraph_core.metrics.intervals import Tally, estimate, ratio, spread
 
 METRICS = {
     "auc": "AUC",
@@ -53,11 +53,9 @@ class Measures:
         """A metric's interval. That of a gap is signed, so it covers 0 if the gap may be chance."""
         if metric not in ("delta_sp", "delta_eo", "rate_ratio"):
             return interval(self.metrics[metric])
-        tally = self.tallies[
-            _opportunity(self.adverse) if metric == "delta_eo" else "positive_rate"
-        ]
-        tally = (tally.opposite() if self.adverse else tally).times(1 / np.fmax(inflation, 1))
-        return estimate(tally, metric == "rate_ratio", choices)[1:]
+        rate = _opportunity(self.adverse) if metric == "delta_eo" else "positive_rate"
+        tally = self.tallies[rate].opposite() if self.adverse else self.tallies[rate]
+        return estimate(tally.effective(inflation), metric == "rate_ratio", choices)[1:]
 
 
 def measure(
@@ -85,7 +83,7 @@ def measure(
         "accuracy": ratio(true_yes + true_no, labelled),
         "delta_sp": gap(rates["positive_rate"]),
         "delta_eo": gap(rates[_opportunity(adverse)]),
-        "rate_ratio": ratio(*_extremes(favoured)),
+        "rate_ratio": spread(favoured[:, None], is_ratio=True),
         "score_distance": score_distance(scores, groups, bootstrap),
         "share_positive": ratio(true_yes + false_yes + unlabelled[1], labelled + sum(unlabelled)),
     }
@@ -105,8 +103,7 @@ def auc(scores: np.ndarray, labels: np.ndarray) -> float:
 
 def gap(rates: np.ndarray) -> np.ndarray:
     """The largest minus the smallest rate in each row, if at least two are defined."""
-    lowest, highest = _extremes(rates)
-    return highest - lowest
+    return spread(rates[:, None], is_ratio=False)
 
 
 def chance_gap(sizes: np.ndarray) -> float:
@@ -121,16 +118,6 @@ def chance_gap(sizes: np.ndarray) -> float:
 
 def _opportunity(adverse: bool) -> str:
     return "false_positive_rate" if adverse else "true_positive_rate"
-
-
-def ratio(part: np.ndarray, whole: np.ndarray) -> np.ndarray:
-    return part / np.where(whole > 0, whole, np.nan)
-
-
-def _extremes(rates: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    usable = np.where((~np.isnan(rates)).sum(axis=1) > 1, 1.0, np.nan)
-    lowest = np.fmin.reduce(rates, axis=1, initial=np.nan)
-    return lowest * usable, np.fmax.reduce(rates, axis=1, initial=np.nan) * usable
 
 
 def _group_rates(

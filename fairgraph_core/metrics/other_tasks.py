@@ -13,7 +13,8 @@ import pandas as pd
 from fairgraph_core.graph import UNKNOWN
 from fairgraph_core.metrics.bootstrap import Bootstrap, interval
 from fairgraph_core.metrics.decisions import Decisions, is_collapsed
-from fairgraph_core.metrics.measures import Measures, gap, measure, ratio, score_distance
+from fairgraph_core.metrics.intervals import ratio
+from fairgraph_core.metrics.measures import Measures, gap, measure, score_distance
 from fairgraph_core.metrics.people import People
 from fairgraph_core.metrics.tables import Models, Scored, rates_table
 

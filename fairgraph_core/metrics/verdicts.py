@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fairgraph_core.metrics.decisions import Decisions
-from fairgraph_core.metrics.intervals import Tally, estimate, spread
+from fairgraph_core.metrics.intervals import Tally, estimate, ratio, spread
 from fairgraph_core.metrics.people import People
 from fairgraph_core.metrics.policy import MET, MISSED, UNCLEAR, Policy
 
@@ -73,8 +73,7 @@ def judge(
     """
     groups = people.groups if counted else people.measured_codes
     tally = policy.tally(decisions, people.labels, groups, len(people.group_names), adverse)
-    worth = 1 / np.fmax(inflation, 1)
-    figure, low, high = estimate(tally.times(worth), policy.is_ratio)
+    figure, low, high = estimate(tally.effective(inflation), policy.is_ratio)
     names = np.array(people.group_names, dtype=object)
     unmeasured = tuple(names[(tally.people == 0).any(axis=0)])
 
@@ -82,7 +81,7 @@ def judge(
         """The figure's excess over the limit, at best and at worst."""
         if counted:
             return [policy.excess(figure), policy.excess(_at_worst(tally, policy.is_ratio))]
-        return sorted(map(policy.excess, estimate(tally.times(worth), policy.is_ratio)[1:]))
+        return sorted(map(policy.excess, estimate(tally.effective(inflation), policy.is_ratio)[1:]))
 
     at_best, at_worst = reach(tally)
     untied = reach(Tally.of(tally.hits, tally.people))
@@ -144,11 +143,11 @@ def forecast(tally: Tally, is_ratio: bool, inflation: float, growth: float) -> t
 
     Each draw takes the groups' true rates from their uncertainty, and a batch's from those.
     """
-    rng, known = np.random.default_rng(0), tally.times(1 / np.fmax(inflation, 1))
+    rng, known = np.random.default_rng(0), tally.effective(inflation)
     shape = (_FORECAST_DRAWS, *known.people.shape)
     true = rng.beta(known.hits + 0.5, known.people - known.hits + 0.5, shape)
     sizes = np.ceil(known.people * growth).astype(np.int64)
-    figures = spread(rng.binomial(sizes, true) / np.where(sizes, sizes, np.nan), is_ratio)
+    figures = spread(ratio(rng.binomial(sizes, true), sizes), is_ratio)
     if np.isnan(figures).all():
         return np.nan, np.nan
     low, high = np.nanquantile(figures, [0.05, 0.95])
@@ -159,7 +158,7 @@ def _at_worst(tally: Tally, is_ratio: bool) -> float:
     """The figure with a tie broken for one group and against the others."""
     favoured = np.eye(tally.people.shape[1], dtype=bool)[:, None]
     hits = np.where(favoured, tally.most, tally.least)
-    figures = spread(hits / np.where(tally.people > 0, tally.people, np.nan), is_ratio)
+    figures = spread(ratio(hits, tally.people), is_ratio)
     return float(figures.min() if is_ratio else figures.max())
 
 
