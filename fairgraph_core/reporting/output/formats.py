@@ -46,7 +46,5 @@ def every_file_name(kind: str) -> set[str]:
     """With those that only some runs have."""
     from fairgraph_core.model.export import CODE_FILE, WEIGHTS_FILE
 
-    optional = {DEBIASED_GRAPH: {CODE_FILE, WEIGHTS_FILE}, DECISIONS: {BATCHES_FILE}}.get(
-        kind, set()
-    )
-    return {name for format in FORMATS for name in file_names(kind, format)} | optional
+    optional = {DEBIASED_GRAPH: [CODE_FILE, WEIGHTS_FILE], DECISIONS: [BATCHES_FILE]}
+    return set(optional.get(kind, ())).union(*(file_names(kind, each) for each in FORMATS))

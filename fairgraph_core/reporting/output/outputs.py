@@ -72,10 +72,8 @@ _ESCAPING = (
 
 def output_files(run: Record, format: str) -> dict[str, bytes]:
     """Each of a run's `file_names` with its content."""
-    saved, again = (
-        {RUN_FILE: packing.to_bytes(run)},
-        f"To make it again:\n    {reproducing_command(run)}",
-    )
+    saved = {RUN_FILE: packing.to_bytes(run)}
+    again = f"To make it again:\n    {reproducing_command(run)}"
     objections = [notice.text for notice in run.objections]
     if (result := run.result) is None:
         files = {REPORT: render_report(run, explain=False).encode(errors="replace")} | saved

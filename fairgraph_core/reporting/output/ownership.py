@@ -13,8 +13,7 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.reporting.output.formats import README, every_file_name
 from fairgraph_core.review.hashing import sha256
 from fairgraph_core.review.history import Decision
-from fairgraph_core.review.saving import container
-from fairgraph_core.review.saving.container import RUN_FILE
+from fairgraph_core.review.saving.container import RUN_FILE, read_manifest
 
 AnyPath = str | os.PathLike[str]
 
@@ -80,14 +79,11 @@ def _checksum(path: Path) -> str:
 
 def _was_reviewed(path: Path) -> bool:
     """Whether a run's history holds more than the --keep and --mask that it was made with."""
-    try:
-        with container.open_container(path) as saved:
-            history, settings = saved.manifest["history"], saved.manifest["settings"]
-    except FairGraphError:
+    if (manifest := read_manifest(path)) is None:
         return False
     return any(
         entry["kind"] != Decision.kind
         or entry["note"]
-        or entry["attribute"] not in settings.get(entry["choice"], ())
-        for entry in history
+        or entry["attribute"] not in manifest["settings"].get(entry["choice"], ())
+        for entry in manifest["history"]
     )

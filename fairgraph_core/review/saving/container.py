@@ -83,6 +83,15 @@ def open_container(source: Source) -> Iterator[Container]:
             yield Container(manifest, archive, name)
 
 
+def read_manifest(source: Source) -> dict[str, Any] | None:
+    """The manifest alone, or None for a file that cannot be opened."""
+    try:
+        with open_container(source) as saved:
+            return saved.manifest
+    except FairGraphError:
+        return None
+
+
 @contextmanager
 def _parsing(name: str) -> Iterator[None]:
     try:

@@ -20,7 +20,7 @@ from fairgraph_core.metrics.policy import DEBIASED
 from fairgraph_core.review.hashing import hash_json
 from fairgraph_core.review.record import Record
 from fairgraph_core.review.saving import container, packing
-from fairgraph_core.review.saving.container import SUFFIX
+from fairgraph_core.review.saving.container import SUFFIX, read_manifest
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,7 @@ class RunStore:
         It takes the place of a kept run only if it holds all of that one's record and models,
         so running the same thing twice never overwrites a review.
         """
-        with self._to_itself():
+        with self._locked():
             return self._write(run)
 
     def update(self, key: str, run: Record, *, revised: bool = False) -> str | None:
@@ -58,10 +58,10 @@ class RunStore:
 
         With `revised`, an earlier form that was neither compared nor reviewed is removed.
         """
-        with self._to_itself():
+        with self._locked():
             if not self.path(key).exists():
                 return None
-            new_key, earlier = self._write(run), self._manifest(key)
+            new_key, earlier = self._write(run), read_manifest(self.path(key))
             is_draft = earlier is not None and not (earlier["comparison"] or earlier["history"])
             if revised and is_draft and new_key != key:
                 self.path(key).unlink()
@@ -74,7 +74,7 @@ class RunStore:
 
     def delete(self, key: str) -> None:
         path = self.path(key)
-        with self._to_itself():
+        with self._locked():
             try:
                 path.unlink(missing_ok=True)
             except OSError as error:
@@ -83,7 +83,7 @@ class RunStore:
                 ) from error
 
     @contextmanager
-    def _to_itself(self) -> Iterator[None]:
+    def _locked(self) -> Iterator[None]:
         """The folder, with no other writer in it and nothing that a killed one left."""
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -98,7 +98,7 @@ class RunStore:
         stem = hash_json([run.graph.fingerprint, run.settings])[:16]
         manifest, tables = packing.pack(run)
         contents = _contents(manifest)
-        kept = ((key, self._manifest(key)) for key in self._keys(f"{stem}-*"))
+        kept = ((key, read_manifest(self.path(key))) for key in self._keys(f"{stem}-*"))
         earlier = (key for key, each in kept if each and _contents(each) <= contents)
         # A random key is never used again, so whoever holds a deleted one cannot bring it back.
         key = next(earlier, f"{stem}-{secrets.token_hex(4)}")
@@ -113,13 +113,6 @@ class RunStore:
         if re.search(r"[/\\:]", key):
             raise FairGraphError(f"There is no kept run '{key}'.")
         return self.folder / (key + SUFFIX)
-
-    def _manifest(self, key: str) -> dict[str, Any] | None:
-        try:
-            with container.open_container(self.path(key)) as saved:
-                return saved.manifest
-        except FairGraphError:
-            return None
 
     def describe(self, key: str) -> KeptRun | None:
         try:
@@ -150,13 +143,7 @@ def _contents(manifest: dict[str, Any]) -> set[str]:
     pieces += [["second", each["column"]] for each in manifest["second_columns"]]
     for part in ("comparison", "restored"):
         if about := manifest[part]:
-            trained = [
-                part,
-                about["protocol"],
-                about["seed"],
-                about.get("split"),
-                about.get("policy"),
-            ]
+            trained = [part, *map(about.get, ("protocol", "seed", "split", "policy"))]
             served = product(about["models"], about.get("serves", [DEBIASED]))
             pieces += [[hash_json(trained), *each] for each in served]
     return {json.dumps(piece, sort_keys=True) for piece in pieces}
