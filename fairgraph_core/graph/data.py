@@ -99,9 +99,9 @@ class GraphData:
                 )
         checked |= {"ids": ids, "adjacency": _checked_adjacency(self.adjacency, len(ids))}
         checked["split"] = self.split and self.split.on(ids)
-        checked["ties"] = _checked_ties(self.ties, len(ids))
         for part, value in checked.items():
             object.__setattr__(self, part, value)
+        object.__setattr__(self, "ties", _checked_ties(self.ties, self.kind_codes))
 
     def __repr__(self) -> str:
         return (
@@ -299,9 +299,11 @@ def _checked_groups(groups: pd.Series) -> pd.Series:
     return groups
 
 
-def _checked_ties(ties: Ties | None, node_count: int) -> Ties | None:
-    if ties is None or len(ties.kinds) == node_count:
+def _checked_ties(ties: Ties | None, kinds: np.ndarray) -> Ties | None:
+    if ties is None or np.array_equal(ties.kinds, kinds):
         return ties
+    if len(ties.kinds) == len(kinds):
+        return replace(ties, kinds=kinds)
     if not ties.is_plain:
         raise FairGraphError("The edges' weights belong to other nodes. Load the graph again.")
     return None

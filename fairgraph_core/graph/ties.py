@@ -22,7 +22,8 @@ class Ties:
     Attributes:
         ends: For each row, the positions of its source and its target.
         columns: The rows' other cells.
-        kinds: Each node's kind as a number, which is 0 where there is only one.
+        kinds: Each node's kind as a number, which a graph sets to its `kind_codes`. It is held
+            here too because new people's rows are weighed before they are part of any graph.
         weight: The column whose numbers are the weights, if they count.
         directed: Whether a node takes in only what its in-edges send.
         overlooked: Which of "weights" and "direction" the rows seem to have, but do not count.

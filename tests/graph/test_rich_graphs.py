@@ -3,6 +3,7 @@
 import io
 import json
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -268,3 +269,11 @@ def test_the_kind_is_neither_suggested_nor_taken_as_the_sensitive_column():
     assert likely_sensitive(nodes.rename(columns={"background": "born"}))[0] == "born"
     with pytest.raises(fg.FairGraphError, match="both the sensitive column and the kind"):
         fg.from_pandas(nodes, edges, sensitive="kind", node_type="kind")
+
+
+def test_the_edges_take_their_kinds_from_the_graph():
+    graph = payments()
+    blank = replace(graph.ties, kinds=np.zeros(graph.node_count, dtype=np.int32))
+    assert np.array_equal(replace(graph, ties=blank).ties.kinds, graph.kind_codes)
+    assert not replace(graph, kinds=None).ties.kinds.any()
+    assert replace(graph, name="other").ties is graph.ties

@@ -175,18 +175,18 @@ def _unpack_graph(about: Json, saved: Container) -> AttributedGraph:
         x_columns=tuple(about.get("x_columns", ())),
         task=about.get("task", BINARY),
         kinds=roles.get("kind"),
-        ties=_unpack_ties(about, nodes, saved),
+        ties=_unpack_ties(about, len(nodes), saved),
     )
 
 
-def _unpack_ties(about: Json, nodes: pd.DataFrame, saved: Container) -> Ties | None:
+def _unpack_ties(about: Json, node_count: int, saved: Container) -> Ties | None:
     if not about.get("ties"):
         return None
-    ends, kinds = saved.table("graph/ties"), nodes["kind"].cat.codes if "kind" in nodes else 0
+    ends = saved.table("graph/ties")
     return Ties(
         ends=ends.to_numpy(),
         columns=saved.table("graph/cells") if about["cells"] else ends[[]],
-        kinds=np.full(len(nodes), kinds, dtype=np.int32),
+        kinds=np.zeros(node_count, dtype=np.int32),
         **about["ties"] | {"overlooked": tuple(about["ties"]["overlooked"])},
     )
 
