@@ -33,9 +33,8 @@ def read_dataset(dataset: Dataset, progress: Progress | None = None) -> RawGraph
             upload = fetch(remote, portion(progress, place * share, (place + 1) * share))
             files.append(upload)
             altered += [] if remote.matches(upload.content) else [remote.name]
-    raw = read_files(
-        files[:1], next(iter(files[1:]), None), LoadOptions(), portion(progress, 0.4, 0.5)
-    )
+    edges = files[1] if len(files) > 1 else None
+    raw = read_files(files[:1], edges, LoadOptions(), portion(progress, 0.4, 0.5))
     if dataset.similarity is not None:
         raw = _with_similarity_edges(raw, dataset, portion(progress, 0.5, 1))
     if dataset.largest_complete:

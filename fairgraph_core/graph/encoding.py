@@ -67,11 +67,8 @@ class Scale(NamedTuple):
         missing, fill = np.isnan(values), 0.0
         if missing.any() or for_later:
             known = np.sort(values[~missing])  # Quicker than np.median among many ties.
-            fill = (
-                float(known[(len(known) - 1) // 2 : len(known) // 2 + 1].mean())
-                if len(known)
-                else 0.0
-            )
+            if len(known):
+                fill = float(known[(len(known) - 1) // 2 : len(known) // 2 + 1].mean())
             values = np.where(missing, fill, values)
         low, high = float(values.min()), float(values.max())
         if low == high:
@@ -231,8 +228,7 @@ def pool_rare_levels(attributes: pd.DataFrame, groups: np.ndarray | None = None)
 def _fit_channels(
     attributes: pd.DataFrame, scaling: str, for_training: bool = False, for_later: bool = False
 ) -> list[Channel]:
-    def fit(task: tuple[Any, pd.Series]) -> Iterator[Channel]:
-        name, column = task
+    def fit(name: Any, column: pd.Series) -> Iterator[Channel]:
         levels = tuple(column.cat.categories) if is_category(column) else ()
         pools = {level: (level,) for level in levels}
         if for_training and has_indicators(column):
@@ -254,7 +250,7 @@ def _fit_channels(
 
     tasks = list(attributes.items())
     parts = split_range(
-        lambda part: [each for task in tasks[part] for each in fit(task)], *attributes.shape[::-1]
+        lambda part: [each for task in tasks[part] for each in fit(*task)], *attributes.shape[::-1]
     )
     return [channel for part in parts for channel in part]
 

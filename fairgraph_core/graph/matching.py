@@ -64,7 +64,8 @@ def match_people(
     written = id_texts(keys)
     nodes = ids.get_indexer(written)
     known = nodes >= 0
-    if keys.name is None and keys.dtype.kind in "iuf" and rows and not keys.hasnans:
+    are_bare_numbers = keys.name is None and keys.dtype.kind in "iuf"
+    if are_bare_numbers and rows and not keys.hasnans:
         numbers = keys.to_numpy().astype(np.int64) - first_row
         counts_rows = np.array_equal(numbers, np.arange(len(in_order)))
         is_filtered = rows == len(ids) and (np.diff(numbers) > 0).all() and known.mean() < 0.5
@@ -84,7 +85,7 @@ def match_people(
             f"{name} has {counted(len(strangers), 'id')} that the graph does not have, such as "
             f"{quote_all(strangers, 3)}. Give the graph's own ids, such as '{ids[0]}'."
             + f" {remedy}"
-            * (keys.name is None and keys.dtype.kind in "iuf")
+            * are_bare_numbers
         )
     return Match(nodes, "by id" if keys.name is None else f"by the column '{keys.name}'")
 

@@ -97,7 +97,7 @@ def _for_edges(value: Tensor, old: Tensor, new: Tensor, node_count: int) -> Tens
         keys.reindex((one * node_count + other).cpu().numpy()).to_numpy()
         for one, other in (new, new.flip(0))
     )
-    rows = np.nan_to_num(np.fmin(forth, np.where(np.isnan(forth), back, np.nan)), nan=-1)
+    rows = np.nan_to_num(np.where(np.isnan(forth), back, forth), nan=-1)
     found = value[rows.astype(np.int64)]
     found[rows < 0] = value.double().median(dim=0).values.to(value.dtype)
     return found

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from fairgraph_core._utils.words import counted
 from fairgraph_core.lesson.steps import (
     GROUPS,
     Bells,
@@ -42,7 +43,7 @@ _CURVES = {
 
 def spreading(step: Spreading, places: np.ndarray) -> go.Figure:
     """One graph's attributes, its network (at `places`), and its attributes after the hops."""
-    after = f"After {step.hops} hop{'s' * (step.hops != 1)}"
+    after = f"After {counted(step.hops, 'hop')}"
     titles = [f"Two traits: gap <b>{step.own.gap:.2f}</b>", "Network"]
     figure = style.panels([*titles, f"{after}: gap <b>{step.spread.gap:.2f}</b>"])
     nodes = np.arange(step.graph.node_count)

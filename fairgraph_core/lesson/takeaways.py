@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fairgraph_core._utils.words import counted
 from fairgraph_core.lesson.steps import (
     Bells,
     Cures,
@@ -24,6 +25,7 @@ CURED = (
 )
 
 _OWN_MODULES = {"A": ATTRIBUTES_ONLY, "B": STRUCTURE_ONLY}
+_FALSE_ALARM = "Even fair data can stand out by luck. Try another draw."
 _MOSTLY = 2 / 3
 _UNSEEN = 0.005  # Distances are shown to two decimals.
 _CLEAR_MOVE = 0.03  # A gap between rates that moves by less is said to hardly move.
@@ -82,7 +84,7 @@ def of_deletion(a: Deletion, b: Deletion) -> Takeaway:
     elif any(each.guessed.above_chance for each in biased):
         headline = "Gender can still be guessed, though no clear gap follows here."
     elif any(each.deleted.above_chance or each.guessed.above_chance for each in (a, b)):
-        headline = "Even fair data can stand out by luck. Try another draw."
+        headline = _FALSE_ALARM
     else:
         headline = "Here nothing gives gender away, and no clear gap is left."
     return Takeaway(headline, (_deletion_evidence(a), _deletion_evidence(b)))
@@ -99,7 +101,7 @@ def of_cures(a: Cures, b: Cures) -> Takeaway:
     if not biased:
         headline = "The audit finds no bias in either graph, so there is nothing to cure."
     elif all(each.case.strength == 0 for each in biased):
-        headline = "Even fair data can stand out by luck. Try another draw."
+        headline = _FALSE_ALARM
     elif uncured:
         where = f"graph {uncured[0].case.letter}" if len(uncured) == 1 else "either graph"
         headline = f"At these settings, no module alone cures {where}."
@@ -140,10 +142,8 @@ def of_thresholds(step: Thresholds) -> Takeaway:
 
 
 def of_tension(step: Tension) -> Takeaway:
-    parity, opportunity = (
-        points(step.gap("Equal opportunity", "yes")),
-        points(step.gap("Parity", "found")),
-    )
+    parity = points(step.gap("Equal opportunity", "yes"))
+    opportunity = points(step.gap("Parity", "found"))
     if parity != "0.0":
         headline = "Where the true rates differ, this model cannot have both."
     elif step.rates == 0:
@@ -203,7 +203,7 @@ def _spreading_evidence(each: Spreading) -> str:
     if each.hops == 0:
         return start
     return (
-        f"{start} After {each.hops} hop{'s' * (each.hops > 1)} they are {each.spread.gap:.2f} "
+        f"{start} After {counted(each.hops, 'hop')} they are {each.spread.gap:.2f} "
         f"apart, {'still ' * (own == spread)}{spread}."
     )
 
@@ -276,7 +276,7 @@ def _cure_evidence(each: Cures) -> str:
 def _effect(table: pd.DataFrame, module: str) -> str:
     before, after = table.loc[ORIGINAL], table.loc[module]
     if count := int(after["masked"] + after["repaired"]):
-        done = f"{'masks' if after['masked'] else 'repairs'} {count} attribute{'s' * (count > 1)}"
+        done = f"{'masks' if after['masked'] else 'repairs'} {counted(count, 'attribute')}"
     elif after["edges_changed"]:
         done = f"changes {max(after['edges_changed'], 0.01):.0%} of the edges"
     else:
