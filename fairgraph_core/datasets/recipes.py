@@ -29,8 +29,8 @@ def read_dataset(dataset: Dataset, progress: Progress | None = None) -> RawGraph
     if not dataset.is_demo:
         share = 0.4 / len(dataset.files)
         files = []
-        for place, remote in enumerate(dataset.files):
-            upload = fetch(remote, portion(progress, place * share, (place + 1) * share))
+        for index, remote in enumerate(dataset.files):
+            upload = fetch(remote, portion(progress, index * share, (index + 1) * share))
             files.append(upload)
             altered += [] if remote.matches(upload.content) else [remote.name]
     edges = files[1] if len(files) > 1 else None

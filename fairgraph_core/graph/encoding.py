@@ -54,7 +54,7 @@ def as_numbers(column: pd.Series) -> np.ndarray:
 
 
 class Scale(NamedTuple):
-    """What stands in for a missing value, and how values are moved and shrunk."""
+    """What is imputed for a missing value, and how values are moved and shrunk."""
 
     fill: float
     unit: float = 1.0  # Values are divided by this first, so that squares of huge ones stay finite.
@@ -140,7 +140,7 @@ class Encoder:
 
     @property
     def fills(self) -> dict[str, float]:
-        """For each attribute, what stands in for a missing number."""
+        """For each attribute, what is imputed for a missing number."""
         return {channel.attribute: channel.scale.fill for channel in self.channels}
 
     def encode(self, attributes: pd.DataFrame) -> Channels:

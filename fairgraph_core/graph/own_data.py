@@ -60,9 +60,9 @@ def shaped_like(like: Data, graph: GraphData, factors: pd.Series) -> Data:
 def own_features(graph: GraphData, fills: Mapping[str, float]) -> np.ndarray:
     """The user's `x` in its own units, with `fills` for blanks. Any column not among them is 0."""
     values = np.zeros((graph.node_count, len(graph.x_columns)), dtype=np.float32)
-    for place, name in enumerate(graph.x_columns):
+    for index, name in enumerate(graph.x_columns):
         if name in fills:
-            values[:, place] = graph.attributes[name].astype(float).fillna(fills[name])
+            values[:, index] = graph.attributes[name].astype(float).fillna(fills[name])
     return values
 
 
@@ -74,11 +74,11 @@ def _features(own: Tensor, graph: GraphData, factors: pd.Series) -> Tensor:
     values = np.tile(
         (flat[0] * constant).double().nan_to_num().cpu().numpy(), (graph.node_count, 1)
     )
-    for place, name in enumerate(graph.x_columns):
+    for index, name in enumerate(graph.x_columns):
         if name in graph.attributes:
             column = graph.attributes[name].astype(float) * factors[name]
             column[len(own) :] = column[len(own) :].fillna(column[: len(own)].median())
-            values[:, place] = column
+            values[:, index] = column
     fits = own.is_floating_point() or np.array_equal(values, values.round())
     x = torch.tensor(values, dtype=own.dtype if fits else torch.float32, device=own.device)
     return x.reshape(-1, *own.shape[1:])

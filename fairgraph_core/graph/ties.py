@@ -80,10 +80,10 @@ class Ties:
     def among(self, chosen: np.ndarray) -> Ties:
         """The rows between the chosen nodes, who are numbered anew."""
         kept = chosen[self.ends[:, 0]] & chosen[self.ends[:, 1]]
-        places = (np.cumsum(chosen) - 1).astype(np.int32)
+        indices = (np.cumsum(chosen) - 1).astype(np.int32)
         return replace(
             self,
-            ends=places[self.ends[kept]],
+            ends=indices[self.ends[kept]],
             columns=self.columns[kept].reset_index(drop=True),
             kinds=self.kinds[chosen],
             old_rows=None,
@@ -149,7 +149,7 @@ class Ties:
 
 
 def entries(matrix: sparse.csr_array, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """The values at these places. SciPy gives a sparse array when there are none."""
+    """The values at these indices. SciPy gives a sparse array when there are none."""
     return matrix[rows, columns] if len(rows) else np.empty(0, dtype=matrix.dtype)
 
 

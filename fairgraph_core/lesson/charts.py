@@ -41,14 +41,14 @@ _CURVES = {
 }
 
 
-def spreading(step: Spreading, places: np.ndarray) -> go.Figure:
-    """One graph's attributes, its network (at `places`), and its attributes after the hops."""
+def spreading(step: Spreading, positions: np.ndarray) -> go.Figure:
+    """One graph's attributes, its network (at `positions`), and its attributes after the hops."""
     after = f"After {counted(step.hops, 'hop')}"
     titles = [f"Two traits: gap <b>{step.own.gap:.2f}</b>", "Network"]
     figure = style.panels([*titles, f"{after}: gap <b>{step.spread.gap:.2f}</b>"])
     nodes = np.arange(step.graph.node_count)
-    figure.add_trace(edge_lines(places, step.graph.edges), 1, 2)
-    for column, points in enumerate((step.own.values, places, step.spread.values), start=1):
+    figure.add_trace(edge_lines(positions, step.graph.edges), 1, 2)
+    for column, points in enumerate((step.own.values, positions, step.spread.values), start=1):
         figure.add_traces(group_dots(step.graph, nodes, points), 1, column)
         reach = 1.08 * np.quantile(np.abs(points), 0.999 if column != 2 else 1)
         frame = {"range": [-reach, reach], "visible": column != 2, "nticks": 5, "col": column}

@@ -15,7 +15,7 @@ _TAIL = 0.025
 class Bootstrap:
     """One set of resamples, shared by every model so that changes are paired.
 
-    Nodes are dealt at random into buckets and the buckets are resampled. Up to 1,000 nodes, a
+    Nodes are assigned at random to buckets and the buckets are resampled. Up to 1,000 nodes, a
     bucket is one node and this is the ordinary bootstrap.
     """
 

@@ -20,13 +20,13 @@ class Decisions:
 
     Attributes:
         tied: Who has the score at which a share runs out, if only some of them fit in.
-        room: How many of those fit in.
+        slots: How many of those fit in.
     """
 
     yes: np.ndarray
     threshold: float = np.nan
     tied: np.ndarray | None = None
-    room: int = 0
+    slots: int = 0
 
     @classmethod
     def of(
@@ -34,23 +34,23 @@ class Decisions:
     ) -> Decisions:
         """A yes from `threshold`, or for just the top `share`.
 
-        The places that are left for tied people are spread evenly over their groups and labels.
+        The slots that are left for tied people are spread evenly over their groups and labels.
         """
         if share is None:
             return cls(scores >= threshold, threshold)
         count, ranked = round(share * len(scores)), np.sort(scores)
         lowest = float(ranked[-count] if count else np.nextafter(ranked[-1], np.inf))
         yes, tied = scores > lowest, scores == lowest
-        if (room := count - int(yes.sum())) == tied.sum():
+        if (slots := count - int(yes.sum())) == tied.sum():
             return cls(yes | tied, lowest)
         line = np.flatnonzero(tied)[np.lexsort((people.labels[tied], people.groups[tied]))]
-        yes[line[(2 * np.arange(room) + 1) * len(line) // (2 * room)]] = True
-        return cls(yes, lowest, tied, room)
+        yes[line[(2 * np.arange(slots) + 1) * len(line) // (2 * slots)]] = True
+        return cls(yes, lowest, tied, slots)
 
     def among(self, chosen: np.ndarray) -> Decisions:
         tied = None if self.tied is None else self.tied[chosen]
-        room = 0 if tied is None else int((tied & self.yes[chosen]).sum())
-        return Decisions(self.yes[chosen], self.threshold, tied, room)
+        slots = 0 if tied is None else int((tied & self.yes[chosen]).sum())
+        return Decisions(self.yes[chosen], self.threshold, tied, slots)
 
     def tally(self, groups: np.ndarray, size: int, among: np.ndarray | bool = True) -> Tally:
         """The yeses in each of `size` groups, among some of the people."""
@@ -61,8 +61,8 @@ class Decisions:
         hits = least = most = count(self.yes)
         if self.tied is not None:
             sure, tied = count(self.yes & ~self.tied), count(self.tied)
-            least = np.minimum(hits, sure + (self.room - self.tied.sum() + tied).clip(0))
-            most = np.maximum(hits, sure + tied.clip(max=self.room))
+            least = np.minimum(hits, sure + (self.slots - self.tied.sum() + tied).clip(0))
+            most = np.maximum(hits, sure + tied.clip(max=self.slots))
         return Tally(*np.atleast_2d(hits, count(True), least, most))
 
 

@@ -28,7 +28,7 @@ def jackknife_curve(scores: np.ndarray, rescored: np.ndarray, groups: np.ndarray
     """
     known = groups != UNKNOWN
     scores, rescored = scores[known], rescored[:, known]
-    places, contrasts = _contrasts(groups[known])
+    codes, contrasts = _contrasts(groups[known])
     if contrasts.shape[1] < 2:
         return np.ones(len(_SHARES))
     stays = ~np.isnan(rescored) / KEPT_SHARE
@@ -38,7 +38,7 @@ def jackknife_curve(scores: np.ndarray, rescored: np.ndarray, groups: np.ndarray
 
     found = []
     for cut in np.quantile(scores, 1 - _SHARES):
-        rates = (np.bincount(places, scores >= cut) / np.bincount(places))[places]
+        rates = (np.bincount(codes, scores >= cut) / np.bincount(codes))[codes]
         before, after = ((each >= cut) - rates for each in (scores, rescored))
         # People leave independently, so the second term is only the first one's noise.
         shared = covariances(stays * after) - covariances(stays * before)
@@ -69,11 +69,11 @@ def find_communities(graph: AttributedGraph) -> np.ndarray:
 def cluster_robust(yes: np.ndarray, groups: np.ndarray, communities: np.ndarray) -> float:
     """A gap's CR2 variance over that among independent people, widened as Student's t widens it."""
     known = groups != UNKNOWN
-    places, contrasts = _contrasts(groups[known])
+    codes, contrasts = _contrasts(groups[known])
     if contrasts.shape[1] < 2:
         return 1.0
     found = communities[known]
-    people = pd.DataFrame({"yes": yes[known], "group": places, "stratum": found.clip(max=0)})
+    people = pd.DataFrame({"yes": yes[known], "group": codes, "stratum": found.clip(max=0)})
     people["cluster"] = pd.factorize(np.where(found < 0, -1 - np.arange(len(found)), found))[0]
     stratum = people.groupby(["stratum", "group"])["yes"]
     cluster = people.groupby(["cluster", "group"])["yes"]
@@ -92,7 +92,7 @@ def cluster_robust(yes: np.ndarray, groups: np.ndarray, communities: np.ndarray)
 
 
 def _contrasts(groups: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Each person's place among the groups, and their weight in each group's gap to the rest."""
-    _, places, sizes = np.unique(groups, return_inverse=True, return_counts=True)
-    members = places[:, None] == np.arange(len(sizes))
-    return places, members / sizes - ~members / (len(places) - sizes).clip(1)
+    """Each person's index among the groups, and their weight in each group's gap to the rest."""
+    _, codes, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    members = codes[:, None] == np.arange(len(sizes))
+    return codes, members / sizes - ~members / (len(codes) - sizes).clip(1)

@@ -92,7 +92,7 @@ class Population:
     ) -> Population:
         columns = {name: each.to_numpy() for name, each in table.items()}
         people = People(columns["label"], columns["group"], group_names, columns.get("community"))
-        scores = {key: columns[f"score_{place}"] for place, key in enumerate(keys)}
+        scores = {key: columns[f"score_{index}"] for index, key in enumerate(keys)}
         return cls(people, columns["trained"], scores)
 
     def evidence(self, key: tuple[str, str], tested: Evidence, serve: str) -> Evidence:

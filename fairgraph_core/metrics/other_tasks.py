@@ -65,7 +65,7 @@ def scored_classes(chances: np.ndarray, people: People, bootstrap: Bootstrap) ->
     answers, labels, sides = chances.argmax(axis=1), people.labels, []
     for code, scores in enumerate(chances.T):
         own, yes = np.where(labels == UNKNOWN, UNKNOWN, labels == code), Decisions(answers == code)
-        measures = measure(scores, yes, own, people.places, bootstrap)
+        measures = measure(scores, yes, own, people.measured_indices, bootstrap)
         sides.append(Scored(People(own, people.groups, people.group_names), yes, measures, False))
 
     def of_classes(metric: str) -> pd.DataFrame:
@@ -96,21 +96,21 @@ def scored_numbers(
     predicted: np.ndarray, truths: np.ndarray, people: People, bootstrap: Bootstrap
 ) -> Scored:
     """The gap is W₁ between the groups' predictions, beside each group's error."""
-    known, places, errors = ~np.isnan(truths), people.places, predicted - truths
+    known, groups, errors = ~np.isnan(truths), people.measured_indices, predicted - truths
 
     def mean(values: np.ndarray, cells: np.ndarray) -> np.ndarray:
         size, cells = max(cells.max() + 1, 1), np.where(np.isnan(values), UNKNOWN, cells)
         return ratio(bootstrap.count(cells, size, values), bootstrap.count(cells, size))
 
     def overall(values: np.ndarray) -> np.ndarray:
-        return mean(values, np.zeros_like(places))[:, 0]
+        return mean(values, np.zeros_like(groups))[:, 0]
 
     centred = truths - overall(truths)[0]
     by_group = {"mean_prediction": predicted, "mean_label": truths, "mae": np.abs(errors)}
-    rates = {name: mean(values, places) for name, values in by_group.items()}
+    rates = {name: mean(values, groups) for name, values in by_group.items()}
     variance = overall(centred**2) - overall(centred) ** 2
     metrics = {
-        "score_distance": score_distance(predicted, places, bootstrap),
+        "score_distance": score_distance(predicted, groups, bootstrap),
         "error_gap": gap(rates["mae"]),
         "mae": overall(np.abs(errors)),
         "rmse": np.sqrt(overall(errors**2)),

@@ -13,7 +13,7 @@ from fairgraph_core.graph import MIN_GROUP_SIZE, UNKNOWN
 
 @dataclass(frozen=True, eq=False)
 class People:
-    """Each person's label (1, 0 or −1 for none) and place in `group_names` (or −1).
+    """Each person's label (1, 0 or −1 for none) and index in `group_names` (or −1).
 
     `communities` are there where the figures stand for new people.
     """
@@ -54,15 +54,15 @@ class People:
         return self.all_groups[self.is_measured]
 
     @cached_property
-    def places(self) -> np.ndarray:
-        """Each person's place among the measured groups, or −1."""
-        places = np.where(self.is_measured, self.is_measured.cumsum() - 1, UNKNOWN)
-        return np.where(self.groups == UNKNOWN, UNKNOWN, places[self.groups])
+    def measured_indices(self) -> np.ndarray:
+        """Each person's index among the measured groups, or −1."""
+        indices = np.where(self.is_measured, self.is_measured.cumsum() - 1, UNKNOWN)
+        return np.where(self.groups == UNKNOWN, UNKNOWN, indices[self.groups])
 
     @property
     def measured_codes(self) -> np.ndarray:
         """`groups`, with −1 for those of a group that is too small."""
-        return np.where(self.places == UNKNOWN, UNKNOWN, self.groups)
+        return np.where(self.measured_indices == UNKNOWN, UNKNOWN, self.groups)
 
     @property
     def base_rate(self) -> float:

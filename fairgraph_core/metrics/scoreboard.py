@@ -123,7 +123,7 @@ class Scoreboard:
     @property
     def places(self) -> np.ndarray:
         """Each tested node's place among the groups that are measured, or −1."""
-        return self._people.places
+        return self._people.measured_indices
 
     @property
     def small_groups(self) -> list[str]:
@@ -254,7 +254,7 @@ class Scoreboard:
         return tables.Scored(
             people,
             decisions,
-            measure(scores, decisions, people.labels, people.places, bootstrap, adverse),
+            measure(scores, decisions, people.labels, people.measured_indices, bootstrap, adverse),
             decides_nothing(scores, decisions, people, self.share),
             Evidence(self.policy or Policy(), adverse, people, decisions, curve).inflation,
         )

@@ -105,7 +105,7 @@ def flips_table(models: Models) -> pd.DataFrame:
             continue
         before, groups = models[ORIGINAL, backbone].yes, model.people.measured_groups
         gained, lost = (
-            np.bincount(model.people.places[flipped] + 1, minlength=len(groups) + 1)[1:]
+            np.bincount(model.people.measured_indices[flipped] + 1, minlength=len(groups) + 1)[1:]
             for flipped in (model.yes & ~before, before & ~model.yes)
         )
         by_group = zip(groups["group"], groups["nodes"], gained, lost, strict=True)

@@ -86,9 +86,9 @@ def latest_decisions(history: Iterable[Entry]) -> dict[str, Decision]:
 def with_states(history: Sequence[Entry], status: str) -> Iterator[tuple[Entry, str]]:
     """Each entry, with "void" or "replaced" if it no longer holds. `status` is the run's."""
     latest = latest_decisions(history)
-    for place, entry in enumerate(history, start=1):
+    for index, entry in enumerate(history, start=1):
         if isinstance(entry, SignOff):
-            later = history[place:]
+            later = history[index:]
             changed = status == "void" or not all(isinstance(each, SignOff) for each in later)
             yield entry, "void" if changed else "replaced" if later else ""
         elif isinstance(entry, Decision) and latest[entry.attribute] is not entry:

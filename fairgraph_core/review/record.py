@@ -380,12 +380,12 @@ class Record:
     @property
     def objections(self) -> list[Notice]:
         """What anyone who uses this run should be warned of."""
-        doubts = {
+        objections = {
             "A reviewer rejected this run.": self.status == "rejected",
             f"This run does not follow the decision on {quote_all(self.pending)}.": self.pending,
             "This run did not meet its policy.": self.recommendation == verdicts.STOP,
         }
-        return [Notice("review", text, warning=True) for text, holds in doubts.items() if holds]
+        return [Notice("review", text, warning=True) for text, holds in objections.items() if holds]
 
     def check_restoring(self, *, device: str = "auto", progress: Progress | None = None) -> Self:
         """Train with each masked attribute put back in turn. The models go in `restored`."""

@@ -97,7 +97,7 @@ def _ordered(old: pd.Series, new: pd.Series) -> list[np.ndarray]:
 
 def _differ(first: np.ndarray, second: np.ndarray, limit: float) -> bool:
     first, second = np.sort(first), np.sort(second)
-    places = np.concatenate([first, second])
-    below = [np.searchsorted(each, places, "right") / len(each) for each in (first, second)]
+    pooled = np.concatenate([first, second])
+    below = [np.searchsorted(each, pooled, "right") / len(each) for each in (first, second)]
     noise = limit * np.sqrt(1 / len(first) + 1 / len(second))
     return bool(np.abs(below[0] - below[1]).max() > max(noise, _LEAST_GAP))

@@ -86,7 +86,7 @@ def _moves(
 ) -> tuple[np.ndarray, np.ndarray]:
     """How far each new person should move in each channel, and the channels' spread.
 
-    That is the way from their place in their group to the same quantile of everyone, less what
+    That is the way from their rank in their group to the same quantile of everyone, less what
     rewiring left of that way.
     """
     nobody = sparse.csr_array(old.before.shape, dtype=np.float32)
@@ -156,18 +156,18 @@ def _choose(
         first, left = starts[node], distances[node]
         gains = np.zeros(starts[node + 1] - first)
         cosines = np.zeros_like(gains)
-        for place in range(len(gains)):
-            sign, other = signs[first + place], others[first + place]
+        for pair in range(len(gains)):
+            sign, other = signs[first + pair], others[first + pair]
             scale = max(degrees[node] + sign, 1) ** -0.5
             shrinking, square = scale * degrees[node] ** 0.5 - 1, 1e-12
             for channel in range(sent.shape[1]):
                 step = sign * scale * sent[other, channel] + shrinking * own[node, channel]
-                gains[place] += step * aims[node, channel]
+                gains[pair] += step * aims[node, channel]
                 square += step * step
-            cosines[place] = gains[place] / square**0.5
-        for place in np.argsort(-cosines)[: allowed[node]]:
-            if gains[place] <= 0 or left < draws[node] * gains[place]:
+            cosines[pair] = gains[pair] / square**0.5
+        for pair in np.argsort(-cosines)[: allowed[node]]:
+            if gains[pair] <= 0 or left < draws[node] * gains[pair]:
                 break
-            left -= gains[place]
-            chosen[first + place] = True
+            left -= gains[pair]
+            chosen[first + pair] = True
     return chosen

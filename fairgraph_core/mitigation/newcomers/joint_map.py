@@ -29,7 +29,7 @@ class JointMap:
     Attributes:
         matrices, offsets: groups × channels × channels and groups × channels.
         axes: rounds × channels × directions.
-        tables: rounds × directions × groups × 2 × knots: places on an axis, and the move at each.
+        tables: rounds × directions × groups × 2 × knots: points on an axis, and the move at each.
     """
 
     matrices: np.ndarray
@@ -76,14 +76,14 @@ def fit_joint_map(
 
 
 def quantile_table(source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """Places in one sorted sample, and how far each is from the same quantile of another.
+    """Knots in one sorted sample, and how far each is from the same quantile of another.
 
-    The places lie closer together in the tails, where the moves change fastest.
+    The knots lie closer together in the tails, where the moves change fastest.
     """
     ranks = np.round((1 - np.cos(np.linspace(0, np.pi, _KNOTS))) / 2 * (len(source) - 1))
     ranks = ranks.astype(np.int64)
-    places = source[ranks]
-    return np.array([places, target[matching_quantiles(len(source), len(target))[ranks]] - places])
+    knots = source[ranks]
+    return np.array([knots, target[matching_quantiles(len(source), len(target))[ranks]] - knots])
 
 
 def _way_to_pooled(line: np.ndarray, parts: list[slice]) -> tuple[list[np.ndarray], np.ndarray]:
@@ -98,14 +98,14 @@ def _way_to_pooled(line: np.ndarray, parts: list[slice]) -> tuple[list[np.ndarra
 @kernel
 def _interpolate(line: np.ndarray, table: np.ndarray, moves: np.ndarray) -> None:
     """`np.interp` within the table, without branches, which unsorted values mispredict."""
-    places = table[0]
+    knots = table[0]
     for node in range(len(line)):
         low, step = 0, (_KNOTS - 1) // 2
         while step:
-            low += step * (places[np.uintp(low + step)] <= line[node])
+            low += step * (knots[np.uintp(low + step)] <= line[node])
             step //= 2
-        width = places[low + 1] - places[low]
-        share = (line[node] - places[low]) / width if width > 0 else 1
+        width = knots[low + 1] - knots[low]
+        share = (line[node] - knots[low]) / width if width > 0 else 1
         moves[node] = table[1, low] + share * (table[1, low + 1] - table[1, low])
 
 

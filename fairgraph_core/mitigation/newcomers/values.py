@@ -81,10 +81,10 @@ class ValueMap:
         for group in np.unique(old.codes[pooled]):
             own = (codes == group) & ~np.isnan(values)
             if guide is None:
-                ranked, places = real[old.codes[pooled] == group], values[own]
+                ranked, points = real[old.codes[pooled] == group], values[own]
             else:
-                ranked, places = self.marks[str(column.name)][group], guide[own, 0]
-            quantiles[own] = _quantiles(ranked, places, ties[own])
+                ranked, points = self.marks[str(column.name)][group], guide[own, 0]
+            quantiles[own] = _quantiles(ranked, points, ties[own])
         nodes = np.flatnonzero(~np.isnan(quantiles))
         ranks = (quantiles[nodes] * len(real)).astype(np.int64).clip(max=len(real) - 1)
         if self.strength < 1:
@@ -146,9 +146,9 @@ def fit_marks(old: OldColumn, guide: np.ndarray, groups: int) -> np.ndarray:
     return marks
 
 
-def _quantiles(ranked: np.ndarray, places: np.ndarray, draws: np.ndarray) -> np.ndarray:
-    """Each place's quantile in a sorted sample. A tied one is drawn from its whole range."""
-    below, up_to = (np.searchsorted(ranked, places, side) for side in ("left", "right"))
+def _quantiles(ranked: np.ndarray, points: np.ndarray, draws: np.ndarray) -> np.ndarray:
+    """Each point's quantile in a sorted sample. A tied one is drawn from its whole range."""
+    below, up_to = (np.searchsorted(ranked, points, side) for side in ("left", "right"))
     return (below + draws * (up_to - below)) / len(ranked)
 
 

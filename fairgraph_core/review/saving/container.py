@@ -168,7 +168,7 @@ def _from_parquet(member: str, content: bytes) -> pd.DataFrame:
     file = parquet.ParquetFile(pa.BufferReader(content))
     about = file.metadata
     limits.check_table(about.num_rows, about.num_columns, member)
-    groups = (about.row_group(place) for place in range(about.num_row_groups))
+    groups = (about.row_group(index) for index in range(about.num_row_groups))
     limits.check_bytes(sum(group.total_byte_size for group in groups), member)
     table = file.read(use_threads=False)
     frame = table.to_pandas(use_threads=False)

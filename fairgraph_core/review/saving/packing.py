@@ -68,8 +68,8 @@ def pack(run: Record) -> tuple[Json, Tables]:
         "model": run._trained and _pack_model(run._trained, "model", tables),
         "explanations": run.explanations and _pack_explanations(run.explanations, tables),
         "second_columns": [
-            _pack_second(each, f"second/{place}", tables)
-            for place, each in enumerate(run.second_columns)
+            _pack_second(each, f"second/{index}", tables)
+            for index, each in enumerate(run.second_columns)
         ],
     }
     return manifest, tables
@@ -90,8 +90,8 @@ def unpack(saved: Container) -> Json:
         "search": search and _unpack_search(search, result, comparison, saved),
         "restored": _unpack_comparison(manifest["restored"], "restored", saved),
         "second_columns": tuple(
-            _unpack_second(each, f"second/{place}", saved)
-            for place, each in enumerate(manifest["second_columns"])
+            _unpack_second(each, f"second/{index}", saved)
+            for index, each in enumerate(manifest["second_columns"])
         ),
         "explanations": _unpack_explanations(manifest.get("explanations"), saved),
         "_trained": model and Model.from_parts(model, saved.table("model"), graph, result),
@@ -316,8 +316,8 @@ def _pack_comparison(
     variants = () if result is None else (ORIGINAL, comparison.variant_of(result))
     kept = {k: of for k, of in comparison.models.items() if k[1] in variants and of.network.layers}
     about["fitted"] = [
-        [list(key), _pack_model(model, f"{name}/model/{place}", tables)]
-        for place, (key, model) in enumerate(kept.items())
+        [list(key), _pack_model(model, f"{name}/model/{index}", tables)]
+        for index, (key, model) in enumerate(kept.items())
     ]
     return about
 
@@ -331,9 +331,9 @@ def _unpack_comparison(
     if keys := about.get("population"):
         table = saved.table(f"{name}/population")
         population = Population.from_table(table, list(map(tuple, keys)), comparison.group_names)
-    for place, (key, parts) in enumerate(about.get("fitted", ())):
+    for index, (key, parts) in enumerate(about.get("fitted", ())):
         assert result is not None
-        own, numbers = None if key[1] == ORIGINAL else result, saved.table(f"{name}/model/{place}")
+        own, numbers = None if key[1] == ORIGINAL else result, saved.table(f"{name}/model/{index}")
         models[tuple(key)] = Model.from_parts(parts, numbers, result.original, own)
     return replace(comparison, models=models, population=population)
 
