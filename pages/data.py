@@ -56,8 +56,9 @@ def show_columns(schema: Schema, counts: Sequence[tuple[str, int, int]] = ()) ->
     layout.table(rows, download="columns")
 
 
-def show_facts(facts: dict[str, str]) -> None:
-    st.markdown("  \n".join(f"**{title}:** {plain(text)}" for title, text in facts.items()))
+def show_facts(facts: dict[str, str], *, apart: bool = False) -> None:
+    between = "\n\n" if apart else "  \n"
+    st.markdown(between.join(f"**{title}:** {plain(text)}" for title, text in facts.items()))
 
 
 def show_loading() -> bool:
@@ -115,16 +116,14 @@ def offer_roles(study: Study) -> None:
 
 def show_graph(study: Study) -> None:
     graph = study.graph
-    picture, facts = st.columns([5, 3], gap="large")
+    picture, facts = st.columns(2, gap="large")
     with picture:
         layout.draw(charts.network, graph)
     with facts:
-        for title, text in wording.graph_facts(graph).items():
-            st.markdown(f"**{title}**  \n{plain(text)}")
+        st.subheader("What was read", anchor=False)
+        show_facts(graph.schema.facts() | wording.graph_facts(graph), apart=True)
         offer_roles(study)
 
-    layout.section("What was read")
-    show_facts(graph.schema.facts())
     layout.warn_of(notice for notice in graph.notices if notice.warning)
     layout.bullets(each for each in graph.notices if not each.warning)
     with st.expander("Each column's role and type"):

@@ -111,7 +111,7 @@ def _show(run: Run, summary: Summary) -> None:
         show_table(f"Group by group: {title}", table)
     if summary.effect and not (options := model_tables.options(run, summary.effect)).empty:
         show_table("The options", options)
-        terminal.say(model_tables.options_explained(options))
+        terminal.say(model_tables.options_explained(options, summary.effect))
     if run.search is not None and len(run.search.table) > 1:
         show_table("The best trial of each kind", model_tables.alternatives(run.search), names=3)
     terminal.section(NEXT, [summary.next_step, NO_CERTIFICATE])

@@ -95,14 +95,17 @@ class Population:
         scores = {key: columns[f"score_{index}"] for index, key in enumerate(keys)}
         return cls(people, columns["trained"], scores)
 
-    def evidence(self, key: tuple[str, str], tested: Evidence, serve: str) -> Evidence:
-        """A count of everyone or else, unless the model has memorised some, an estimate on all."""
+    def evidence(
+        self, key: tuple[str, str], tested: Evidence, serve: str, like: tuple[str, str]
+    ) -> Evidence:
+        """A count of everyone, or else an estimate on all those whom `like` has not memorised."""
         policy, people, scores = tested.policy, self.people, self.scores[key]
         fixed = cut_off(scores, policy.threshold, policy.share)
         decisions = Decisions.of(scores, policy.threshold, policy.share, people)
         decisions = replace(decisions, yes=scores >= fixed, threshold=fixed)
         counted = serve == DEBIASED and not policy.needs_labels
-        seen, unseen = (auc(scores[of], people.labels[of]) for of in (self.trained, ~self.trained))
+        sides = self.trained, ~self.trained
+        seen, unseen = (auc(self.scores[like][of], people.labels[of]) for of in sides)
         if not counted and not seen - unseen < _MEMORISED_FROM:
             people, decisions = people.among(~self.trained), decisions.among(~self.trained)
         return replace(

@@ -200,14 +200,14 @@ class Scoreboard:
         scores = (self.population or self).scores[key]
         return cut_off(scores[~np.isnan(scores)], self.threshold, self.share)
 
-    def evidence(self, key: Key) -> Evidence:
-        """What a model's verdict rests on."""
+    def evidence(self, key: Key, like: Key | None = None) -> Evidence:
+        """What a model's verdict rests on, or its decisions for the people of `like`'s verdict."""
         assert self.policy is not None
         model, curve = self._models[key], self.inflations.get((self.serve, *key))
         tested = Evidence(self.policy, self.yes_is_adverse, model.people, model.decisions, curve)
         if self.population is None:
             return tested
-        return self.population.evidence(key, tested, self.serve)
+        return self.population.evidence(key, tested, self.serve, like or key)
 
     def _judged(self, key: Key) -> Judgement:
         model = self._models[key]

@@ -85,7 +85,7 @@ class Result(Fitted):
 
     @property
     def edges_changed_share(self) -> float:
-        """(added + removed) / original edges."""
+        """(added + removed) / original, in linked pairs, which is what the edge budget bounds."""
         return (len(self.added_pairs) + len(self.removed_pairs)) / max(self.original.edge_count, 1)
 
     @property

@@ -88,7 +88,12 @@ def bias_moves(result: Result) -> str:
     attribute, structural = (
         went(before, after, of) for of in ("attribute_bias", "structural_bias")
     )
-    return f"Attribute bias {attribute}, and structural bias {structural}. {_LEFT[after.verdict]}"
+    said = f"Attribute bias {attribute}, and structural bias {structural}. {_LEFT[after.verdict]}"
+    is_hidden = after.verdict != "none" and (
+        after.attribute_bias <= after.attribute_floor
+        and after.structural_bias <= after.structural_floor
+    )
+    return said + " It shows in the audit's other tests, and not in these two figures." * is_hidden
 
 
 def lead_and_rest(headline: str) -> tuple[str, str]:

@@ -162,7 +162,7 @@ def options(run: Record, effect: Effect, counts: Counts = exact) -> pd.DataFrame
                 "Wrong per 1,000": "–" if np.isnan(wrong) else f"{wrong:.0f}",
                 "People who gain a yes": gained,
                 "People who lose a yes": lost,
-                "Needs the group": "yes" if row["needs_group"] else "no",
+                "Decides by group": "yes" if row["needs_group"] else "no",
             }
         )
     return pd.DataFrame(rows if len(rows) > 1 else [])
@@ -210,12 +210,16 @@ def needs_group(run: Record, serve: str) -> bool:
     return (result.needs_group and serve != RAW) or bool(sensitive_attributes(result.graph))
 
 
-def options_explained(table: pd.DataFrame) -> str:
-    caution = (
+def options_explained(table: pd.DataFrame, effect: Effect) -> str:
+    board = effect.board
+    people = len(board.population.trained if board.population else board.labels)
+    said = f"Gains and losses are among {people:,} people, against doing nothing."
+    if table["Option"].str.startswith((TIGHTER, LOOSER)).any():
+        said += " Only the chosen model was checked: for another limit, search again with it."
+    return said + (BY_GROUP in table.to_numpy()) * (
         " Cut-offs by group hold each group to a different score. Lending and hiring law often "
         "forbids that, so they are never chosen."
     )
-    return "Gains and losses are against doing nothing." + caution * (BY_GROUP in table.to_numpy())
 
 
 def batches(watch: Monitoring) -> pd.DataFrame:

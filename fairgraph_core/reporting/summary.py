@@ -4,12 +4,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
+import pandas as pd
+
 from fairgraph_core._utils.words import counted, join_words
 from fairgraph_core.evaluation.outcomes import narrowed_to
 from fairgraph_core.graph import BINARY
 from fairgraph_core.metrics import changes
 from fairgraph_core.metrics.policy import APPLIED, DEBIASED, MET, RAW
-from fairgraph_core.metrics.verdicts import STOP, USE
+from fairgraph_core.metrics.verdicts import PILOT, STOP, USE
 from fairgraph_core.mitigation.result import Result, passed_by
 from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.reporting.checks import second_column_effect
@@ -26,6 +28,7 @@ APPENDIX = ("What was found", "The other models", "What remains uncertain")
 """The topics that are not on the decision's one page."""
 
 _HIGH_FLOOR = 0.25
+_USES_OF_GROUP = {"needs_group": "decide by", "trained_by_group": "build a model with"}
 _WORST_FIRST = (
     changes.COLLAPSED, changes.WORSE, changes.MIXED, changes.WITHIN_NOISE, changes.BETTER,
     changes.NOT_DEFINED,
@@ -74,6 +77,7 @@ class Summary:
     def parts(self) -> dict[str, list[str]]:
         """Each topic's sentences, but for those in the headline."""
         rest = [each for each in self.findings if each not in self._leading]
+        rest = [each for each in rest if each.kind != "more_wrong"]  # The totals say as much.
         topics = (each for each in findings.TOPICS if each not in (TITLE, LEAD, ABOUT, NEXT))
         found = {topic: [each.text for each in rest if each.topic == topic] for topic in topics}
         return {topic: sentences for topic, sentences in found.items() if sentences}
@@ -87,6 +91,8 @@ def summarise(run: Record) -> Summary:
     effects = _effects(run)
     found = [_title(run, effects), *_about(run, effects)]
     if run.result is not None:
+        changed_data = run.result.repaired or run.result.edges_changed_share
+        found += [Finding("on_a_copy")] * bool(changed_data)
         found += [*what_changed(run.result), *_of_the_data(run.result)]
     if run.result is not None and run.explanations is not None:
         changed = [*run.result.masked, *run.result.repaired]
@@ -98,8 +104,13 @@ def summarise(run: Record) -> Summary:
         found.append(Finding("second_column" if effect.worse else "note", text=effect.headline))
     if run.recommendation == STOP:  # Format 2 called a clear miss in training a miss.
         found = [each for each in found if each.kind not in ("more_people", "aim_lower")]
-    if all(each.topic != NEXT for each in found):
-        found.append(Finding(_next_step(run, effects)))
+    if all(each.topic != NEXT or each.kind == "batches_vary" for each in found):
+        found.insert(1, Finding(_next_step(run, effects)))
+    if run.recommendation == STOP and run.result and (policy := effects[0].policy):
+        found += [Finding("no_way_back")] * bool(policy.excess(effects[0].gaps[0]) > 0)
+    uses = [_USES_OF_GROUP[each.kind] for each in found if each.kind in _USES_OF_GROUP]
+    if uses and run.recommendation in (USE, PILOT):
+        found.insert(1, Finding("ask_the_law", use=uses[0], column=named(run.graph.groups.name)))
     return Summary(found, effects)
 
 
@@ -116,6 +127,11 @@ def what_changed(result: Result) -> Iterator[Finding]:
         yield Finding("no_data_changed")
     if result.sample_weights is not None:
         yield Finding("weighted")
+        graph = result.original
+        cases = (graph.label_codes == 1) & (result.split.train if result.split else True)
+        means = pd.Series(result.sample_weights[cases]).groupby(graph.groups.array[cases]).mean()
+        if means.nunique() > 1:
+            yield Finding("weighted_most", group=named(means.idxmax()))
     for names, verb in ((result.keep, "kept unchanged"), (result.mask, "masked")):
         if names:
             yield Finding("decided", names=named(*names), verb=verb)
@@ -178,6 +194,8 @@ def _about(run: Record, effects: list[Effect]) -> Iterator[Finding]:
         yield Finding("about_answers" if graph.task == BINARY else "about_predictions", label=label)
     if effects and run.result is not None:
         yield Finding("about_links")
+        is_built = any(each.kind == "similarity" for each in graph.notices)
+        yield Finding("about_similar" if is_built else "about_recorded")
     if effects and label and graph.task == BINARY:
         yield Finding("about_yes", label=label, positive=named(graph.class_names[1]))
     if effects and effects[0].board.yes_is_adverse:

@@ -164,7 +164,7 @@ def overlooked(what: tuple[str, ...]) -> str:
 
 def size(mean: float, attributes: pd.DataFrame) -> str:
     """The size of the mean gap, and of the strongest proxy's where the mean would hide it."""
-    average = f"Averaged over the attributes, the gap is {size_in_words(mean)}"
+    average = f"Averaged over the attributes, the bias is {size_in_words(mean)}"
     first = attributes.iloc[0]
     strongest = size_in_words(max(first["attribute_bias"], first["hidden_bias"]))
     slight = "negligible", "small"

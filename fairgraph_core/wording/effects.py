@@ -12,7 +12,8 @@ from fairgraph_core._utils.words import quote_all
 from fairgraph_core.graph import BINARY, CLASSES, SCORE
 from fairgraph_core.metrics import verdicts
 from fairgraph_core.metrics.changes import BETTER, WITHIN_NOISE, WORSE, overall
-from fairgraph_core.metrics.policy import APPLIED, DEBIASED, MISSED, RAW, Policy
+from fairgraph_core.metrics.evidence import Evidence
+from fairgraph_core.metrics.policy import APPLIED, DEBIASED, MET, MISSED, RAW, Policy
 from fairgraph_core.metrics.scoreboard import Scoreboard
 from fairgraph_core.metrics.tables import ORIGINAL
 from fairgraph_core.wording.figures import figure, limit_in_words, points, printer
@@ -102,7 +103,7 @@ class Effect:
         """The policy's figure on the verdict's people, or else the leading gap, at each stage."""
         if self.policy is None:
             return [row[self.metrics[0]] for row in self.rows]
-        return [self.comparison.judgement(each, self.backbone).figure for each in self.stages]
+        return [each.figure for each in self._evidence]
 
     @property
     def shown(self) -> Callable[[float], str]:
@@ -148,6 +149,8 @@ class Effect:
         first, last, task = rates.iloc[:, 0], rates.iloc[:, -1], self.board.task
         is_ratio, before, after = self._measure == "ratio", *map(self.shown, (gaps[0], gaps[-1]))
         kind = "worse_off" + "_ratio" * is_ratio if np.ptp(first) else "nobody_worse_off"
+        if self.variant != ORIGINAL:
+            model += "before the change, "
         yield Finding(
             {CLASSES: "classes_apart", SCORE: "scores_apart"}.get(task, kind), model=model,
             among=among and f"among {among}, ", answer=self.answer, before=before,
@@ -176,12 +179,14 @@ class Effect:
         """What the verdict rests on, and what keeps it from being met."""
         policy, judged = self.policy, self.judged
         if policy is None:
-            yield from map(Finding, _CAUSES.get(self.flaw, ()))
+            cut_off = " and the cut-off" * self.board.is_binary
+            yield from (Finding(each, cut_off=cut_off) for each in _CAUSES.get(self.flaw, ()))
             if self.comparison.policy is not None:
                 yield Finding("not_served", whom=SERVINGS[self.comparison.policy.serve])
             return
         people, held_out = "labelled " * policy.needs_labels + "people", self.shown(judged.held_out)
         facts = {"people": people, "tied": judged.tied, "held_out": held_out}
+        facts["cut_off"] = " and the cut-off"
         causes = self.flaw, judged.cause, verdicts.UNMEASURED * bool(judged.unmeasured)
         for kind in dict.fromkeys(kind for each in causes for kind in _CAUSES.get(each, ())):
             yield Finding(kind, groups=quote_all(judged.unmeasured, 3), **facts)
@@ -190,14 +195,21 @@ class Effect:
         if np.isnan(judged.figure) or judged.collapsed:
             return
         if judged.counted:
-            yield Finding("counted", **facts)
+            yield Finding("counted", nodes=judged.nodes, **facts)
+            yield from [Finding("exact")] * (not judged.cause)
             return
+        if not judged.cause:
+            is_upper = (judged.verdict == MET) != policy.is_ratio
+            yield Finding(
+                "sure", measure=self._measure, side="at most" if is_upper else "at least",
+                bound=self.shown(judged.high if is_upper else judged.low),
+            )  # fmt: skip
         if judged.cause == verdicts.NOISE:
             yield Finding("range", low=self.shown(max(judged.low, 0)), high=self.shown(judged.high))
             needed = max(float(f"{judged.nodes_needed:.2g}"), judged.nodes + 1)
             too_near = judged.nodes_needed > 1000 * judged.nodes
             yield Finding("aim_lower" if too_near else "more_people", needed=needed, **facts)
-        new = ", who stood in for new ones" * (judged.serve in (APPLIED, RAW))
+        new = ", each treated as a newcomer" * (judged.serve in (APPLIED, RAW))
         yield Finding(
             "rests_on", measure=self._measure, nodes=judged.nodes, standing_in=new, **facts
         )
@@ -205,12 +217,14 @@ class Effect:
     def forecast(self) -> Iterator[Finding]:
         policy, judged = self.policy, self.judged
         if policy and judged.serve in (APPLIED, RAW) and not judged.collapsed:
-            ends = self.board.evidence((self.variant, self.backbone)).forecast(FORECAST_BATCH)
+            ends = self._evidence[-1].forecast(FORECAST_BATCH)
             if not np.isnan(ends).any():
                 low, high = map(self.shown, ends)
                 yield Finding(
                     "forecast", low=low, high=high, unit=" points" * (not policy.is_ratio)
                 )
+                if judged.verdict == MET and max(map(policy.excess, ends)) > 0:
+                    yield Finding("batches_vary")
 
     def costs(self, model: str = "") -> Iterator[Finding]:
         """`model` opens those that would be untrue of the comparison's other models."""
@@ -229,8 +243,9 @@ class Effect:
         elif not np.isnan(more := self.wrong[1] - self.wrong[0]):
             word = "more" if more > 0 else "fewer"
             yield Finding(
-                "more_wrong" if more else "as_wrong", change=f"{abs(more):.0f}", more=word
-            )
+                "more_wrong" if more else "as_wrong", change=f"{abs(more):.0f}", more=word,
+                after=self.wrong[1],
+            )  # fmt: skip
             if more:
                 yield Finding("wrong_in_all", before=self.wrong[0], after=self.wrong[1])
         if self.changes[other].outcome == WORSE:
@@ -292,10 +307,15 @@ class Effect:
         sets = _SETS if self._needs_labels else [""]
         return pd.concat(
             pd.DataFrame({"variant": stage, "group": names, "nodes": n, "among": of, "rate": rates})
-            for stage in self.stages
-            for tally in [board.evidence((stage, self.backbone)).tally]
-            for of, rates, n in zip(sets, tally.rates, tally.people, strict=False)
+            for stage, evidence in zip(self.stages, self._evidence, strict=True)
+            for of, rates, n in zip(sets, evidence.tally.rates, evidence.tally.people, strict=False)
         )
+
+    @cached_property
+    def _evidence(self) -> list[Evidence]:
+        """At each stage for the same people, so that before and after can be compared."""
+        judged = self.variant, self.backbone
+        return [self.board.evidence((each, self.backbone), like=judged) for each in self.stages]
 
     @property
     def _needs_labels(self) -> bool:

@@ -1,7 +1,7 @@
 """Why a model has a gap, in words. `why` is an `Explanation`, and `both` a run's `Explanations`."""
 
 import math
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from typing import Any
 
 from fairgraph_core._utils.words import join_words
@@ -10,9 +10,8 @@ from fairgraph_core.wording.figures import amount, points, share_in_words
 from fairgraph_core.wording.names import BACKBONES
 
 CAVEAT = (
-    "This explains the model. It is neither a cause in the world nor a forecast of what masking "
-    "would gain, since other attributes step in. To learn that, train again with the attribute "
-    "masked or put back."
+    "The reasons for the gap explain the model. They are neither a cause in the world nor a "
+    "promise of what hiding an attribute would gain, since others can stand in for it."
 )
 NO_SUBGROUP = "No smaller set of people was confirmed to bear a wider gap."
 
@@ -52,8 +51,8 @@ def headline(why: Any) -> str:
     top = why.named["total"].idxmax()
     made = why.table["total"][top]
     if why.named["low"][top] > 0:
-        offset = ", of which other parts take some away" * bool(made > why.gap)
-        said.append(f"Of the attributes, {_name(top)} makes most: {size(why, made)}{offset}.")
+        said.append(f"Of the attributes, {_name(top)} makes most: {size(why, made)}.")
+        said += ["Other parts work against it."] * bool(made > why.gap)
     return " ".join(said)
 
 
@@ -66,6 +65,24 @@ def lead(both: Any) -> str:
     main = _standing_alone(max(sources, key=sources.__getitem__))
     said = f"The largest part of the gap{when} comes from {main}."
     return said + f" Of the attributes, {_name(top)} makes most." * bool(why.named["low"][top] > 0)
+
+
+def parts(both: Any, gaps: Sequence[float]) -> str:
+    """What the bars of single attributes measure, on a page that gives the `gaps` itself."""
+    before, after = both.before, both.after
+    unit, sources = "How many points" if before.task != SCORE else "How much", _sources(before)
+    said = f"{unit} each kind of data added to the gap, as people's own or their neighbours'."
+    said += " A minus narrows it."
+    own = [each.gap for each in (before, after) if each is not None]
+    if any(figure(before, a) != figure(before, b) for a, b in zip(own, gaps, strict=False)):
+        why = "a second model, made for this picture" if both.trained else "a separate count"
+        said += f" The bars are from {why}, so their sum differs from the gap above."
+    if before.gap <= before.margin or _is_nothing(before, before.gap):
+        return f"{said} The gap itself could be chance, so its parts say little."
+    said += f" The largest part came from {_standing_alone(max(sources, key=sources.__getitem__))}."
+    if after is None or is_same_gap(before, after) or is_reversed(before, after):
+        return said
+    return f"{said} The bars for after are about the widest gap that was left."
 
 
 def axis(before: Any, after: Any = None) -> str:

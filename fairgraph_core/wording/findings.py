@@ -15,7 +15,7 @@ MOST_WORDS = 70
 TITLE, LEAD, ABOUT, NEXT = "title", "lead", "What this is about", "What to do"
 NO_CERTIFICATE = (
     "None of this shows that the data, or a model trained on it, is fair or lawful. It covers one "
-    "sensitive column."
+    "way of grouping people."
 )
 
 _TOPICS = tomllib.loads(files(__package__).joinpath("templates.toml").read_text("utf-8"))

@@ -142,7 +142,8 @@ def test_the_demo_lands_on_its_result_even_after_a_double_click(visit, server):
     assert visitor.page.evaluate("document.cookie").count("fairgraph") == 0
     visitor.settle()
     expect(visitor.finding).to_contain_text("The target is met")
-    visitor.page.get_by_test_id("stSidebar").get_by_text("2 · EDITS").click()
+    visitor.page.get_by_test_id("stSidebar").get_by_role("combobox", name="Run").click()
+    visitor.page.get_by_role("option", name="2. EDITS").click()
     expect(visitor.finding).to_contain_text("narrowed")
 
 

@@ -2,13 +2,16 @@ import re
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import fairgraph_core as fg
 from fairgraph_core.reporting import model_tables
+from fairgraph_core.reporting.charts.explanations import attribute_rows
 from fairgraph_core.reporting.summary import summarise
 from fairgraph_core.run import Run
 from fairgraph_core.wording import findings
+from fairgraph_core.wording.effects import Effect
 
 
 @pytest.fixture(scope="module")
@@ -101,7 +104,7 @@ def test_with_several_models_each_sentence_names_the_one_that_it_is_about(run, s
     assert summary.title == (
         "The result is mixed: the gap between groups narrowed with GCN, and grew with GIN."
     )
-    assert summary.lead.startswith("With GIN, '<b>red</b>' got a yes")
+    assert summary.lead.startswith("With GIN, before the change, '<b>red</b>' got a yes")
     assert "With GCN, the gain does not carry over to new people" in everything(summary)
     assert [each.outcome for each in summary.effects] == ["worse", "better"]
 
@@ -134,7 +137,8 @@ def test_a_searchs_decision_is_counted_on_the_verdicts_people(found, searched):
     gap = 100 * (before[women].mean() - before[men].mean())
     low, high = (100 * end for end in found.forecast(3000))
     for headline in (summary.headline, found.headline):
-        assert headline.startswith(f"Use it. The target is met. 'men' got a yes {gap:.1f} points")
+        assert headline.startswith("Use it. The target is met. Before the change, 'men' got a yes")
+        assert f"got a yes {gap:.1f} points" in headline
         assert f"3,000 new people would show {low:.1f} to {high:.1f} points" in headline
     assert f"'women' lose out: {100 * after[women].mean():.1f}% of them" in everything(summary)
     options = model_tables.options(run, summary.effect).set_index("Option")
@@ -151,6 +155,37 @@ def test_a_searchs_decision_is_counted_on_the_verdicts_people(found, searched):
     page = run.report()
     assert page.index("never chosen") < page.index("Appendix") < page.index("What else was tried")
     assert not re.search(r"\b(is|are) (lawful|legal|compliant)", page)
+
+
+def test_the_page_says_who_was_weighted_how_sure_it_is_and_to_ask_about_the_law(found, searched):
+    summary, judged = summarise(searched), found.comparison.judgement(found.variant, "gcn")
+    graph, weights = found.best.original, found.best.sample_weights
+    cases = found.best.split.train & (graph.label_codes == 1)
+    assert weights[cases & (graph.groups == "men")].min() > weights[cases].mean()
+    assert "'men' counted most" in " ".join(summary.parts["What was changed"])
+    assert f"at most {100 * judged.high:.1f}" in summary.parts["How sure this is"][0]
+    assert summary.next_step.startswith("First ask whether the law lets you build a model with")
+
+
+def test_before_and_after_are_of_the_same_people_when_one_model_has_memorised(found):
+    check, everyone = found.comparison, found.comparison.population
+    key, trained = (found.variant, "gcn"), everyone.trained
+    by_heart = np.where(trained, everyone.people.labels, everyone.scores[key])
+    check = replace(check, population=replace(everyone, scores=everyone.scores | {key: by_heart}))
+    effect = Effect(check, *key)
+    assert effect.by_group[2].sum().tolist() == [(~trained).sum()] * 2
+    yes = pd.Series(everyone.scores["Original", "gcn"] >= 0.5)[~trained]
+    rates = yes.groupby(everyone.people.groups[~trained]).mean()
+    assert effect.gaps[0] == pytest.approx(np.ptp(rates))
+
+
+def test_the_reasons_on_the_page_add_up_to_the_gap(searched):
+    both = searched.explanations
+    bars = attribute_rows(both.before, both.after, 3)
+    assert bars[0].label == f"'{both.before.table['total'].idxmax()}'"
+    for stage, why in (("before", both.before), ("after", both.after)):
+        assert abs(sum(bar.end for bar in bars if bar.stage == stage)) == pytest.approx(why.gap)
+    assert "separate count" not in searched.report()
 
 
 def test_another_policy_on_a_searchs_models_reaches_no_part_of_its_report(found, searched):

@@ -48,9 +48,7 @@ def waterfall_rows(
 
     Where the change turned the gap round, the bars of `after` end below zero.
     """
-    stages = {"before": (before, 1)}
-    if after is not None:
-        stages["after"] = after, -1 if words.is_reversed(before, after) else 1
+    stages = _stages(before, after)
     explained = [why for why, _ in stages.values()]
     parts = pd.concat([why.named[list(_WHOSE)] for why in explained]).abs()
     unknown = [name for why in explained for name in why.pooled]
@@ -71,12 +69,36 @@ def waterfall_rows(
         end = 0.0
         for label, value, kind in [*steps, ("Links alone", why.links, LINKS)]:
             start, end = end, end + sign * float(value)
-            text = words.figure(why, sign * value)
-            is_gain = end > start and text != words.figure(why, 0.0)
-            bars.append(Bar(label, start, end, kind, stage, "+" * is_gain + text.replace("-", "−")))
+            bars.append(Bar(label, start, end, kind, stage, _signed(why, sign * value)))
         text = words.figure(why, sign * why.gap).replace("-", "−")
         bars.append(Bar("Whole gap", 0.0, sign * why.gap, TOTAL, stage, text))
     return bars
+
+
+def attribute_rows(before: Explanation, after: Explanation | None, most: int) -> list[Bar]:
+    """Bars from zero for the attributes that made most of the gap before, and for all the rest."""
+    made, bars = before.named["total"].nlargest(most), []
+    names = made.index[made > _LEAST_SHARE * made.max()]
+    for stage, (why, sign) in _stages(before, after).items():
+        totals = why.table["total"].reindex(names, fill_value=0.0)
+        rest = "Everything else" if len(names) else "Everything"
+        for label, value in [*totals.rename("'{}'".format).items(), (rest, why.gap - totals.sum())]:
+            bars.append(
+                Bar(str(label), 0.0, sign * value, TOTAL, stage, _signed(why, sign * value))
+            )
+    return bars
+
+
+def _stages(before: Explanation, after: Explanation | None) -> dict[str, tuple[Explanation, int]]:
+    """Each explanation, with −1 where its gap is the other way round."""
+    if after is None:
+        return {"before": (before, 1)}
+    return {"before": (before, 1), "after": (after, -1 if words.is_reversed(before, after) else 1)}
+
+
+def _signed(why: Explanation, value: float) -> str:
+    text = words.figure(why, value)
+    return "+" * bool(value > 0 and text != words.figure(why, 0.0)) + text.replace("-", "−")
 
 
 def waterfall(

@@ -35,7 +35,7 @@ def network(graph: AttributedGraph, *, seed: int = 0) -> go.Figure:
             f"A sample: {len(nodes):,} of {graph.node_count:,} nodes, met on random walks."
         )
     if len(drawn) < len(edges):
-        notes.append(f"{len(drawn):,} of the {len(edges):,} edges are drawn.")
+        notes.append(f"Only {len(drawn):,} edges are drawn, chosen at random.")
     return style.finish(figure, 460, *notes)
 
 

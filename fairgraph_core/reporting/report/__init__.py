@@ -19,7 +19,7 @@ from fairgraph_core.reporting.summary import APPENDIX, Summary, summarise
 from fairgraph_core.review import history
 from fairgraph_core.review.record import Record
 from fairgraph_core.wording import explanations
-from fairgraph_core.wording.findings import NO_CERTIFICATE
+from fairgraph_core.wording.findings import NO_CERTIFICATE, shortened
 
 AnyRun = TypeVar("AnyRun", bound=Record)
 
@@ -88,7 +88,7 @@ def _environment(**filters: Any) -> Environment:
         lstrip_blocks=True,
         finalize=_without_controls,
     )
-    environment.filters |= filters
+    environment.filters |= filters | {"shortened": shortened}
     environment.globals |= {"style": style, "wording": wording, "history": history}
     environment.globals |= {"model_tables": model_tables, "NO_CERTIFICATE": NO_CERTIFICATE}
     environment.globals |= {"explanations": explanations, "APPENDIX": APPENDIX}

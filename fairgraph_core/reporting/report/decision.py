@@ -2,26 +2,45 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from fairgraph_core.graph import BINARY, CLASSES, SCORE
 from fairgraph_core.reporting import model_tables
-from fairgraph_core.reporting.charts.explanations import waterfall_rows
+from fairgraph_core.reporting.charts.explanations import Bar, attribute_rows, waterfall_rows
 from fairgraph_core.reporting.report import privacy
 from fairgraph_core.reporting.summary import Summary
+from fairgraph_core.review.checks.explaining import Explanations
 from fairgraph_core.review.record import Record
 from fairgraph_core.wording import explanations
 from fairgraph_core.wording.figures import amount, points
-from fairgraph_core.wording.findings import LEAD, Finding, named, shortened
-from fairgraph_core.wording.names import BACKBONES
+from fairgraph_core.wording.findings import LEAD, Finding, named
 
 MOST_GROUPS = 6
 _MOST_PARTS = 3
-_ON_THE_GAP = ("counted", "held_out", "range", "forecast", "more_people", "model")
+_ON_THE_GAP = ("counted", "held_out", "range", "sure", "forecast", "more_people", "model")
 _ON_THE_RATES = ("served_worse", "model")
+
+
+class Picture(NamedTuple):
+    """Rows of bars, each with its stage, its left end and width from 0 to 100, and its text."""
+
+    title: str
+    caption: str
+    rows: dict[str, list[tuple[str, float, float, str]]]
+    zero: float
+
+    @classmethod
+    def of(cls, title: str, caption: str, bars: list[Bar]) -> "Picture":
+        ends = [0.0, *(bar.end for bar in bars)]
+        low, scale = min(ends), 100 / (max(ends) - min(ends) or 1)
+        rows: dict[str, list[tuple[str, float, float, str]]] = {}
+        for bar in bars:
+            left, width = min(bar.start, bar.end) - low, abs(bar.end - bar.start)
+            place = round(scale * left, 1), round(scale * width, 1)
+            rows.setdefault(bar.label, []).append((bar.stage, *place, bar.text))
+        return cls(title, caption, rows, round(-scale * low, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,7 +67,7 @@ class Decision:
         return model_tables.options(self.run, effect, self.screen.counts)
 
     @cached_property
-    def groups(self) -> dict[str, Any] | None:
+    def groups(self) -> Picture | None:
         """Each group's bars, before and after: the worst and best served, then the largest."""
         if (effect := self.summary.effect) is None or self.screen.gap or self.screen.rates:
             return None
@@ -58,50 +77,42 @@ class Decision:
         ranked = [*rates.idxmin(), *rates.idxmax(), *people.iloc[:, 0].nlargest(MOST_GROUPS).index]
         shown = rates.loc[list(dict.fromkeys(ranked))[:MOST_GROUPS]]
         shown, task = shown.sort_values(shown.columns[0]), effect.board.task
-        low = min(shown.min(axis=None), 0)
-        scale = 100 / (max(shown.max(axis=None), 0) - low or 1)
         label = amount if task == SCORE else lambda rate: f"{points(rate)}%"
         captions = {
             BINARY: f"The share who get {effect.answer}" + f", among {among}" * bool(among),
-            CLASSES: f"The share given {named(among)}, the class in which the groups differed most",
+            CLASSES: f"The share given {named(among)}, the class in which the groups "
+            + ("differed most before the change" if self.run.result else "differ most"),
             SCORE: "The average prediction",
         }
         some = f", in {len(shown)} of the {len(rates):,} groups" * (len(shown) < len(rates))
-        return {
-            "caption": f"{captions[task]}{some}.",
-            "title": f"Who {'was' if self.run.result else 'is'} worse off" * (task == BINARY)
-            or "How the groups differ",
-            "rows": [
-                (
-                    shortened(name),
-                    [(scale * (min(of, 0) - low), scale * abs(of), label(of)) for of in row],
-                )
-                for name, row in shown.iterrows()
-            ],
-        }
+        title = f"Who {'was' if self.run.result else 'is'} worse off" * (task == BINARY)
+        bars = [
+            Bar(str(name), 0.0, rate, "", stage, label(rate))
+            for name, row in shown.iterrows()
+            for stage, rate in zip(("before", "after"), row, strict=False)
+        ]
+        return Picture.of(title or "How the groups differ", f"{captions[task]}{some}.", bars)
 
     @cached_property
-    def why(self) -> dict[str, Any] | None:
-        """The waterfall: for each part of the gap, its bars' places from 0 to 100."""
+    def why(self) -> Picture | None:
+        """The attributes that made most of the gap. Its whole is in the headline alone."""
+        if (both := self._explanations) is None or (effect := self.summary.effect) is None:
+            return None
+        bars = attribute_rows(both.before, both.after, _MOST_PARTS)
+        return Picture.of("Why there was a gap", explanations.parts(both, effect.gaps), bars)
+
+    @cached_property
+    def waterfall(self) -> Picture | None:
+        if (both := self._explanations) is None:
+            return None
+        caption = "Each part starts where the last one ended. "
+        caption += f"{explanations.axis(both.before, both.after)} {explanations.source(both)}"
+        return Picture.of("What makes up the gap", caption, waterfall_rows(both.before, both.after))
+
+    @property
+    def _explanations(self) -> Explanations | None:
         both = self.run.explanations
         if both is None or self.run.result is None or self.screen.gap:
             return None
-        if self.screen.rates and both.before.measure == "ratio":  # With a gap, it gives the rates.
-            return None
-        bars = waterfall_rows(both.before, both.after, _MOST_PARTS)
-        ends = [0.0, *(bar.end for bar in bars)]
-        low, scale = min(ends), 100 / (np.ptp(ends) or 1)
-        rows: dict[str, list[tuple[str, float, float, str]]] = {}
-        for bar in bars:
-            left, width = min(bar.start, bar.end) - low, abs(bar.end - bar.start)
-            place = round(scale * left, 1), round(scale * width, 1)
-            rows.setdefault(bar.label, []).append((bar.stage, *place, bar.text))
-        name = BACKBONES.get(both.before.backbone, both.before.backbone)
-        apart = f" A {name} was trained for this picture, so its gap can differ." * bool(
-            both.trained
-        )
-        return {
-            "caption": f"Each part starts where the last one ended. "
-            f"{explanations.axis(both.before, both.after)}{apart}",
-            "rows": [(shortened(label), own) for label, own in rows.items()],
-        }
+        # With a gap, a ratio gives the rates.
+        return None if self.screen.rates and both.before.measure == "ratio" else both

@@ -153,7 +153,7 @@ def _scores(trial: Trial) -> np.ndarray:
 def _options(
     check: Comparison, choice: Choice, original: np.ndarray, scored: np.ndarray, split: Split
 ) -> pd.DataFrame:
-    """Gaps and flips are among the verdict's people, and errors among the test nodes."""
+    """Gaps are among the verdict's people, flips among everyone, errors among the test nodes."""
     goal, policy, backbone = choice.goal, choice.goal.policy, check.backbones[0]
     trials = {words.CHOSEN: (policy.limit, choice.chosen)}
     for limit, trial in choice.others.items():
@@ -188,7 +188,8 @@ def _options(
     )
     table = []
     for key, quality in zip(scores, board.table.itertuples(), strict=True):
-        evidence, yes = board.evidence(key), population.scores[key] >= board.cut_off(key)
+        evidence = board.evidence(key, like=(words.CHOSEN, backbone))
+        yes = population.scores[key] >= board.cut_off(key)
         net = pd.Series(yes.astype(int) - before)[groups >= 0].groupby(groups[groups >= 0]).sum()
         table.append(
             {

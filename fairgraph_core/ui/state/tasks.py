@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core.bias.audit import Audit
@@ -124,7 +125,8 @@ def search(study: Study, policy: Policy | None = None) -> Job:
 def _searching(study: Study) -> Callable[[Progress], Run]:
     """The search that the controls ask for now."""
     policy, backbone = study.policy, study.searched_backbone
-    given = study.conditions | {"protocol": study.protocol, "test_share": study.test_share}
+    given: dict[str, Any] = {"protocol": study.protocol, "test_share": study.test_share}
+    given |= study.conditions
 
     def work(progress: Progress) -> Run:
         found = choosing.search(study.graph, policy, backbone, progress=progress, **given)

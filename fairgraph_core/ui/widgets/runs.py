@@ -19,7 +19,7 @@ _COLUMNS = {
     "structural_bias": ("Structural bias left", "%.3f"),
     "masked": ("Masked", "%d"),
     "values": ("Values changed, %", "%.1f"),
-    "edges": ("Edges changed, %", "%.1f"),
+    "edges": ("Linked pairs changed, %", "%.1f"),
 }
 
 
