@@ -52,7 +52,7 @@ def torch_threads_for(node_count: int) -> AbstractContextManager[object]:
     """Holds torch to the calling thread, unless the graph is so large that its steps are long.
 
     Torch's idle threads spin after each short step. That takes the cores from our own kernels, and
-    on a busy machine it doubles the time.
+    on a busy machine it makes training eight times slower.
     """
     torch.get_num_threads()  # A thread's first use of torch would lift the limit.
     return threadpool_limits(1, "openmp") if node_count < _LONG_STEPS_FROM else nullcontext()

@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from fairgraph_core._utils.threads import kernel
 from fairgraph_core.bias.permutation_null import Distances
 
 # A figure that only ties with its floor, but for rounding, is not above it.
@@ -50,7 +49,7 @@ class Readings:
         # One outlier that falls into a small group is no rare event, however many standard
         # deviations it makes. Counted as such, it would lift the floor of every other figure.
         least_spread = np.maximum(distances.reach / 2, _ABSOLUTE_TOLERANCE)
-        figures = np.ascontiguousarray(distances.figures)
+        figures = distances.figures
         return cls(figures[:, 0].copy(), *_standardise(figures, least_spread))
 
     @classmethod
@@ -98,7 +97,6 @@ class Readings:
         return np.take_along_axis(figures, self.worst_pair[None], axis=0)[0]
 
 
-@kernel
 def _standardise(
     figures: np.ndarray, least_spread: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -108,19 +106,10 @@ def _standardise(
     all the other values, the observed one too. Only then is each as likely to come out on top. Its
     score among the permutations alone counts if higher, so that a large bias lowers no floor.
     """
-    count = figures.shape[1] - 1
-    means, spreads, highs = np.empty(len(figures)), np.empty(len(figures)), np.zeros(count)
-    for row in range(len(figures)):
-        permuted = figures[row, 1:]
-        mean, variance, least = permuted.sum() / count, 0.0, least_spread[row] ** 2
-        for figure in permuted:
-            variance += (figure - mean) ** 2 / count
-        means[row], spreads[row] = mean, np.sqrt(max(variance, least))
-        observed = figures[row, 0] - mean
-        for permutation in range(count):
-            own = permuted[permutation] - mean
-            shift = (observed - own) / count
-            others = variance + (observed**2 - own**2) / count - shift**2
-            score = max((own - shift) / np.sqrt(max(others, least)), own / spreads[row])
-            highs[permutation] = max(highs[permutation], score)
-    return means, spreads, highs
+    count, means = figures.shape[1] - 1, figures[:, 1:].mean(axis=1, keepdims=True)
+    observed, own = figures[:, :1] - means, figures[:, 1:] - means
+    variance, least = np.square(own).mean(axis=1, keepdims=True), least_spread[:, None] ** 2
+    spreads, shift = np.sqrt(np.maximum(variance, least)), (observed - own) / count
+    others = variance + (observed**2 - own**2) / count - shift**2
+    scores = np.maximum((own - shift) / np.sqrt(np.maximum(others, least)), own / spreads)
+    return means[:, 0], spreads[:, 0], scores.max(axis=0, initial=0)

@@ -14,7 +14,7 @@ from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import BINARY, CLASSES, AttributedGraph
 from fairgraph_core.graph.interop import encoder_of
-from fairgraph_core.graph.split import as_array
+from fairgraph_core.graph.matching import as_array
 from fairgraph_core.metrics.policy import RAW
 from fairgraph_core.model.fitted import Model
 from fairgraph_core.model.network import Inputs

@@ -9,7 +9,8 @@ from collections.abc import Collection, Mapping
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, stats
+from scipy import sparse
+from scipy.special import ndtri, stdtrit
 
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core.graph import AttributedGraph
@@ -78,8 +79,8 @@ def shapley_values(
                     before, done = after, done + 1
 
     def margin_of(draws: np.ndarray, people: np.ndarray) -> np.ndarray:
-        of_draws = stats.t.ppf(0.975, pairs - 1) * stats.sem(draws)
-        return np.hypot(of_draws, stats.norm.ppf(0.975) * np.sqrt(gap.variance(people)))
+        of_draws = stdtrit(pairs - 1, 0.975) * draws.std(axis=0, ddof=1) / np.sqrt(len(draws))
+        return np.hypot(of_draws, ndtri(0.975) * np.sqrt(gap.variance(people)))
 
     rest = outcomes_of(scorer.values, everyone) - by_person.sum(axis=0)
     margin, of_rest = margin_of(total, by_person), float(margin_of(total.sum(axis=1), rest))

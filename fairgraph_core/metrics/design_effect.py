@@ -10,6 +10,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.special import ndtri, stdtrit
 
+from fairgraph_core._utils.threads import map_threads
 from fairgraph_core.graph import UNKNOWN, AttributedGraph
 from fairgraph_core.metrics.intervals import RISK
 
@@ -36,15 +37,15 @@ def jackknife_curve(scores: np.ndarray, rescored: np.ndarray, groups: np.ndarray
     def covariances(effects: np.ndarray) -> np.ndarray:
         return (effects @ contrasts).var(0, ddof=1) - effects.var(0, ddof=1) @ contrasts**2
 
-    found = []
-    for cut in np.quantile(scores, 1 - _SHARES):
+    def at(cut: float) -> float:
         rates = (np.bincount(codes, scores >= cut) / np.bincount(codes))[codes]
         before, after = ((each >= cut) - rates for each in (scores, rescored))
         # People leave independently, so the second term is only the first one's noise.
         shared = covariances(stays * after) - covariances(stays * before)
         alone = before**2 @ contrasts**2 * (1 - KEPT_SHARE) / KEPT_SHARE
-        found.append(1 + np.max(shared[alone > 0] / alone[alone > 0], initial=0))
-    return np.array(found)
+        return 1 + np.max(shared[alone > 0] / alone[alone > 0], initial=0)
+
+    return np.array(map_threads(at, np.quantile(scores, 1 - _SHARES)))
 
 
 def at_share(curve: np.ndarray, share: float) -> float:

@@ -6,8 +6,8 @@ Every array here has the data in row 0 and the resamples after it. NaN means not
 from dataclasses import dataclass, field
 
 import numpy as np
+import pandas as pd
 from scipy.spatial.distance import pdist
-from scipy.stats import rankdata, wasserstein_distance
 
 from fairgraph_core.metrics.bootstrap import Bootstrap, interval
 from fairgraph_core.metrics.decisions import Decisions
@@ -97,7 +97,7 @@ def auc(scores: np.ndarray, labels: np.ndarray) -> float:
     is_positive = labels[labels >= 0] == 1
     if is_positive.all() or not is_positive.any():
         return np.nan
-    ranks, count = rankdata(scores[labels >= 0]), is_positive.sum()
+    ranks, count = pd.Series(scores[labels >= 0]).rank().to_numpy(), is_positive.sum()
     return float((ranks[is_positive].mean() - (count + 1) / 2) / (len(ranks) - count))
 
 
@@ -168,4 +168,7 @@ def score_distance(scores: np.ndarray, groups: np.ndarray, bootstrap: Bootstrap)
     first, second = (groups == pair[furthest] for pair in np.triu_indices(group_count, 1))
     one, other = _histograms(bins, first, second, bootstrap)
     binned = np.abs((one - other).cumsum(axis=1)) @ widths
-    return (binned - binned[0] + wasserstein_distance(scores[first], scores[second])).clip(0)
+    # scipy.stats has this, but importing it would add a twentieth to the wait for the demo.
+    order = np.argsort(scores)
+    apart = (first / first.sum() - second / second.sum())[order].cumsum()
+    return (binned - binned[0] + np.abs(apart[:-1]) @ np.diff(scores[order])).clip(0)

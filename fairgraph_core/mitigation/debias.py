@@ -167,7 +167,9 @@ def adopt(
 
 def _audited(fitted: Fitted, task: Task, changes: Changes, progress: Progress | None) -> Result:
     before, visible = task.audit, with_training_labels(fitted.graph, task.split)
-    after = audit(visible, before.settings, seed=task.seed, progress=progress)
+    after = before
+    if fitted.graph.fingerprint != fitted.original.fingerprint:
+        after = audit(visible, before.settings, seed=task.seed, progress=progress)
     notes = [NOTES[kind].format(*figures) for kind, figures in changes.remarks.items()]
     return Result(
         **{each.name: getattr(fitted, each.name) for each in fields(fitted)},

@@ -2,6 +2,8 @@
 
 import numpy as np
 from scipy import sparse
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from fairgraph_core._utils.linear_algebra import principal_axes
 from fairgraph_core.graph.propagation import Operator, propagate
@@ -23,15 +25,24 @@ def fit_surrogate(
     """The direction and offset of a logistic regression in which the classes weigh the same.
 
     The features share one scale, as they do for a GNN, so that one which hardly varies counts
-    for little.
+    for little. scikit-learn gives the same fit, but importing it would add a tenth to the demo.
     """
-    from sklearn.linear_model import LogisticRegression  # Takes a second.
-
     unit = np.sqrt(features.var(axis=0, dtype=np.float64).mean()) + 1e-9
-    balance = len(labels) / 2 / np.bincount(labels)[labels]
-    model = LogisticRegression(C=1 / (_RIDGE * len(labels)), solver="newton-cholesky")
-    model.fit(features / unit, labels, balance if weights is None else balance * weights)
-    return model.coef_[0] / unit, float(model.intercept_[0])
+    inputs = np.column_stack([features / unit, np.ones(len(labels))])
+    shares = (1 if weights is None else weights) / (2 * np.bincount(labels)[labels])
+    ridge = np.append(np.full(features.shape[1], _RIDGE), 0)
+
+    def loss(slopes: np.ndarray) -> tuple[float, np.ndarray]:
+        logits = inputs @ slopes
+        value = shares @ (np.logaddexp(0, logits) - labels * logits) + ridge @ slopes**2 / 2
+        return value, (shares * (expit(logits) - labels)) @ inputs + ridge * slopes
+
+    def curvature(slopes: np.ndarray) -> np.ndarray:
+        chances = expit(inputs @ slopes)
+        return (inputs.T * (shares * chances * (1 - chances))) @ inputs + np.diag(ridge)
+
+    found = minimize(loss, 0 * ridge, method="trust-exact", jac=True, hess=curvature, tol=1e-6).x
+    return found[:-1] / unit, float(found[-1])
 
 
 def condensed(

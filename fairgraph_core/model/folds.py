@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy.stats import rankdata
+import pandas as pd
 
 from fairgraph_core._utils.settings import AUTO, Setting
 from fairgraph_core.errors import FairGraphError
@@ -141,7 +141,8 @@ def set_aside(graph: AttributedGraph, seed: int, share: float = TEST_SHARE.defau
     has_label = (graph.label_codes != UNKNOWN).astype(int)
     places = stratified(has_label, graph.group_codes, graph.node_count, seed)
     test = (places * TEST_SHARE.checked(share)) % 1 < share - 1e-9
-    validation = ~test & (rankdata(np.where(test, -1, places)) % round(1 / VALIDATION_SHARE) == 0)
+    ranks = pd.Series(np.where(test, -1, places)).rank().to_numpy()
+    validation = ~test & (ranks % round(1 / VALIDATION_SHARE) == 0)
     return Split(~validation & ~test, validation, test)
 
 

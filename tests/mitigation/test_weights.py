@@ -2,8 +2,10 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import fairgraph_core as fg
+from fairgraph_core.mitigation.surrogate import fit_surrogate
 from fairgraph_core.mitigation.weights.tilting import sample_weights
 
 
@@ -71,3 +73,17 @@ def test_aimed_rewiring_does_more_with_the_same_edges(graph, split):
 def test_without_labels_it_says_what_is_needed(graph):
     with pytest.raises(fg.FairGraphError, match="Load the graph with a label"):
         fg.debias(replace(graph, labels=None), "weights")
+
+
+@pytest.mark.parametrize("weighted", [False, True])
+def test_the_surrogate_is_scikit_learns_logistic_regression(weighted):
+    rng = np.random.default_rng(0)
+    features = rng.normal(size=(500, 4)).astype(np.float32)
+    features /= np.sqrt(features.var(axis=0).mean())
+    labels = (features @ [2, -1, 0, 0.5] + rng.normal(size=500) > 1).astype(int)
+    weights = rng.uniform(0.2, 3, 500) if weighted else None
+    direction, offset = fit_surrogate(features, labels, weights)
+    balance = 250 / np.bincount(labels)[labels] * (weights if weighted else 1)
+    oracle = LogisticRegression(C=1 / (0.003 * 500), tol=1e-9).fit(features, labels, balance)
+    expected = [*oracle.coef_[0], *oracle.intercept_]
+    np.testing.assert_allclose([*direction, offset], expected, 0, 2e-3)

@@ -68,7 +68,11 @@ def train(
             report(progress, (epoch + 1) / settings.epochs, message, **curves)
 
         if settings.structure_module:
-            torch.autograd.backward(spread, [take_gradient(hop).to_dense() for hop in held])
+            # Handing `backward` the gradients themselves would import SymPy.
+            gradients = (take_gradient(hop).to_dense() for hop in held)
+            torch.stack(
+                [(a * b).sum() for a, b in zip(spread, gradients, strict=True)]
+            ).sum().backward()
             proximal_step(
                 weights, take_gradient(weights).mul_(edge_scale / len(epochs)), objective.original,
                 step * len(epochs), settings.edge_fidelity, settings.edge_sparsity,

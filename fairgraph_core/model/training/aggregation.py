@@ -13,7 +13,7 @@ from fairgraph_core._utils.sparse_products import sum_neighbours
 from fairgraph_core.graph.propagation import Operator
 from fairgraph_core.graph.ties import transposed
 
-FEW_CHANNELS = 2
+_FEW_CHANNELS = 2
 
 Bags = tuple[Tensor, Tensor, Tensor | None, np.ndarray]
 """A CSR matrix's columns, the starts of its rows, its values unless each is 1, and its columns
@@ -55,7 +55,7 @@ class Aggregation:
 
     def _product(self, values: Tensor, bags: Bags, before: Tensor, after: Tensor) -> Tensor:
         neighbours, starts, weights, narrow = bags
-        if weights is None and len(values) <= FEW_CHANNELS and not values.is_cuda:
+        if weights is None and len(values) <= _FEW_CHANNELS and not values.is_cuda:
             sent = (values * before).detach().contiguous().numpy()
             sums = torch.from_numpy(sum_neighbours(starts.numpy(), narrow, sent))
             return sums.mul_(after).addcmul_(values, self._own)

@@ -1,7 +1,5 @@
 """Training whichever kind of backbone was asked for."""
 
-from contextlib import nullcontext
-
 import torch
 from torch import nn
 
@@ -10,13 +8,9 @@ from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core.graph.propagation import sum_scale
 from fairgraph_core.model.backbones import Backbone, OwnLoop
 from fairgraph_core.model.network import Layers, Network
-from fairgraph_core.model.training.aggregation import FEW_CHANNELS
 from fairgraph_core.model.training.factories import train_factory
 from fairgraph_core.model.training.fused import FUSED
 from fairgraph_core.model.training.loop import Teach, TrainingSet, plain_epochs, train_fused
-
-# Below this many logits a second thread gains little, and on a busy machine it costs tenfold.
-_SHORT_STEPS = 50_000
 
 
 @torch.enable_grad()
@@ -32,10 +26,7 @@ def train_networks(
     if not isinstance(backbone, str):
         return train_factory(data, backbone, progress)
     if backbone in FUSED and (data.protocol.fused or teach is not plain_epochs):
-        runs, nodes = len(data.folds.starts), len(data.folds.labels)
-        # So few runs aggregate with our own kernel, which needs the cores that torch would spin on.
-        is_ours = runs <= FEW_CHANNELS and not data.inputs.is_weighted
-        with torch_threads_for(nodes) if is_ours or runs * nodes < _SHORT_STEPS else nullcontext():
+        with torch_threads_for(len(data.folds.labels)):
             return train_fused(data, backbone, teach, progress)
     return _train_stock(data, backbone, progress)
 

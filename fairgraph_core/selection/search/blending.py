@@ -10,7 +10,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import linprog
+from scipy.optimize import LinearConstraint, milp
 from scipy.special import logit
 
 from fairgraph_core.graph import UNKNOWN
@@ -134,6 +134,8 @@ class Goal:
             rows += [np.r_[own, -highest, 0 * excess], np.r_[-own, slope * highest, -excess]]
             bounds += [0.0, width]
         prices = np.r_[costs, np.zeros(audiences * sets), _PRICES[:audiences]]
-        whole = [np.arange(len(prices)) < count]
-        shares = linprog(prices, rows, bounds, whole, [1.0]).x[:count].round(4).clip(0)
+        whole = np.arange(len(prices)) < count
+        limits = LinearConstraint([*rows, whole], [-np.inf] * len(rows) + [1], [*bounds, 1])
+        # With no integers this is `linprog`, less the checks that take most of its time.
+        shares = milp(prices, constraints=limits).x[:count].round(4).clip(0)
         return shares / shares.sum()

@@ -58,10 +58,12 @@ def check(
     }  # fmt: skip
     curves = {}
     if serve != DEBIASED:
-        inputs = {
-            key: (each.network, Inputs.of(trials[key].candidate.served, each.encoder, serve != RAW))
-            for key, each in models.items()
+        served = {key: trial.candidate.served.fingerprint for key, trial in trials.items()}
+        shared = {
+            served[key]: Inputs.of(candidate.served, candidate.encoder, serve != RAW)
+            for key, (candidate, _) in trials.items()
         }
+        inputs = {key: (each.network, shared[served[key]]) for key, each in models.items()}
         for key, again in rescored(inputs, seed, portion(progress, 0.7, 0.95)).items():
             whole = inputs[key][0].scores(inputs[key][1])
             curves[serve, *key] = design_effect.jackknife_curve(whole, again, people.measured_codes)

@@ -8,6 +8,7 @@ import pandas as pd
 
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.settings import checked_seed
+from fairgraph_core._utils.threads import serial_blas
 from fairgraph_core.bias.settings import AuditSettings
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import AttributedGraph, Split
@@ -20,6 +21,7 @@ from fairgraph_core.model.protocol import TrainingProtocol, resolve_protocol
 from fairgraph_core.selection.search.found import Search
 
 
+@serial_blas
 def search(
     graph: AttributedGraph,
     policy: Policy,
