@@ -11,10 +11,9 @@ Data passes these stages once, in this order:
 from fairgraph_core.io.cells import as_text, is_number
 from fairgraph_core.io.columns.targets import sensitive_column
 from fairgraph_core.io.edges.similarity import DegreePreview
-from fairgraph_core.io.manifest import ROLES_FILE
 from fairgraph_core.io.newcomers import Newcomers, read_newcomers
 from fairgraph_core.io.proposal import ColumnSummary, Suggestion, suggest_roles
-from fairgraph_core.io.raw import RawGraph, Upload
+from fairgraph_core.io.raw import ROLES_FILE, RawGraph, Upload
 from fairgraph_core.io.scores import read_scores
 from fairgraph_core.io.tables_to_graph import build_graph, preview_similarity, regroup
 

@@ -8,6 +8,7 @@ import json
 import re
 import zipfile
 from collections.abc import Iterator, Mapping
+from typing import Any
 from xml.sax.saxutils import escape, quoteattr
 
 import numpy as np
@@ -17,12 +18,16 @@ from pyarrow import compute, parquet
 
 from fairgraph_core._utils.words import counted
 from fairgraph_core.errors import unknown_name
-from fairgraph_core.graph import AttributedGraph
+from fairgraph_core.graph import BINARY, AttributedGraph
 from fairgraph_core.graph.encoding import encode_for_training
 from fairgraph_core.graph.interop import node_table
+from fairgraph_core.graph.schema import ROLES_MARK, TYPES, VERSION, ColumnSchema
 from fairgraph_core.io.cells import as_text, escape_formulas, is_number
-from fairgraph_core.io.manifest import GRAPHML_KEY, ROLES_FILE, write_manifest
+from fairgraph_core.io.columns.kinds import ColumnReader
+from fairgraph_core.io.columns.targets import group_columns, read_groups, sensitive_column
 from fairgraph_core.io.names import unique_names
+from fairgraph_core.io.options import LoadOptions
+from fairgraph_core.io.raw import GRAPHML_KEY, ROLES_FILE
 
 TABLE_FORMATS = ("csv", "parquet")
 _CHUNK_ROWS = 500_000
@@ -177,11 +182,49 @@ def _training_columns(graph: AttributedGraph, weights: np.ndarray | None) -> dic
 
 
 def _manifest(graph: AttributedGraph, weights: np.ndarray | None) -> str:
-    roles = {role: column.name for role, column in _training_columns(graph, weights).items()}
+    """As JSON, the options and names that make `graph` from the tables that are written."""
+    options = LoadOptions(id=_id_name(graph), decimal=".", sensitive=graph.sensitive_rules)
+    reread = read_groups(group_columns(ColumnReader(graph.targets, options)), options.sensitive)[0]
+    names = pd.DataFrame({"shown": graph.groups, "read": reread}).dropna().drop_duplicates()
+    attributes = node_table(graph).iloc[:, : graph.attributes.shape[1]]
+    kinds = {name: ColumnSchema.of(column).type for name, column in attributes.items()}
+    sensitive = (sensitive_column(rule, graph.targets) for rule in options.sensitive)
+    options = options.updated(
+        keep_sensitive=any(name in kinds for name in sensitive),
+        **{kind: [name for name in kinds if kinds[name] == kind] for kind in TYPES},
+        **_label_options(graph),
+        **{role: column.name for role, column in _training_columns(graph, weights).items()},
+    )
     if (ties := graph.ties) is not None:
-        names = dict(zip(ties.columns, _edge_names(ties.columns), strict=True))
-        roles |= {"edge_weight": names.get(ties.weight), "directed": ties.directed}
-    return write_manifest(graph, _id_name(graph), **roles)
+        written = dict(zip(ties.columns, _edge_names(ties.columns), strict=True))
+        options = options.updated(edge_weight=written.get(ties.weight), directed=ties.directed)
+    manifest = {
+        ROLES_MARK: VERSION,
+        "name": graph.name,
+        "description": graph.description,
+        "options": options.changes(),
+        "group_names": {read: shown for shown, read in names.sort_values("shown").to_numpy()},
+        "class_names": graph.class_names,
+    }
+    if graph.encoder is not None:
+        manifest["scales"] = graph.encoder.to_json()
+    return json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
+
+
+def _label_options(graph: AttributedGraph) -> dict[str, Any]:
+    if graph.labels is None:
+        return {}
+    written, codes = graph.targets[graph.labels.name], graph.label_codes
+    positive = sorted(as_text(written[codes == 1]).unique()) if graph.task == BINARY else []
+    if is_number(written) and written.nunique() > 2 and positive:
+        yes, no = written[codes == 1], written[codes == 0]
+        if yes.min() > no.max():
+            positive = [f">={yes.min()}"]
+        elif yes.max() < no.min():
+            positive = [f"<={yes.max()}"]
+    unlabelled = sorted(as_text(written[codes < 0]).dropna().unique())
+    roles = {"label": graph.labels.name, "task": graph.task}
+    return roles | {"positive": positive, "unlabelled": unlabelled or [""]}
 
 
 def _edge_names(cells: pd.DataFrame) -> list[str]:

@@ -16,15 +16,22 @@ from fairgraph_core.graph import Notice
 from fairgraph_core.graph.schema import ROLES_MARK, SCHEMA_MARK, Schema
 from fairgraph_core.io import limits
 from fairgraph_core.io.features import features_from, holds_features, read_features
-from fairgraph_core.io.manifest import ROLES_FILE, parse_schema, with_schema
+from fairgraph_core.io.limits import reading
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import LoadOptions
-from fairgraph_core.io.raw import Part, RawGraph, Table, Upload
+from fairgraph_core.io.raw import (
+    ROLES_FILE,
+    Part,
+    RawGraph,
+    Table,
+    Upload,
+    parse_schema,
+    with_schema,
+)
 from fairgraph_core.io.readers.archives import DOCUMENTS, read_path, unpack
-from fairgraph_core.io.readers.damage import reading
 from fairgraph_core.io.readers.formats import read_file
 from fairgraph_core.io.shaping.assembling import assemble
-from fairgraph_core.io.shaping.edge_rows import with_nominations
+from fairgraph_core.io.shaping.rows import with_nominations
 from fairgraph_core.io.shaping.stacking import stacked
 
 File = str | os.PathLike[str] | Upload

@@ -1,4 +1,7 @@
-"""The most that FairGraph loads. Past these it refuses at once, before memory runs out."""
+"""What FairGraph refuses to load: too much, before memory runs out, and files that are damaged."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from fairgraph_core.errors import FairGraphError
 
@@ -15,6 +18,7 @@ MOST_GROUPS = 250
 MOST_CLASSES = 50
 MOST_SIMILARITY_NODES = 500_000
 _MOST_REPEATED_BYTES = 200_000_000
+FORMATS = "CSV, xlsx, Parquet, GraphML, GEXF, GML, Pajek or node-link JSON"
 
 
 def check_limit(count: int, most: int, things: str, remedy: str) -> None:
@@ -55,3 +59,17 @@ def check_table(rows: int, columns: int, name: str) -> None:
     check_limit(columns, MOST_COLUMNS, f"columns in '{name}'", "Keep only those that you need.")
     check_limit(rows, MOST_EDGES, f"rows in '{name}'", "Use a sample of the graph.")
     check_limit(rows * columns, MOST_CELLS, f"cells in '{name}'", "Use fewer rows or columns.")
+
+
+@contextmanager
+def reading(name: str) -> Iterator[None]:
+    """Put this around a parser's calls alone, lest a fault of ours be blamed on the file."""
+    try:
+        yield
+    except (FairGraphError, MemoryError):
+        raise
+    except Exception as error:  # Parsers of zip, XML and Parquet raise dozens of kinds.
+        cause = " ".join(str(error).split())[:120] or type(error).__name__
+        raise FairGraphError(
+            f"'{name}' is damaged or cut short ({cause}). Export it again, as {FORMATS}."
+        ) from error

@@ -16,14 +16,12 @@ from fairgraph_core.graph.schema import ROW_NUMBERS
 from fairgraph_core.io.cells import as_text, tidy_frame, with_index
 from fairgraph_core.io.files_to_tables import read_schema, with_features
 from fairgraph_core.io.limits import check_table
-from fairgraph_core.io.manifest import with_schema
 from fairgraph_core.io.names import unique_names
 from fairgraph_core.io.options import LoadOptions
-from fairgraph_core.io.raw import RawGraph
+from fairgraph_core.io.raw import RawGraph, with_schema
 from fairgraph_core.io.readers.records import graph_from_records, noting_unused
-from fairgraph_core.io.shaping.edge_rows import with_nominations
-from fairgraph_core.io.shaping.node_kinds import of_kinds
-from fairgraph_core.io.shaping.stacking import one_below_another
+from fairgraph_core.io.shaping.rows import with_nominations
+from fairgraph_core.io.shaping.stacking import of_kinds, one_below_another
 from fairgraph_core.io.tables_to_graph import build_graph
 
 if TYPE_CHECKING:

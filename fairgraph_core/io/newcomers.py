@@ -19,24 +19,17 @@ from fairgraph_core.io.cells import as_text, is_number
 from fairgraph_core.io.columns.categories import fold, onto_levels
 from fairgraph_core.io.columns.kinds import ColumnReader
 from fairgraph_core.io.columns.reading import CHANGED, answers
-from fairgraph_core.io.columns.targets import (
-    Cut,
-    group_values,
-    read_kinds,
-    sensitive_column,
-)
+from fairgraph_core.io.columns.targets import Cut, group_values, read_kinds, sensitive_column
 from fairgraph_core.io.edges.ids import NOT_FOUND, locate
 from fairgraph_core.io.edges.keys import find_keys, key_notices, named_ends
 from fairgraph_core.io.edges.linking import Nodes, link_nodes
 from fairgraph_core.io.files_to_tables import read_table, read_tables
-from fairgraph_core.io.graph_notices import filled_in
 from fairgraph_core.io.memory import edge_table, node_table
-from fairgraph_core.io.notices import examples, noted
+from fairgraph_core.io.notices import examples, filled_in, noted
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import RawGraph, Upload
-from fairgraph_core.io.shaping.edge_rows import edge_frame, with_nominations
-from fairgraph_core.io.shaping.node_kinds import of_kinds
-from fairgraph_core.io.shaping.stacking import one_below_another
+from fairgraph_core.io.shaping.rows import edge_frame, with_nominations
+from fairgraph_core.io.shaping.stacking import of_kinds, one_below_another
 from fairgraph_core.io.tables_to_graph import CONSTANT
 
 _OPTIONS = ("id", "missing", "decimal", "date_order", "encoding", "edge_source", "edge_target")

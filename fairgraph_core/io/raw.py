@@ -1,5 +1,6 @@
-"""What a source holds before any column has a role."""
+"""What a source holds before any column has a role, and the schema that comes with it."""
 
+import json
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
@@ -7,10 +8,16 @@ from typing import Any
 
 import pandas as pd
 
+from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import Notice
-from fairgraph_core.graph.schema import Schema
+from fairgraph_core.graph.schema import ROW_NUMBERS, TYPES, Schema
+from fairgraph_core.io.names import renamed_like
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import LoadOptions
+
+ROLES_FILE = "roles.json"
+GRAPHML_KEY = "fairgraph"
+"""Where an export keeps its schema, beside its tables and within its GraphML."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -121,3 +128,35 @@ class RawGraph:
 
 Part = Table | RawGraph
 """What one file or sheet holds."""
+
+
+def parse_schema(text: str | bytes, name: str) -> Schema:
+    try:
+        return Schema.from_dict(json.loads(text))
+    except FairGraphError:
+        raise
+    except (ValueError, TypeError, KeyError, AttributeError, RecursionError) as error:
+        raise FairGraphError(
+            f"'{name}' is not a schema, or is damaged ({error}). Save the graph's schema again."
+        ) from None
+
+
+def with_schema(raw: RawGraph, schema: Schema) -> RawGraph:
+    """`raw` with the schema's options as its own, and its columns spelled as the schema's are."""
+    options, edges = LoadOptions().updated(**schema.options), raw.edges
+    nodes, ids = renamed_like(raw.nodes, schema.columns), options.id or schema.keys.id
+    if raw.key in nodes and ids and ids not in (*nodes, *ROW_NUMBERS):
+        raw, nodes = replace(raw, key=ids), nodes.rename(columns={raw.key: ids})
+    if edges is not None and list(edges)[:3] == ["source", "target", "added"]:
+        edges = edges if "added" in schema.edge_columns else edges.drop(columns="added")
+    # Someone may have deleted a column since.
+    listed = {k: [n for n in getattr(options, k) if n in nodes] for k in (*TYPES, "ignore")}
+    return replace(
+        raw,
+        nodes=nodes,
+        edges=edges,
+        schema=schema,
+        defaults=options.updated(**listed),
+        name=str(schema.name or raw.name),
+        description=str(schema.description or raw.description),
+    )

@@ -21,7 +21,7 @@ from fairgraph_core.io.edges.ids import NOT_FOUND, locate
 from fairgraph_core.io.files_to_tables import File, read_table
 from fairgraph_core.io.raw import Table, Upload
 from fairgraph_core.io.readers.layout import looks_numeric
-from fairgraph_core.io.shaping.node_rows import node_frame, with_first_row
+from fairgraph_core.io.shaping.rows import node_frame, with_first_row
 
 YOUR_MODEL = "Your model"
 _SCORE = re.compile(

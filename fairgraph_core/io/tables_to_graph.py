@@ -29,9 +29,8 @@ from fairgraph_core.io.edges import similarity
 from fairgraph_core.io.edges.keys import find_keys, key_notices
 from fairgraph_core.io.edges.linking import Nodes, identify_nodes, link_nodes
 from fairgraph_core.io.features import feature_columns
-from fairgraph_core.io.graph_notices import cautions, unknown_targets
 from fairgraph_core.io.names import find_column, unique_names
-from fairgraph_core.io.notices import noted
+from fairgraph_core.io.notices import cautions, noted, unknown_targets
 from fairgraph_core.io.options import LoadOptions, how_to_set
 from fairgraph_core.io.proposal import Proposal, propose
 from fairgraph_core.io.raw import RawGraph

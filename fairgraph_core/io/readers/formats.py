@@ -8,10 +8,10 @@ from pyarrow import ArrowInvalid
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import Notice
+from fairgraph_core.io.limits import FORMATS
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import how_to_set
 from fairgraph_core.io.raw import RawGraph, Table, Upload
-from fairgraph_core.io.readers.damage import FORMATS
 from fairgraph_core.io.readers.delimited import read_delimited
 from fairgraph_core.io.readers.gml import read_gml
 from fairgraph_core.io.readers.markup import read_markup

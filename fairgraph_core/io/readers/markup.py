@@ -14,8 +14,7 @@ from defusedxml import DefusedXmlException, ElementTree
 
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.errors import FairGraphError
-from fairgraph_core.io.manifest import GRAPHML_KEY, parse_schema
-from fairgraph_core.io.raw import RawGraph
+from fairgraph_core.io.raw import GRAPHML_KEY, RawGraph, parse_schema
 from fairgraph_core.io.readers.records import graph_from_records, named_by
 
 _NUMBER_TYPES = ("byte", "short", "int", "integer", "long", "float", "double", "bigdecimal")

@@ -15,8 +15,8 @@ from fairgraph_core.graph import Notice
 from fairgraph_core.graph.schema import ROW_NUMBERS
 from fairgraph_core.io import limits
 from fairgraph_core.io.cells import as_text
+from fairgraph_core.io.limits import reading
 from fairgraph_core.io.raw import RawGraph
-from fairgraph_core.io.readers.damage import reading
 
 COLUMNS = ("status", "gender", "major", "minor", "dorm", "year", "high school")
 _HEADER_BYTES = 128

@@ -6,10 +6,9 @@ from pyarrow import compute, parquet
 
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.io.cells import is_number, is_text, keeping_as_text, tidy_frame
-from fairgraph_core.io.limits import check_bytes, check_table, check_text
+from fairgraph_core.io.limits import check_bytes, check_table, check_text, reading
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.raw import Table
-from fairgraph_core.io.readers.damage import reading
 
 # Without these, one blank turns a column of long ids into rounded floats.
 _EXACT_INTEGERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}

@@ -11,11 +11,10 @@ from typing import Any
 
 from fairgraph_core._utils.words import quote_all
 from fairgraph_core.io.cells import BLANKS, cell_text, column_from_cells
-from fairgraph_core.io.limits import check_table
+from fairgraph_core.io.limits import check_table, reading
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.raw import Table
 from fairgraph_core.io.readers import layout
-from fairgraph_core.io.readers.damage import reading
 
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _OWN = "Other Columns"  # NodeXL's caption above the columns that are not its own.

@@ -16,10 +16,8 @@ from fairgraph_core.io.edges.keys import are_whole, named_ends, possible_ids
 from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import Part, RawGraph, Table
 from fairgraph_core.io.readers.layout import SAMPLE_ROWS
-from fairgraph_core.io.shaping.edge_rows import edge_frame, end_name
-from fairgraph_core.io.shaping.node_kinds import of_kinds
-from fairgraph_core.io.shaping.node_rows import node_frame, with_plain_names
-from fairgraph_core.io.shaping.stacking import one_below_another, stacked
+from fairgraph_core.io.shaping.rows import edge_frame, end_name, node_frame, with_plain_names
+from fairgraph_core.io.shaping.stacking import of_kinds, one_below_another, stacked
 
 _EDGE_NAME = re.compile(r"\b(edge|link|rel|relation|relationship|tie|connection|arc)(s|list)?\b")
 _NODE_NAME = re.compile(r"\b(nodes?|nodelist|vertices|people|persons|users|features)\b")
