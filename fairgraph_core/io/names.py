@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import pandas as pd
 
@@ -12,32 +12,6 @@ NEO4J_TYPE = re.compile(
     r":(ID|START_ID|END_ID|LABEL|TYPE|IGNORE|(?i:string|int|long|short|byte|float|double|boolean"
     r"|char|date|datetime|localdatetime)(\[\])?)(\(.*\))?(\{.*\})?$"
 )
-_UNNAMED = re.compile(r"column \d+|unnamed \d+|index level \d+|level \d+")
-_ID = re.compile(
-    r"(.* )?(id|uid|uuid|guid|identifier)|id .*|(user|node|person|customer|client|member)id"
-    r"|#|index|key|node|row|no|nr|(row|record|account|case|customer|client|member|employee|student"
-    r"|serial|passport) (number|num|no|nr|key)"
-)
-_PERSONAL = re.compile(
-    r"((first|last|full|given|family|middle|sur|fore|nick|user|screen|display|customer|client"
-    r"|employee|person|applicant|student|vor|nach) ?)?name|e ?mail( address)?|ssn|iban"
-    r"|(tele)?phone (number|no)"
-)
-_COUNTER = re.compile(r"(edge |link |row )?(id|index|no|nr|number)|#|row|key|x")
-_PERSON = re.compile(
-    r"employee|student|pupil|person|member|customer|client|user|patient|account|actor|vertex"
-    r"|respondent|applicant|participant|subject|author|staff|worker|agent|ego"
-)
-_RELATION = re.compile(
-    r"\b(friend|nomin|alter|contact|colleague|neighbo|knows|advis|peer|manager|follow)"
-)
-_WEIGHT = re.compile(r"(edge |tie |link )?(weight|strength|value|count|w)|tie|gewicht|poids")
-_VALUE = re.compile(
-    r"\b(years?|months?|days?|hours?|minutes?|amount|rating|score|rank|time|timestamp|date|duration"
-    r"|frequency|since|age|type|level|distance|wave|order|quantity|times|n|num)\b"
-)
-_CODE = re.compile(r"(.* )?code|(tele)?phone|mobile")
-_POSTCODE = re.compile(r"(.* )?(zip|zipcode|postcode|plz|(zip|post|postal) code|code postal)")
 
 
 def words(name: str) -> str:
@@ -94,39 +68,6 @@ def find_column(name: str, columns: Iterable[str], kind: str = "column") -> str:
     return found
 
 
-def is_unnamed(name: str) -> bool:
-    return bool(_UNNAMED.fullmatch(words(name)))
-
-
-def suggests_id(name: str) -> bool:
-    return bool(_ID.fullmatch(words(name)))
-
-
-def suggests_counter(name: str) -> bool:
-    """Whether a column of distinct whole numbers under this name would only number the rows."""
-    return is_unnamed(name) or bool(_COUNTER.fullmatch(words(name)))
-
-
-def suggests_person(name: str) -> bool:
-    return bool(_PERSON.fullmatch(words(name)))
-
-
-def suggests_relation(name: str) -> bool:
-    return bool(_RELATION.search(words(name)))
-
-
-def suggests_weight(name: str) -> bool:
-    return bool(_WEIGHT.fullmatch(words(name)))
-
-
-def suggests_value(name: str) -> bool:
-    return not suggests_id(name) and bool(suggests_weight(name) or _VALUE.search(words(name)))
-
-
-def is_frame_index(name: str) -> bool:
-    return bool(re.fullmatch(r"index|(unnamed|index level|level) \d+", words(name)))
-
-
 def are_numbered(columns: list[str]) -> bool:
     """
     >>> are_numbered(["friend1", "friend 2"]), are_numbered(["manager", "years"])
@@ -136,21 +77,50 @@ def are_numbered(columns: list[str]) -> bool:
     return len(columns) > 1 and len(stems) == 1 and not any(map(is_unnamed, columns))
 
 
-def suggests_personal(name: str) -> bool:
-    return bool(_PERSONAL.fullmatch(words(name)))
-
-
-def is_part_of_a_name(name: str) -> bool:
-    return words(name) in ("first", "last", "given", "fname", "lname")
-
-
-def suggests_code(name: str) -> bool:
-    return bool(_CODE.fullmatch(words(name))) or suggests_postcode(name) or suggests_id(name)
-
-
-def suggests_postcode(name: str) -> bool:
-    return bool(_POSTCODE.fullmatch(words(name)))
-
-
 def _squeezed(name: str) -> str:
     return re.sub(r"[\s_:#-]", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def _named(*patterns: str) -> Callable[[str], bool]:
+    """A test of whether the `words` of a name are wholly of one of these patterns."""
+    either = re.compile("|".join(patterns))
+    return lambda name: bool(either.fullmatch(words(name)))
+
+
+_UNNAMED = r"(column|unnamed|index level|level) \d+"
+_ID = (
+    r"(.* )?(id|uid|uuid|guid|identifier)|id .*|(user|node|person|customer|client|member)id"
+    r"|#|index|key|node|row|no|nr|(row|record|account|case|customer|client|member|employee|student"
+    r"|serial|passport) (number|num|no|nr|key)"
+)
+_POSTCODE = r"(.* )?(zip|zipcode|postcode|plz|(zip|post|postal) code|code postal)"
+
+is_unnamed = _named(_UNNAMED)
+is_frame_index = _named(r"index|(unnamed|index level|level) \d+")
+is_part_of_a_name = _named(r"first|last|given|fname|lname")
+suggests_id = _named(_ID)
+suggests_postcode = _named(_POSTCODE)
+suggests_code = _named(r"(.* )?code|(tele)?phone|mobile", _POSTCODE, _ID)
+suggests_counter = _named(_UNNAMED, r"(edge |link |row )?(id|index|no|nr|number)|#|row|key|x")
+"""Whether a column of distinct whole numbers under this name would only number the rows."""
+suggests_personal = _named(
+    r"((first|last|full|given|family|middle|sur|fore|nick|user|screen|display|customer|client"
+    r"|employee|person|applicant|student|vor|nach) ?)?name|e ?mail( address)?|ssn|iban"
+    r"|(tele)?phone (number|no)"
+)
+suggests_person = _named(
+    r"employee|student|pupil|person|member|customer|client|user|patient|account|actor|vertex"
+    r"|respondent|applicant|participant|subject|author|staff|worker|agent|ego"
+)
+suggests_relation = _named(
+    r"(.* )?(friend|nomin|alter|contact|colleague|neighbo|knows|advis|peer|manager|follow).*"
+)
+suggests_weight = _named(r"(edge |tie |link )?(weight|strength|value|count|w)|tie|gewicht|poids")
+_names_a_measure = _named(
+    r"(.* )?(years?|months?|days?|hours?|minutes?|amount|rating|score|rank|time|timestamp|date"
+    r"|duration|frequency|since|age|type|level|distance|wave|order|quantity|times|n|num)( .*)?"
+)
+
+
+def suggests_value(name: str) -> bool:
+    return not suggests_id(name) and (suggests_weight(name) or _names_a_measure(name))

@@ -1,7 +1,7 @@
 """What a source holds before any column has a role, and the schema that comes with it."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePath
 from typing import Any
@@ -55,7 +55,7 @@ class Table:
     long_lines: tuple[int, ...] = ()
     all_rows: Callable[[], list[list[str]]] | None = None
     drawn: tuple[str, ...] = ()
-    notices: tuple[Notice, ...] = ()
+    notices: Sequence[Notice] = ()
 
     @property
     def stem(self) -> str:
@@ -114,7 +114,7 @@ class RawGraph:
     weighs_one: bool = False
     drawn: tuple[str, ...] = ()
     parts: tuple[str, ...] = ()
-    notices: tuple[Notice, ...] = ()
+    notices: Sequence[Notice] = ()
     name: str = "graph"
     description: str = ""
     source: tuple[str, ...] = ()

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -59,25 +60,20 @@ def read_delimited(name: str, content: bytes) -> Table:
     if b"'" in content:
         header = unescape_formulas(pd.Series(header, dtype="str")).tolist()
         columns = [unescape_formulas(column) for column in columns]
-    first_row, frame = layout.without_empty_parts(header, columns)
+    table = layout.table_below(name, [sample[each] for each in numbers[:titles]], header, columns)
 
     above = [row for number, row in sample.items() if number < top and number not in numbers]
     kept = {number: row for number, row in uneven.items() if not _is_comment(row, width)}
-    is_uneven = kept or titles
     skipped = len(above) + len(uneven) - len(kept)
-    return Table(
-        name=name,
-        frame=frame,
-        first_row=first_row,
-        commented_header=_as_header(above[-1], len(first_row)) if above else (),
+    text = f"Skipped {counted(skipped, 'comment line')} in '{name}'."
+    return replace(
+        table,
+        commented_header=_as_header(above[-1], len(table.first_row)) if above else (),
         decimal="," if separator == ";" else ".",
         short_lines=tuple(number for number, row in kept.items() if len(row) < width),
         long_lines=tuple(number for number, row in kept.items() if any(row[width:])),
-        all_rows=partial(_data_rows, content, separator) if is_uneven else None,
-        notices=(
-            *layout.title_notices(name, [sample[number] for number in numbers[:titles]]),
-            *noted("comments", skipped, f"Skipped {counted(skipped, 'comment line')} in '{name}'."),
-        ),
+        all_rows=partial(_data_rows, content, separator) if kept or titles else None,
+        notices=[*table.notices, *noted("comments", skipped, text)],
     )
 
 
@@ -216,9 +212,8 @@ def _count_titles(rows: list[list[str]], separator: str, width: int) -> int:
     """Between spaces a title is many fields, where it is otherwise few."""
     wordy = 0
     while separator == " " and wordy < len(rows) - 1 and len(rows[wordy]) > width:
-        if layout.looks_numeric(rows[wordy][0]) or any(
-            rows[wordy][0] in r for r in rows[wordy + 1 :]
-        ):
+        word = rows[wordy][0]
+        if layout.looks_numeric(word) or any(word in row for row in rows[wordy + 1 :]):
             break
         wordy += 1
     return wordy + layout.count_title_rows(rows[wordy:])

@@ -18,39 +18,32 @@ _Pairs = list[tuple[str, Any]]
 
 def read_gml(name: str, content: bytes) -> RawGraph:
     pairs = _parse(name, content.decode())
-    graph = next((value for key, value in pairs if key == "graph" and isinstance(value, list)), [])
-    nodes = [(node.pop("id", None), node) for node in _records(graph, "node")]
-    edges = [
-        (edge.pop("source", None), edge.pop("target", None), edge)
-        for edge in _records(graph, "edge")
-    ]
+    graph = next(iter(_blocks(pairs, "graph")), [])
+    node_pairs, edge_pairs = _blocks(graph, "node"), _blocks(graph, "edge")
+    nodes = [(node.pop("id", None), node) for node in map(_record, node_pairs)]
+    edges = [(e.pop("source", None), e.pop("target", None), e) for e in map(_record, edge_pairs)]
     raw = graph_from_records(name, nodes, edges, directed=("directed", 1) in graph)
-    nested = {
-        key
-        for kind, pairs in graph
-        if kind in ("node", "edge") and isinstance(pairs, list)
-        for key, value in pairs
-        if isinstance(value, list)
-    }
+    nested = {key for each in node_pairs + edge_pairs for key, value in each if type(value) is list}
     raw = noting_unused(raw, name, sorted(nested), warning=not nested <= _DRAWING)
     # GML's ids must be integers, so programs put the user's own ids in the labels, or the names.
     by_igraph = any(key == "Creator" and "igraph" in str(value) for key, value in pairs)
     return named_by(raw, "name" if by_igraph and "name" in raw.nodes else "label")
 
 
-def _records(graph: _Pairs, kind: str) -> list[dict[str, Any]]:
-    """The plain values of each node or edge. A key that repeats holds a list."""
-    records = []
-    for pairs in (pairs for key, pairs in graph if key == kind and isinstance(pairs, list)):
-        lists = defaultdict(list)
-        for name, value in pairs:
-            if not isinstance(value, list):
-                lists[name].append(value)
-        records.append({
-            name: each[0] if len(each) == 1 else [one for one in each if one != _LIST_START]
-            for name, each in lists.items()
-        })  # fmt: skip
-    return records
+def _blocks(pairs: _Pairs, name: str) -> list[_Pairs]:
+    return [value for key, value in pairs if key == name and isinstance(value, list)]
+
+
+def _record(pairs: _Pairs) -> dict[str, Any]:
+    """The plain values of a node or edge. A key that repeats holds a list."""
+    lists = defaultdict(list)
+    for name, value in pairs:
+        if not isinstance(value, list):
+            lists[name].append(value)
+    return {
+        name: each[0] if len(each) == 1 else [one for one in each if one != _LIST_START]
+        for name, each in lists.items()
+    }
 
 
 def _value(token: str) -> Any:

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from fairgraph_core._utils.words import counted
-from fairgraph_core.graph import Notice
 from fairgraph_core.io.cells import frame_from_columns
 from fairgraph_core.io.notices import noted
+from fairgraph_core.io.raw import Table
 
 SAMPLE_ROWS = 300
 _MOST_TITLE_ROWS = 30
@@ -42,21 +42,20 @@ def count_title_rows(rows: Sequence[Sequence[str]]) -> int:
     return 0
 
 
-def title_notices(name: str, titles: Sequence[Sequence[str]]) -> list[Notice]:
-    text = f"Skipped {counted(len(titles), 'row')} above the table in '{name}'."
-    return noted("title", len(titles), text, (" ".join(row).strip() for row in titles))
-
-
-def without_empty_parts(
-    header: Sequence[str], columns: Sequence[pd.Series]
-) -> tuple[tuple[str, ...], pd.DataFrame]:
-    """The header and its frame, without empty rows and without empty, unnamed columns."""
-    kept = [place for place, name in enumerate(header) if name or columns[place].notna().any()]
-    names = tuple(header[place] for place in kept)
-    frame = frame_from_columns(names, (columns[place] for place in kept))
+def table_below(
+    name: str, titles: Sequence[Sequence[str]], header: Sequence[str], columns: Sequence[pd.Series]
+) -> Table:
+    """The table without empty rows and without empty, unnamed columns."""
+    kept = [place for place, each in enumerate(header) if each or columns[place].notna().any()]
+    first_row = tuple(header[place] for place in kept)
+    frame = frame_from_columns(first_row, (columns[place] for place in kept))
     filled = np.zeros(len(frame), dtype=bool)
     for _, column in frame.items():
         filled |= column.notna().to_numpy()
         if filled.all():
-            return names, frame
-    return names, frame[filled].reset_index(drop=True)
+            break
+    else:
+        frame = frame[filled].reset_index(drop=True)
+    text = f"Skipped {counted(len(titles), 'row')} above the table in '{name}'."
+    notices = noted("title", len(titles), text, (" ".join(row).strip() for row in titles))
+    return Table(name=name, frame=frame, first_row=first_row, notices=notices)

@@ -2,7 +2,6 @@
 
 import json
 import re
-from collections.abc import Iterable, ValuesView
 from dataclasses import replace
 from typing import Any
 
@@ -17,7 +16,7 @@ _WRAPPERS = ("data", "attributes", "properties", "metadata")
 _ID_KEYS = ("id", "key", "name")
 _END_KEYS = (("source", "target"), ("from", "to"), ("start", "end"), ("startNode", "endNode"))
 _EDGE_LISTS = ("edges", "links", "rels", "relationships")
-_KIND_MARKS = {("type", "node"), ("type", "relationship"), ("group", "nodes"), ("group", "edges")}
+_KIND_MARKS = (("type", "node"), ("type", "relationship"), ("group", "nodes"), ("group", "edges"))
 _ABOUT_THE_FILE = {"directed", "multigraph", "graph", "options", "attributes", "label", "type"}
 
 
@@ -45,10 +44,8 @@ def read_json(name: str, content: bytes) -> RawGraph | Table:
 def _graph(name: str, document: dict[str, Any]) -> RawGraph:
     listed = document["nodes"]
     if isinstance(listed, dict):
-        listed = [
-            {"id": node, **values}
-            for node, values in zip(listed, _records(name, listed.values()), strict=True)
-        ]
+        records = _records(name, list(listed.values()))
+        listed = [{"id": node, **values} for node, values in zip(listed, records, strict=True)]
     nodes = list(map(_without_its_kind, _records(name, listed)))
     edges = [edge for key in _EDGE_LISTS for edge in _records(name, document.get(key) or [])]
     for node, neighbours in zip(nodes, _listed(name, document.get("adjacency", [])), strict=False):
@@ -63,12 +60,8 @@ def _graph(name: str, document: dict[str, Any]) -> RawGraph:
     raw = graph_from_records(
         name, list(zip(ids, nodes, strict=True)), links, directed=directed, id_name=id_name
     )
-    raw = replace(
-        raw,
-        drawn=("position", "selected", "SUID", "classes")
-        if {"SUID", "position"} & set(raw.nodes)
-        else (),
-    )
+    if {"SUID", "position"} & set(raw.nodes):
+        raw = replace(raw, drawn=("position", "selected", "SUID", "classes"))
     ends = [end for link in links for end in link[:2]]
     are_places = all(type(end) is int and 0 <= end < len(ids) for end in ends)
     if ends and are_places and raw.key in raw.nodes and ids != list(range(len(ids))):
@@ -110,15 +103,11 @@ def _is_edge(item: Any) -> bool:
 
 def _without_its_kind(row: dict[str, Any]) -> dict[str, Any]:
     """Neo4j and Cytoscape mark each object as a node or an edge."""
-    return {
-        key: cell
-        for key, cell in row.items()
-        if not (isinstance(cell, str) and (key, cell) in _KIND_MARKS)
-    }
+    return {key: cell for key, cell in row.items() if (key, cell) not in _KIND_MARKS}
 
 
-def _listed(name: str, value: Any) -> Iterable[Any]:
-    if not isinstance(value, list | ValuesView):
+def _listed(name: str, value: Any) -> list[Any]:
+    if not isinstance(value, list):
         raise FairGraphError(
             f"'{name}' has something else where a list of nodes or edges belongs. Write a list."
         )

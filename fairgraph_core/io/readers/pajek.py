@@ -49,9 +49,8 @@ def read_pajek(name: str, content: bytes) -> RawGraph | Table:
         elif kind in ("*edges", "*arcs", "*edgeslist", "*arcslist"):
             found = [edge for words in lines for edge in _edges(words, kind.endswith("list"))]
             edges, both_ways = edges + found, both_ways + found * kind.startswith("*edge")
-        elif (
-            kind == "*matrix"
-        ):  # With two modes, the rows are the first and the columns the second.
+        elif kind == "*matrix":
+            # With two modes, the rows are the first and the columns the second.
             edges += [
                 (str(row), str(end), _weight([cell]))
                 for row, words in enumerate(lines, 1)
@@ -62,10 +61,8 @@ def read_pajek(name: str, content: bytes) -> RawGraph | Table:
             raise FairGraphError(f"'{name}' has a block '{kind}', which is not read. Remove it.")
     if not is_network:
         frame = frame_from_records([{_KEY: node, **values} for node, values in nodes.items()], name)
-        is_codes = codes or name.lower().endswith(".clu")
-        return Table(
-            name=name, frame=frame.astype({column: "category"}) if is_codes and nodes else frame
-        )
+        is_codes = nodes and (codes or name.lower().endswith(".clu"))
+        return Table(name=name, frame=frame.astype({column: "category"}) if is_codes else frame)
     directed = any(head[0].startswith(("*arc", "*matrix")) and lines for head, lines in blocks)
     raw = graph_from_records(
         name, list(nodes.items()), edges, directed=directed, id_name=_KEY, both_ways=both_ways

@@ -5,7 +5,7 @@ import pyarrow as pa
 from pyarrow import compute, parquet
 
 from fairgraph_core._utils.words import quote_all
-from fairgraph_core.io.cells import is_number, is_text, keeping_as_text, tidy_frame
+from fairgraph_core.io.cells import is_number, is_text, keeping_as_text, tidy_frame, with_index
 from fairgraph_core.io.limits import check_bytes, check_table, check_text, reading
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.raw import Table
@@ -17,17 +17,19 @@ _EXACT_INTEGERS = {pa.int64(): pd.Int64Dtype(), pa.uint64(): pd.UInt64Dtype()}
 def read_parquet(name: str, content: bytes) -> Table:
     with reading(name):
         table = _checked_table(name, content)
-        ranges = _range_indices(table)
         nested = [column.name for column in table.schema if pa.types.is_nested(column.type)]
         plain = table.drop_columns(nested).replace_schema_metadata()
         frame = plain.to_pandas(types_mapper=_EXACT_INTEGERS.get)
-    frame = tidy_frame(pd.concat([frame, *ranges], axis="columns"))
+        # pandas notes an index that counts in the metadata alone.
+        for each in (table.schema.pandas_metadata or {}).get("index_columns", ()):
+            if isinstance(each, dict) and each["name"] not in nested:
+                span = pd.RangeIndex(each["start"], each["stop"], each["step"], name=each["name"])
+                frame = with_index(frame.set_axis(span)) if len(span) == len(frame) else frame
+    frame = tidy_frame(frame)
     if any(is_number(column) for _, column in frame.items()):
         frame = keeping_as_text(frame, [each for each in frame if is_text(frame[each])])
     text = f"Left out {quote_all(nested)} of '{name}': a cell holds several values."
-    return Table(
-        name=name, frame=frame, notices=(*noted("left-out", len(nested), text, warning=True),)
-    )
+    return Table(name=name, frame=frame, notices=noted("left-out", len(nested), text, warning=True))
 
 
 def _checked_table(name: str, content: bytes) -> pa.Table:
@@ -47,20 +49,3 @@ def _checked_table(name: str, content: bytes) -> pa.Table:
     table = file.read(use_threads=False)
     table.validate(full=True)
     return table
-
-
-def _range_indices(table: pa.Table) -> list[pd.Series]:
-    """pandas notes an index that counts in the metadata alone. It matters if it says anything."""
-    noted_down = (table.schema.pandas_metadata or {}).get("index_columns", ())
-    spans = [
-        (each["name"], range(each["start"], each["stop"], each["step"]))
-        for each in noted_down
-        if isinstance(each, dict)
-    ]
-    return [
-        pd.Series(span, name=name or "index")
-        for name, span in spans
-        if len(span) == len(table)
-        and (name or span != range(len(table)))
-        and name not in table.column_names
-    ]

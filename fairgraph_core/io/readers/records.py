@@ -45,25 +45,17 @@ def graph_from_records(
     kinds = {(cell_text(key), type(cell)) for record in records for key, cell in record.items()}
     numeric = {key for key, kind in kinds if kind in (int, float)}
     if numeric:
-        values = keeping_as_text(
-            values, {key for key, kind in kinds if kind is str and key in values} - numeric
-        )
+        texts = {key for key, kind in kinds if kind is str and key in values}
+        values = keeping_as_text(values, texts - numeric)
     ids = column_from_cells([node for node, _ in nodes])
     key = ROW_NUMBERS[0]
     if ids.notna().any():
         key = "node id" if id_name in values else id_name
-        values = frame_from_columns([key, *values], [ids, *(values[each] for each in values)])
+        values = frame_from_columns([key, *values], [ids, *map(values.get, values)])
     extras = frame_from_records([edge[2] for edge in edges], name)
     ends = [column_from_cells([edge[end] for edge in edges]) for end in (0, 1)]
-    return RawGraph(
-        nodes=values,
-        edges=frame_from_columns(
-            ["source", "target", *extras], [*ends, *(extras[each] for each in extras)]
-        ),
-        key=key,
-        directed=directed,
-        nodes_from=f"'{name}'",
-    )
+    table = frame_from_columns(["source", "target", *extras], [*ends, *map(extras.get, extras)])
+    return RawGraph(nodes=values, edges=table, key=key, directed=directed, nodes_from=f"'{name}'")
 
 
 def named_by(raw: RawGraph, column: str) -> RawGraph:

@@ -33,8 +33,8 @@ def read_workbook(name: str, content: bytes) -> list[Table]:
             sheets = {f"{name}: {sheet.title}": _filled_rows(sheet, name) for sheet in visible}
     tables = [_as_table(title, rows) for title, rows in sheets.items() if rows]
     text = f"Did not use the hidden {quote_all(hidden)} of '{name}'."
-    notices = tuple(noted("unused-table", len(hidden), text, warning=True))
-    return [replace(table, notices=table.notices + notices) for table in tables]
+    notices = noted("unused-table", len(hidden), text, warning=True)
+    return [replace(table, notices=[*table.notices, *notices]) for table in tables]
 
 
 def _filled_rows(sheet: Any, name: str) -> list[tuple[Any, ...]]:
@@ -73,17 +73,10 @@ def _as_table(name: str, rows: list[tuple[Any, ...]]) -> Table:
     by_nodexl = len(sample) > 1 and sample[1][0] in ("Vertex", "Vertex 1") and not sample[0][0]
     titles = 1 if by_nodexl else layout.count_title_rows(sample)
     columns = list(zip_longest(*rows[titles:]))
-    first_row, frame = layout.without_empty_parts(
-        [cell_text(cells[0]).strip(BLANKS) for cells in columns],
-        [column_from_cells(cells[1:]) for cells in columns],
-    )
-    notices = layout.title_notices(name, sample[:titles])
-    drawn = (
-        (
-            *sample[1][1 : sample[0].index(_OWN) if _OWN in sample[0] else 1],
-            "Add Your Own Columns Here",
-        )
-        if by_nodexl
-        else ()
-    )
-    return Table(name=name, frame=frame, first_row=first_row, drawn=drawn, notices=(*notices,))
+    header = [cell_text(cells[0]).strip(BLANKS) for cells in columns]
+    below = [column_from_cells(cells[1:]) for cells in columns]
+    table = layout.table_below(name, sample[:titles], header, below)
+    if not by_nodexl:
+        return table
+    own = sample[0].index(_OWN) if _OWN in sample[0] else 1
+    return replace(table, drawn=(*sample[1][1:own], "Add Your Own Columns Here"))
