@@ -25,9 +25,20 @@ from fairgraph_core.io.columns.categories import levels_among, read_category
 from fairgraph_core.io.columns.guessing import likely_label, likely_positive, likely_sensitive
 from fairgraph_core.io.columns.kinds import ColumnReader
 from fairgraph_core.io.columns.reading import Column
-from fairgraph_core.io.columns.targets import group_columns, label_column, without_unlabelled
+from fairgraph_core.io.columns.targets import (
+    group_columns,
+    label_column,
+    sensitive_column,
+    without_unlabelled,
+)
 from fairgraph_core.io.edges.keys import find_keys, key_values
-from fairgraph_core.io.edges.linking import identify_nodes, likely_weight, link_nodes, says_directed
+from fairgraph_core.io.edges.linking import (
+    Nodes,
+    identify_nodes,
+    likely_weight,
+    link_nodes,
+    says_directed,
+)
 from fairgraph_core.io.names import find_column, match_column
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import LoadOptions, how_to_set
@@ -49,6 +60,28 @@ class Proposal:
 
 
 def propose(
+    raw: RawGraph, options: LoadOptions, progress: Progress | None = None
+) -> tuple[Nodes, Proposal]:
+    """One row for each node, and the schema. Options that do not fit the tables are refused."""
+    if options.duplicate_ids == "error":
+        limits.check_nodes(len(raw.nodes))
+    taken = dict.fromkeys(require_sensitive(raw, options), "sensitive column")
+    _require_options(raw, options)
+    keys = find_keys(raw, options)
+    taken |= {keys.id: "id"} if options.split else {}
+    roles = {"label": options.label, "split": options.split, "kind of node": options.node_type}
+    for role, name in ((role, _find(name, raw)) for role, name in roles.items() if name):
+        if taken.setdefault(name, role) != role:
+            raise FairGraphError(
+                f"'{name}' cannot be both the {taken[name]} and the {role}. "
+                "Choose two different columns."
+            )
+    nodes = identify_nodes(raw, keys, options)
+    reader = ColumnReader(nodes.table, options, raw.decimal, nodes.ids, raw.drawn, raw.schema)
+    return nodes, _propose_columns(raw, keys, reader, progress)
+
+
+def _propose_columns(
     raw: RawGraph, keys: Keys, reader: ColumnReader, progress: Progress | None = None
 ) -> Proposal:
     """Each column's role and type, and which class of the label is a yes."""
@@ -111,6 +144,54 @@ def _with_classes(label: Column, classes: pd.Series) -> Column:
     )
     label = label.noting(noted("new-classes", len(new), text, new.unique(), warning=True))
     return replace(label, schema=replace(label.schema, classes=tuple(classes.cat.categories)))
+
+
+def require_sensitive(raw: RawGraph, options: LoadOptions) -> list[str]:
+    if not options.sensitive:
+        likely = likely_sensitive(raw.nodes)
+        choices = f"Likely columns: {quote_all(likely, 5)}." if likely else ""
+        raise FairGraphError(
+            "Name the sensitive column, whose groups are compared, as in "
+            f"{how_to_set('sensitive', likely[0] if likely else 'age<25')}. "
+            + (choices or f"The columns are {quote_all(raw.nodes, 20)}.")
+        )
+    return [_find(rule, raw) for rule in options.sensitive]
+
+
+def _require_options(raw: RawGraph, options: LoadOptions) -> None:
+    if raw.edges is None and not options.links_by_similarity:
+        raise FairGraphError(
+            "There is a table of nodes but no edges. Give an edge list with edges (--edges), or "
+            f"link similar nodes with {how_to_set('neighbours', 10)} or, by the paper's rule, "
+            f"{how_to_set('similarity', 0.7)}."
+        )
+    if options.links_by_similarity and (
+        options.edge_weight or options.directed or options.edge_filter
+    ):
+        raise FairGraphError(
+            "Edges that are built from likeness have no weight, direction or filter."
+        )
+    if options.task != BINARY and (options.positive or not options.label):
+        raise FairGraphError(
+            f"The task '{options.task}' needs label (--label), and takes no positive (--positive)."
+        )
+    if options.positive and not options.label:
+        raise FairGraphError("'positive' names values of the label. Give label (--label) too.")
+
+
+def _find(rule: str, raw: RawGraph) -> str:
+    """The nodes' column for a role, or an error that says where else it may be."""
+    try:
+        return sensitive_column(rule, raw.nodes)
+    except FairGraphError as error:
+        hints = [str(error)]
+        if raw.edges is not None and rule in raw.edges:
+            swap = how_to_set("swap_tables", True)
+            hints.append(f"The edges have it: if they are the people, set {swap}.")
+        if any(notice.kind == "stacked" for notice in raw.notices):
+            hints.append(f"If the files' names tell it, set {how_to_set('file_column', rule)}.")
+        hints += (notice.text for notice in raw.notices[:5] if notice.kind == "unused-table")
+        raise FairGraphError(" ".join(dict.fromkeys(hints))) from None
 
 
 def _require_columns(raw: RawGraph, absent: list[str]) -> None:
@@ -194,28 +275,26 @@ def suggest_roles(raw: RawGraph, options: LoadOptions | None = None) -> Suggesti
         options = options.updated(label=likely_label(others))
     ids = key_values(raw.nodes, keys.id) if keys.id else None
     reader = ColumnReader(raw.nodes, options, raw.decimal, ids, raw.drawn, raw.schema)
-    proposal = propose(raw, keys, reader)
+    proposal = _propose_columns(raw, keys, reader)
     schema, read = proposal.schema, proposal.attributes | proposal.targets
     if options.label and not options.positive and options.task == BINARY:
         label = without_unlabelled(read[find_column(options.label, read)].values, options)[0]
         options = options.updated(positive=schema.options.get("positive") or _upper_half(label))
     read = {name: column for name, column in read.items() if column.schema.reason != "ignored"}
     columns = {name: _summarise(read.get(name) or reader.attribute(name)) for name in raw.nodes}
-    found = Suggestion(options, schema, columns, doubt)
     if raw.edges is None or not keys.ends:
-        return found
+        return Suggestion(options, schema, columns, doubt)
+    cautions: tuple[Notice, ...] = ()
     with suppress(FairGraphError):
         lenient = options.updated(duplicate_ids="first", unknown_ids="drop")
         first = replace(raw, edges=raw.edges.head(2000))
         links = link_nodes(identify_nodes(raw, keys, lenient), first, keys, lenient)
         shown = links_in_words(pd.Index(links.nodes.ids), links.ties)
-        found = replace(
-            found,
-            schema=replace(schema, examples=shown, edge_columns=links.columns),
-            cautions=tuple(each for each in links.notices if each.kind == "says-no"),
-        )
+        schema = replace(schema, examples=shown, edge_columns=links.columns)
+        cautions = tuple(each for each in links.notices if each.kind == "says-no")
     weight = likely_weight(raw.edges.drop(columns=list(keys.ends)))
-    return replace(found, weight=weight, directed=raw.directed or says_directed(raw.edges))
+    directed = raw.directed or says_directed(raw.edges)
+    return Suggestion(options, schema, columns, doubt, weight, directed, cautions)
 
 
 def _upper_half(label: pd.Series) -> tuple[str, ...]:

@@ -1,4 +1,4 @@
-"""From a raw graph to an `AttributedGraph`: a schema is proposed, and then applied."""
+"""From a raw graph to an `AttributedGraph`: applying the schema that was proposed."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -15,7 +15,6 @@ from fairgraph_core.graph.encoding import Encoder, count_channels
 from fairgraph_core.graph.interop import node_table
 from fairgraph_core.graph.schema import Schema
 from fairgraph_core.io import limits
-from fairgraph_core.io.columns.guessing import likely_sensitive
 from fairgraph_core.io.columns.kinds import ColumnReader
 from fairgraph_core.io.columns.reading import CHANGED, Column, without_declared
 from fairgraph_core.io.columns.targets import (
@@ -26,13 +25,13 @@ from fairgraph_core.io.columns.targets import (
     sensitive_column,
 )
 from fairgraph_core.io.edges import similarity
-from fairgraph_core.io.edges.keys import find_keys, key_notices
-from fairgraph_core.io.edges.linking import Nodes, identify_nodes, link_nodes
+from fairgraph_core.io.edges.keys import key_notices
+from fairgraph_core.io.edges.linking import Nodes, link_nodes
 from fairgraph_core.io.features import feature_columns
 from fairgraph_core.io.names import find_column, unique_names
 from fairgraph_core.io.notices import cautions, noted, unknown_targets
 from fairgraph_core.io.options import LoadOptions, how_to_set
-from fairgraph_core.io.proposal import Proposal, propose
+from fairgraph_core.io.proposal import Proposal, propose, require_sensitive
 from fairgraph_core.io.raw import RawGraph
 
 CONSTANT = "constant"
@@ -47,7 +46,7 @@ def build_graph(
     `options` are used as they are. To start from the roles that come with a source, pass
     `raw.defaults.updated(...)` or the options that `suggest_roles` gives.
     """
-    nodes, proposal = _proposed(raw, options, portion(progress, 0, 0.4))
+    nodes, proposal = propose(raw, options, portion(progress, 0, 0.4))
     schema, ties = proposal.schema, None
     notices = [*raw.notices, *key_notices(raw, schema.keys, options), *nodes.notices]
     if schema.keys.ends:
@@ -112,7 +111,7 @@ def preview_similarity(raw: RawGraph, options: LoadOptions) -> similarity.Degree
 
     A setting that would explode raises the same error as it would in `build_graph`.
     """
-    nodes, proposal = _proposed(raw, options, None)
+    nodes, proposal = propose(raw, options)
     points = _points(_attributes(raw, nodes, proposal)[0], proposal.targets, options)
     return similarity.preview_degrees(points, options)
 
@@ -132,93 +131,14 @@ def regroup(
     """
     table = node_table(values_from or graph)
     options = LoadOptions().updated(sensitive=sensitive)
-    _require_sensitive(RawGraph(nodes=table), options)
+    require_sensitive(RawGraph(nodes=table), options)
     columns = group_columns(ColumnReader(table, options))
     groups, notices = read_groups(columns, options.sensitive)
     label = {} if graph.labels is None else {graph.labels.name: graph.targets[graph.labels.name]}
-    graph = replace(
-        graph,
-        attributes=graph.attributes.drop(
-            columns=[] if keep_sensitive else list(columns), errors="ignore"
-        ),
-        groups=groups,
-        targets=pd.DataFrame({name: column.values for name, column in columns.items()} | label),
-        source=(),
-    )
+    targets = pd.DataFrame({name: column.values for name, column in columns.items()} | label)
+    kept = graph.attributes.drop(columns=[] if keep_sensitive else list(columns), errors="ignore")
+    graph = replace(graph, attributes=kept, groups=groups, targets=targets, source=())
     return replace(graph, notices=(*notices, *unknown_targets(replace(graph, labels=None))))
-
-
-def _proposed(
-    raw: RawGraph, options: LoadOptions, progress: Progress | None
-) -> tuple[Nodes, Proposal]:
-    if options.duplicate_ids == "error":
-        limits.check_nodes(len(raw.nodes))
-    sensitive = _require_sensitive(raw, options)
-    _require_options(raw, options)
-    keys = find_keys(raw, options)
-    taken = dict.fromkeys(sensitive, "sensitive column") | (
-        {keys.id: "id"} if options.split else {}
-    )
-    roles = {"label": options.label, "split": options.split, "kind of node": options.node_type}
-    for role, name in ((role, _find(name, raw)) for role, name in roles.items() if name):
-        if taken.setdefault(name, role) != role:
-            raise FairGraphError(
-                f"'{name}' cannot be both the {taken[name]} and the {role}. "
-                "Choose two different columns."
-            )
-    nodes = identify_nodes(raw, keys, options)
-    reader = ColumnReader(nodes.table, options, raw.decimal, nodes.ids, raw.drawn, raw.schema)
-    return nodes, propose(raw, keys, reader, progress)
-
-
-def _find(rule: str, raw: RawGraph) -> str:
-    """The nodes' column for a role, or an error that says where else it may be."""
-    try:
-        return sensitive_column(rule, raw.nodes)
-    except FairGraphError as error:
-        said = {notice.kind for notice in raw.notices}
-        hints = {
-            f"The edges have it: if they are the people, set {how_to_set('swap_tables', True)}.": (
-                raw.edges is not None and rule in raw.edges
-            ),
-            f"If the files' names tell it, set {how_to_set('file_column', rule)}.": "stacked"
-            in said,
-            **{notice.text: notice.kind == "unused-table" for notice in raw.notices[:5]},
-        }
-        raise FairGraphError(" ".join([str(error), *filter(hints.get, hints)])) from None
-
-
-def _require_sensitive(raw: RawGraph, options: LoadOptions) -> list[str]:
-    if not options.sensitive:
-        likely = likely_sensitive(raw.nodes)
-        choices = f"Likely columns: {quote_all(likely, 5)}." if likely else ""
-        raise FairGraphError(
-            "Name the sensitive column, whose groups are compared, as in "
-            f"{how_to_set('sensitive', likely[0] if likely else 'age<25')}. "
-            + (choices or f"The columns are {quote_all(raw.nodes, 20)}.")
-        )
-    return [_find(rule, raw) for rule in options.sensitive]
-
-
-def _require_options(raw: RawGraph, options: LoadOptions) -> None:
-    if raw.edges is None and not options.links_by_similarity:
-        raise FairGraphError(
-            "There is a table of nodes but no edges. Give an edge list with edges (--edges), or "
-            f"link similar nodes with {how_to_set('neighbours', 10)} or, by the paper's rule, "
-            f"{how_to_set('similarity', 0.7)}."
-        )
-    if options.links_by_similarity and (
-        options.edge_weight or options.directed or options.edge_filter
-    ):
-        raise FairGraphError(
-            "Edges that are built from likeness have no weight, direction or filter."
-        )
-    if options.task != BINARY and (options.positive or not options.label):
-        raise FairGraphError(
-            f"The task '{options.task}' needs label (--label), and takes no positive (--positive)."
-        )
-    if options.positive and not options.label:
-        raise FairGraphError("'positive' names values of the label. Give label (--label) too.")
 
 
 def _attributes(

@@ -66,21 +66,14 @@ def group_columns(reader: ColumnReader) -> dict[str, Column]:
     """The columns that the sensitive rules read. One that is cut in two holds numbers."""
     rules = {rule: sensitive_column(rule, reader.nodes) for rule in reader.options.sensitive}
     cut = {name for rule, name in rules.items() if not match_column(rule, [name])}
-    return {
-        name: (reader.as_kind(name, NUMBER) if name in cut else reader.target(name)).marked(
-            "sensitive"
-        )
-        for name in rules.values()
-    }
+    read = {n: reader.as_kind(n, NUMBER) if n in cut else reader.target(n) for n in rules.values()}
+    return {name: column.marked("sensitive") for name, column in read.items()}
 
 
-def label_column(reader: ColumnReader, label: str) -> Column:
-    name, options = find_column(label, reader.nodes), reader.options
-    column = reader.target(name)
-    if options.task == SCORE or (
-        _threshold(options) and not column.values.isin(options.positive).any()
-    ):
-        column = reader.as_kind(name, NUMBER)
+def label_column(reader: ColumnReader, name: str) -> Column:
+    column, options = reader.target(name), reader.options
+    is_cut = _threshold(options) and not column.values.isin(options.positive).any()
+    column = reader.as_kind(name, NUMBER) if is_cut or options.task == SCORE else column
     return column.marked("label")
 
 
