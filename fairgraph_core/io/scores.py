@@ -34,6 +34,7 @@ _NO_MODEL = re.compile(
 )
 _SORTED_BY_CHANCE = 10
 """Fewer rows than this may well be in the order of their scores."""
+_NO_SCORES = "There are no scores. Give at least one model's."
 _NAME_THE_IDS = "Choose the column of ids (--score-id; in Python, make it the index)."
 _NAME_THE_SCORES = "Choose the columns of scores (--score-column; in Python, give only those)."
 
@@ -83,17 +84,50 @@ def read_scores(
     array([0.2  , 0.594])
     """
     if isinstance(source, str | os.PathLike | Upload):
-        table, decimal = read_score_table(source, graph)
-        return _of_table(graph, table, len(table), columns, id_column, order, decimal)
-    if isinstance(source, pd.DataFrame):
-        return _of_table(graph, source, source.index, columns, id_column, order)
+        given, decimal = read_score_table(source, graph)
+    elif isinstance(source, pd.DataFrame):
+        given, decimal = source, "."
+    else:
+        return _of_arrays(graph, source, columns, order)
+    if given.empty:
+        raise FairGraphError(_NO_SCORES)
+    table = given.set_axis(names.unique_names(given.columns), axis="columns")
+    for name, cells in table.items():
+        table[name] = score_values.widened(cells) if cells.dtype.kind == "f" else cells
+    table = tidy_frame(table)
+    named = [names.find_column(name, table) for name in columns]
+    keys = [names.find_column(id_column, table)] if id_column else []
+    if not keys and not _index_holds_ids(given.index, graph):
+        keys = _id_columns(table.drop(columns=named), graph)
+    if keys:
+        match = _match_rows(table, keys, graph, order, sure=bool(id_column))
+    else:
+        rows = given.index if given is source else len(given)
+        match = match_people(rows, graph.ids, "The table", order)
+    offered = named or [name for name in table if name not in keys]
+    found = GivenScores()
+    by_class = _columns_by_class(table[offered], graph, decimal)
+    for model, (parts, read) in by_class.items():
+        found.add(model, read, match, graph.ids)
+        offered = [name for name in offered if name not in parts]
+    models = offered if named else _model_columns(table[offered], graph, decimal, bool(by_class))
+    for name in models:
+        found.add(name, score_values.read_column(table[name], graph, decimal), match, graph.ids)
+    if left := [name for name in offered if name not in models]:
+        found.notes.append(f"Not taken for a model's scores: {quote_all(left, 12)}.")
+    return found
+
+
+def _of_arrays(
+    graph: AttributedGraph, source: Any, columns: Sequence[str], order: np.ndarray | None
+) -> GivenScores:
     if source is None:
         named = [names.find_column(name, graph.attributes) for name in columns]
         source = {name: _as_written(graph, name).set_axis(graph.ids) for name in named}
     if not isinstance(source, Mapping):
         source = {YOUR_MODEL: source}
     elif not source:
-        raise FairGraphError("There are no scores. Give at least one model's.")
+        raise FairGraphError(_NO_SCORES)
     elif all(np.isscalar(each) for each in source.values()):
         source = {YOUR_MODEL: pd.Series(source).rename(str)}
     elif graph.task == CLASSES and set(map(str, source)) == set(graph.class_names):
@@ -148,41 +182,6 @@ def _lacks_header(table: Table, graph: AttributedGraph) -> bool:
     return all(numeric) and not all(first.str.isdigit())
 
 
-def _of_table(
-    graph: AttributedGraph,
-    given: pd.DataFrame,
-    index: pd.Index | int,
-    columns: Sequence[str],
-    id_column: str | None,
-    order: np.ndarray | None,
-    decimal: str = ".",
-) -> GivenScores:
-    if given.empty:
-        raise FairGraphError("There are no scores. Give at least one model's.")
-    table = given.set_axis(names.unique_names(given.columns), axis="columns")
-    for name, cells in table.items():
-        table[name] = score_values.widened(cells) if cells.dtype.kind == "f" else cells
-    table = tidy_frame(table)
-    named = [names.find_column(name, table) for name in columns]
-    others = table.drop(columns=named)
-    keys = [names.find_column(id_column, table)] if id_column else []
-    if not keys and not _index_holds_ids(given.index, graph):
-        keys = _id_columns(others, graph)
-    match = _match_rows(table, keys, index, graph, order, is_sure=bool(id_column))
-    offered = named or [name for name in table if name not in keys]
-    found = GivenScores()
-    by_class = _columns_by_class(table[offered], graph, decimal)
-    for model, (parts, read) in by_class.items():
-        found.add(model, read, match, graph.ids)
-        offered = [name for name in offered if name not in parts]
-    models = offered if named else _model_columns(table[offered], graph, decimal, bool(by_class))
-    for name in models:
-        found.add(name, score_values.read_column(table[name], graph, decimal), match, graph.ids)
-    if left := [name for name in offered if name not in models]:
-        found.notes.append(f"Not taken for a model's scores: {quote_all(left, 12)}.")
-    return found
-
-
 def _holds_ids(cells: pd.Series, graph: AttributedGraph) -> bool:
     nodes = locate(cells, graph.ids.to_series())
     return len(np.unique(nodes[nodes != NOT_FOUND])) > min(len(cells), graph.node_count) / 2
@@ -198,6 +197,10 @@ def _names_people(name: str) -> bool:
     return (names.suggests_id(name) or names.suggests_person(name)) and not is_row
 
 
+def _says_score(name: str) -> bool:
+    return bool(_SCORE.search(names.words(name)))
+
+
 def _tells_rows_apart(cells: pd.Series) -> bool:
     return cells.is_unique and as_text(cells).str.fullmatch(r"\d+|.*[^\d\s.,%eE+-].*").all()
 
@@ -210,7 +213,7 @@ def _id_columns(table: pd.DataFrame, graph: AttributedGraph) -> list[str]:
     plain = [
         name
         for name in table
-        if _names_people(name) or not _SCORE.search(names.words(name))
+        if _names_people(name) or not _says_score(name)
         if name == same or not names.match_column(name, graph.attributes)
     ]
     holding = [name for name in plain if _holds_ids(table[name], graph)]
@@ -237,11 +240,8 @@ def _ranks_the_rows(name: str, table: pd.DataFrame) -> bool:
     """Whether a column that is not named like people counts the rows of a table sorted by score."""
     if len(table) < _SORTED_BY_CHANCE or (_names_people(name) and not names.suggests_counter(name)):
         return False
-    numbers = pd.DataFrame(
-        {key: plain_numbers(as_text(cells)) for key, cells in table.items()},
-        table.index,
-        dtype=float,
-    )
+    read = {key: plain_numbers(as_text(cells)) for key, cells in table.items()}
+    numbers = pd.DataFrame(read, table.index, dtype=float)
     return numbers.pop(name).diff()[1:].eq(1).all() and any(
         (cells.is_monotonic_increasing or cells.is_monotonic_decreasing) and not is_whole(cells)
         for _, cells in numbers.loc[:, numbers.nunique() > 2].items()
@@ -251,16 +251,13 @@ def _ranks_the_rows(name: str, table: pd.DataFrame) -> bool:
 def _match_rows(
     table: pd.DataFrame,
     keys: list[str],
-    index: pd.Index | int,
     graph: AttributedGraph,
     order: np.ndarray | None,
-    is_sure: bool,
+    sure: bool,
 ) -> Match:
-    if not keys:
-        return match_people(index, graph.ids, "The table", order)
     matches, has_header = [], not all(map(names.is_unnamed, table))
     for name, cells in table[keys].items():
-        is_only_guess = len(keys) == 1 and not is_sure and name != graph.ids.name
+        is_only_guess = len(keys) == 1 and not sure and name != graph.ids.name
         if is_only_guess and _ranks_the_rows(str(name), table):
             raise FairGraphError(
                 f"The scores are sorted, and '{name}' counts their rows, so it may be their rank "
@@ -268,13 +265,11 @@ def _match_rows(
             )
         nodes = locate(cells, graph.ids.to_series())
         written = pd.Index(as_text(cells).mask(nodes != NOT_FOUND, graph.ids[nodes].to_numpy()))
-        may_count_rows = not (is_sure or _names_people(str(name)) or name == graph.ids.name)
+        may_count_rows = not (sure or _names_people(str(name)) or name == graph.ids.name)
         if may_count_rows and written.str.fullmatch(r"0|[1-9]\d{0,8}").all():
             numbers = pd.Index(written.astype("int64").to_numpy())
-            if (
-                has_header and names.suggests_counter(str(name))
-            ) or numbers.is_monotonic_increasing:
-                written = numbers
+            is_counter = has_header and names.suggests_counter(str(name))
+            written = numbers if is_counter or numbers.is_monotonic_increasing else written
         remedy = f"{_NAME_THE_IDS} For the nodes' order, leave that column out."
         from_one = written.equals(pd.RangeIndex(1, len(written) + 1))
         match = match_people(written, graph.ids, f"The column '{name}'", order, remedy, from_one)
@@ -312,7 +307,7 @@ def _columns_by_class(
                 continue
             values, are_logits = np.column_stack([each for each, _ in read]), "logit" in stem
             if score_values.are_chances(values) or are_logits or (classes == own and not stem):
-                name = (stem or YOUR_MODEL) if graph.task == CLASSES or are_logits else parts[1]
+                name = stem if graph.task == CLASSES or are_logits else parts[1]
                 name = name if stem else YOUR_MODEL
                 scores, notes = score_values.read_matrix(values, graph, name, are_logits)
                 meant = quote_all(graph.class_names or ["no", "yes"])
@@ -327,40 +322,37 @@ def _model_columns(
 ) -> list[str]:
     """The columns that hold scores, and not the truth, the folds or the people's own data."""
     own = [*graph.attributes, *graph.targets]
-    readable, wide, broken = [], set(), []
+    possible, doubtful = [], set()
     for name, cells in table.items():
         try:
             values = score_values.read_column(cells, graph, decimal)[0]
         except FairGraphError:
             has_digits = as_text(cells).dropna().str.match(r"[-+.,]*\d").mean() > 0.5
-            if has_digits or _SCORE.fullmatch(names.words(str(name)).removeprefix("model")):
-                broken += [str(name)] * (graph.task != CLASSES)
+            is_named = _SCORE.fullmatch(names.words(str(name)).removeprefix("model"))
+            if graph.task != CLASSES and (has_digits or is_named):
+                possible.append(str(name))
+                doubtful.add(name)
             continue
         if not np.isnan(values).all():
-            readable.append(str(name))
+            possible.append(str(name))
             if graph.task == BINARY and (np.nanmin(values) < 0 or np.nanmax(values) > 1):
-                wide.add(name)
-
-    def says_score(name: str) -> bool:
-        return bool(_SCORE.search(names.words(name)))
+                doubtful.add(name)
 
     def is_other(name: str) -> bool:
-        if _NO_MODEL.fullmatch(names.words(name)) and not says_score(name):
-            return True
-        counts = (
-            _names_people(name) or names.suggests_counter(name) or _holds_ids(table[name], graph)
-        )
-        return counts and not says_score(name) and _tells_rows_apart(table[name])
+        is_named = _names_people(name) or names.suggests_counter(name)
+        are_ids = (is_named or _holds_ids(table[name], graph)) and _tells_rows_apart(table[name])
+        return are_ids or bool(_NO_MODEL.fullmatch(names.words(name)))
 
-    usable = [name for name in table if name in readable + broken and not is_other(name)]
+    usable = [name for name in possible if _says_score(name) or not is_other(name)]
     likely = [name for name in usable if not names.match_column(name, own)]
-    if has_models or any(says_score(name) or name not in {*wide, *broken} for name in likely):
-        likely = [name for name in likely if says_score(name) or name not in {*wide, *broken}]
-    if likely or has_models:
+    sure = [name for name in likely if _says_score(name) or name not in doubtful]
+    if sure or has_models:
+        return sure
+    if likely:
         return likely
     if table.shape[1] in (1, len(usable)) and not table.empty:
         return list(table)
-    if chosen := usable if len(usable) == 1 else list(filter(says_score, usable)):
+    if chosen := usable if len(usable) == 1 else list(filter(_says_score, usable)):
         return chosen
     raise FairGraphError(
         f"Found no column of scores{' among ' * bool(table.shape[1])}{quote_all(table, 12)}. "
