@@ -85,10 +85,14 @@ def csv_caution(graph: AttributedGraph) -> str:
 
 
 def table_bytes(table: pd.DataFrame, format: str) -> bytes:
-    """Any table, without its index, in one of `TABLE_FORMATS`."""
+    """Any table, without its index, as CSV or as Parquet, which keeps every value and type."""
     if format not in TABLE_FORMATS:
         raise unknown_name("format", format, TABLE_FORMATS)
-    return csv_bytes(table) if format == "csv" else parquet_bytes(table)
+    if format == "csv":
+        return csv_bytes(table)
+    content = io.BytesIO()
+    parquet.write_table(pa.Table.from_pandas(table, preserve_index=False), content)
+    return content.getvalue()
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -109,13 +113,6 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
         whole = pa.LargeListArray.from_arrays([0, len(lines)], lines)
         content.write(compute.binary_join(whole, _text("\n"))[0].as_buffer())
         content.write(b"\n")
-    return content.getvalue()
-
-
-def parquet_bytes(table: pd.DataFrame) -> bytes:
-    """Parquet, which keeps every value and type exactly."""
-    content = io.BytesIO()
-    parquet.write_table(pa.Table.from_pandas(table, preserve_index=False), content)
     return content.getvalue()
 
 
@@ -236,14 +233,10 @@ def _edge_cells(
 ) -> tuple[np.ndarray, pd.DataFrame]:
     edges, cells = graph.edge_rows()
     cells = cells.set_axis(_edge_names(cells), axis="columns")
-    cells.insert(0, "added", _is_added(graph, edges, added).astype(np.int8))
-    return edges, cells
-
-
-def _is_added(graph: AttributedGraph, edges: np.ndarray, added: np.ndarray | None) -> np.ndarray:
     pairs = np.sort(np.reshape([] if added is None else added, (-1, 2)).astype(np.int64))
-    weights = np.array([graph.node_count, 1], dtype=np.int64)
-    return np.isin(np.sort(edges) @ weights, pairs @ weights)
+    as_number = np.array([graph.node_count, 1], dtype=np.int64)
+    cells.insert(0, "added", np.isin(np.sort(edges) @ as_number, pairs @ as_number).astype(np.int8))
+    return edges, cells
 
 
 def _text(value: str) -> pa.Scalar:

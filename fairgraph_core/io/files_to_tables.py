@@ -19,15 +19,7 @@ from fairgraph_core.io.features import features_from, holds_features, read_featu
 from fairgraph_core.io.limits import reading
 from fairgraph_core.io.notices import noted
 from fairgraph_core.io.options import LoadOptions
-from fairgraph_core.io.raw import (
-    ROLES_FILE,
-    Part,
-    RawGraph,
-    Table,
-    Upload,
-    parse_schema,
-    with_schema,
-)
+from fairgraph_core.io.raw import ROLES_FILE, Part, RawGraph, Table, Upload, parse_schema
 from fairgraph_core.io.readers.archives import DOCUMENTS, read_path, unpack
 from fairgraph_core.io.readers.formats import read_file
 from fairgraph_core.io.shaping.assembling import assemble
@@ -53,7 +45,7 @@ def read_files(
     def read(deep: bool) -> RawGraph:
         raw = read_tables(files, edges, options, schema, progress, deep)
         raw = raw if raw.edges is not None else with_nominations(raw)
-        return with_schema(raw, raw.schema) if raw.schema != Schema() else raw
+        return raw.with_schema(raw.schema) if raw.schema != Schema() else raw
 
     paths = [each for each in (*files, edges) if isinstance(each, str | os.PathLike)]
     if not any(os.path.isdir(os.path.expanduser(each)) for each in paths):  # noqa: PTH111, PTH112
@@ -77,10 +69,8 @@ def read_tables(
 
     An export is always read by its own, since its columns are no longer written as the source's.
     """
-    members = _unpacked(files, deep)
-    edge_members = _unpacked(
-        [] if edges is None or isinstance(edges, pd.DataFrame) else [edges], deep
-    )
+    edge_files = [] if edges is None or isinstance(edges, pd.DataFrame) else [edges]
+    members, edge_members = _unpacked(files, deep), _unpacked(edge_files, deep)
     if marked := [each for each in members if _has_mark(each, SCHEMA_MARK, ROLES_MARK)]:
         marked.sort(key=lambda each: _has_mark(each, SCHEMA_MARK))
         if (is_export := _has_mark(marked[0], ROLES_MARK)) or not schema:
@@ -90,12 +80,13 @@ def read_tables(
             for each, origin in members.items()
             if each not in marked and (Path(each.name).stem in _EXPORTED_TABLES or not is_export)
         }
+    usual = schema.options.get("encoding") if schema else None
     if schema:
         options = options.over(LoadOptions().updated(**{**schema.options, "encoding": None}))
     features = [each for each in members if len(members) > 1 and holds_features(each)][:1]
     members = {each: origin for each, origin in members.items() if each not in features}
-    parts, notices = _read_all(members, options, schema, portion(progress, 0, 0.5))
-    edge_parts, more = _read_all(edge_members, options, schema, portion(progress, 0.5, 1))
+    parts, notices = _read_all(members, options.encoding, usual, portion(progress, 0, 0.5))
+    edge_parts, more = _read_all(edge_members, options.encoding, usual, portion(progress, 0.5, 1))
     if isinstance(edges, pd.DataFrame):
         edge_parts = {Table(name="", frame=edges): ""}
     offered = [part.name for part in parts if isinstance(part, Table)]
@@ -115,10 +106,9 @@ def read_tables(
     )
 
 
-def read_table(file: File, encoding: str | None = None, schema: Schema | None = None) -> Table:
-    """The one table that a file holds."""
-    members = _unpacked([file], deep=True)
-    parts = stacked(_read_all(members, LoadOptions(encoding=encoding), schema, None)[0])
+def read_table(file: File, encoding: str | None = None, usual: str | None = None) -> Table:
+    """The one table that a file holds. The `usual` encoding holds for text that is not Unicode."""
+    parts = stacked(_read_all(_unpacked([file], deep=True), encoding, usual, None)[0])
     table, origin = next(iter(parts.items()), (None, _open(file, True)[0]))
     if not isinstance(table, Table) or len(parts) > 1:
         raise FairGraphError(f"'{origin}' must hold one table. Save that table on its own.")
@@ -180,13 +170,10 @@ def _unpacked(files: Sequence[File], deep: bool) -> dict[Upload, str]:
 
 
 def _read_all(
-    members: dict[Upload, str],
-    options: LoadOptions,
-    schema: Schema | None,
-    progress: Progress | None,
+    members: dict[Upload, str], encoding: str | None, usual: str | None, progress: Progress | None
 ) -> tuple[dict[Part, str], list[Notice]]:
     origins: dict[Part, str] = {}
-    notices, usual = [], schema.options.get("encoding") if schema else None
+    notices = []
     for place, (member, origin) in enumerate(members.items()):
         report(progress, place / len(members), f"Reading {member.name}")
         try:
@@ -195,7 +182,7 @@ def _read_all(
                 text = f"Did not use '{member.name}': it is {what}."
                 notices += noted("unused-table", 1, text, warning="part-" not in member.name)
                 continue
-            origins |= dict.fromkeys(read_file(member, options.encoding, usual), origin)
+            origins |= dict.fromkeys(read_file(member, encoding, usual), origin)
         except FairGraphError as error:
             # Folders and archives hold other things too, but a table that fails must be told.
             if len(members) == 1 or not member.name.lower().endswith(DOCUMENTS):

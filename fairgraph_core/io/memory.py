@@ -18,7 +18,7 @@ from fairgraph_core.io.files_to_tables import read_schema, with_features
 from fairgraph_core.io.limits import check_table
 from fairgraph_core.io.names import unique_names
 from fairgraph_core.io.options import LoadOptions
-from fairgraph_core.io.raw import RawGraph, with_schema
+from fairgraph_core.io.raw import RawGraph
 from fairgraph_core.io.readers.records import graph_from_records, noting_unused
 from fairgraph_core.io.shaping.rows import with_nominations
 from fairgraph_core.io.shaping.stacking import of_kinds, one_below_another
@@ -149,10 +149,7 @@ def from_pyg(
     several = isinstance(sensitive, list | tuple) and len(sensitive) != len(nodes)
     rules = [] if sensitive is None else sensitive if several else [sensitive]
     options["sensitive"] = [_add_role(nodes, columns, data, rule, "group") for rule in rules]
-    for name in set(options["sensitive"]) & set(nodes) - set(columns):
-        is_unknown = nodes[name] == UNKNOWN
-        if nodes[name][~is_unknown].nunique() > 1:  # Beside one other value, −1 is a group.
-            nodes[name] = nodes[name].mask(is_unknown)
+    _blank_unknown(nodes, set(options["sensitive"]) - set(columns))
     options["label"] = None if label is None else _add_role(nodes, columns, data, label, "label")
     split = _add_split(nodes, data)
     unused = sorted({*data.keys()} - {*nodes, *edges, *_READ_KEYS})
@@ -171,9 +168,8 @@ def _from_kinds(
     for kind, store in data.node_items():
         count = store.num_nodes
         x = _as_array(store.x).reshape(count, -1) if "x" in store else np.empty((count, 0))
-        nodes = tidy_frame(pd.DataFrame(x, dtype=float).add_prefix(f"{kind} x")).reindex(
-            range(count)
-        )
+        nodes = tidy_frame(pd.DataFrame(x, dtype=float).add_prefix(f"{kind} x"))
+        nodes = nodes.reindex(range(count))
         nodes.insert(0, "id", [f"{kind}:{place}" for place in range(count)])
         for key in sorted({*store.keys()} - {*_READ_KEYS}):
             if _as_array(store[key]).size == count:
@@ -189,12 +185,16 @@ def _from_kinds(
     raw = of_kinds(raw, tables, options.setdefault("node_type", _KIND))
     options["sensitive"] = "sens" if sensitive is None else sensitive
     options["label"] = "y" if label is None and "y" in raw.nodes else label
-    if "sens" in raw.nodes and raw.nodes["sens"].nunique() > 2:
-        raw.nodes["sens"] = raw.nodes["sens"].mask(raw.nodes["sens"] == UNKNOWN)
-    numbers = tuple(raw.nodes.filter(regex=r" x\d+$"))
-    return _build(
-        replace(raw, defaults=LoadOptions(number=numbers, split=split)), options, progress
-    )
+    _blank_unknown(raw.nodes, {"sens"})
+    defaults = LoadOptions(number=tuple(raw.nodes.filter(regex=r" x\d+$")), split=split)
+    return _build(replace(raw, defaults=defaults), options, progress)
+
+
+def _blank_unknown(nodes: pd.DataFrame, sensitive: set[str]) -> None:
+    """−1 is an unknown group, unless it stands beside only one other."""
+    for name in sensitive & set(nodes):
+        if nodes[name].nunique() > 2:
+            nodes[name] = nodes[name].mask(nodes[name] == UNKNOWN)
 
 
 def _from_stores(raw: RawGraph, stores: list[Any]) -> RawGraph:
@@ -207,9 +207,8 @@ def _from_stores(raw: RawGraph, stores: list[Any]) -> RawGraph:
 
 def _edges(store: Any, weight: str | None) -> pd.DataFrame | None:
     """The ends and what else the store has for each edge. The values of `adj_t` are weights."""
-    values = {
-        key: store[key] for key in ("edge_weight", "edge_attr", weight) if key and key in store
-    }
+    keys = ("edge_weight", "edge_attr", weight)
+    values = {key: store[key] for key in keys if key and key in store}
     if "edge_index" in store:
         sources, targets = _as_array(store["edge_index"])
     elif "adj_t" not in store:
@@ -247,7 +246,7 @@ def _build(raw: RawGraph, options: dict[str, Any], progress: Progress | None) ->
     if schema := read_schema(options.pop("schema", None)):
         if raw.edges is None and schema.nominations:
             raw = with_nominations(replace(raw, schema=schema))
-        raw = with_schema(raw, schema)
+        raw = raw.with_schema(schema)
     return build_graph(raw, LoadOptions.chosen(options, raw.defaults), progress)
 
 

@@ -102,7 +102,8 @@ def read_newcomers(
     try:
         raw = _node_table(nodes, given, graph)
         kinds = _kinds(graph, raw)
-        _require_columns(graph, raw.nodes, kinds, needed, sensitive)
+        absent = [name for name in dict.fromkeys(needed) if name not in raw.nodes]
+        _require_columns(graph, absent, kinds, sensitive)
         id_column, ids = _new_ids(graph, raw, kinds, given)
         reader = ColumnReader(raw.nodes, given, raw.decimal, stored=schema)
         attributes, notices = _columns(graph, graph.attributes, reader, needed, strict)
@@ -119,9 +120,8 @@ def read_newcomers(
     alone = ids[~np.isin(graph.node_count + np.arange(len(ids)), pairs)]
     notices += filled_in(attributes.filter(raw.nodes.columns), kinds)
     notices += noted("left-out", len(unused), f"Left out {quote_all(unused)}: not in the graph.")
-    said += noted(
-        "isolated", len(alone), f"Found no edge for {counted(len(alone), 'newcomer')}.", alone
-    )
+    text = f"Found no edge for {counted(len(alone), 'newcomer')}."
+    said += noted("isolated", len(alone), text, alone)
     told = dict.fromkeys([*raw.notices, *notices, *said])
     return Newcomers(
         ids=ids,
@@ -173,13 +173,8 @@ def _node_table(nodes: Any, options: LoadOptions, graph: AttributedGraph) -> Raw
 
 
 def _require_columns(
-    graph: AttributedGraph,
-    table: pd.DataFrame,
-    kinds: pd.Series | None,
-    needed: list[str],
-    sensitive: list[str],
+    graph: AttributedGraph, absent: list[str], kinds: pd.Series | None, sensitive: list[str]
 ) -> None:
-    absent = [name for name in dict.fromkeys(needed) if name not in table]
     if kinds is not None and graph.kinds is not None:  # A kind need not bring what its own lack.
         models, alike = {**graph.targets, **graph.attributes}, graph.kinds.isin(kinds)
         absent = [name for name in absent if models[name][alike].notna().any()]
@@ -226,9 +221,7 @@ def _new_ids(
     name, table = str(graph.ids.name), raw.nodes
     found = [names.match_column(each, table) for each in (name, raw.key or name, "index")]
     if kinds is not None:  # Each kind's table may have had its own name for the ids.
-        found += [
-            each for each in table if names.suggests_id(each) and each not in graph.attributes
-        ]
+        found += (each for each in filter(names.suggests_id, table) if each not in graph.attributes)
     column = names.find_column(given.id, table) if given.id else next(filter(None, found), "")
     if column:
         ids = _led_by_kind(graph, as_text(table[column]), kinds)
@@ -333,9 +326,9 @@ def _edge_table(
     schema, everyone = graph.schema, pd.DataFrame({"id": graph.ids.append(ids)})
     raw = replace(raw, nodes=raw.nodes.assign(id=ids), key="id", schema=schema, notices=())
     if isinstance(edges, _FILE):
-        table = read_table(edges, options.encoding, schema)
+        table = read_table(edges, options.encoding, schema.options.get("encoding"))
         frame, notices = edge_frame(table, everyone, schema)
-        raw = replace(raw, edges=frame, notices=(*notices,), decimal=table.decimal)
+        raw = replace(raw, edges=frame, notices=notices, decimal=table.decimal)
     elif edges is not None:
         raw = replace(raw, edges=edge_table(edges))
     # A run from before schemas were kept does not say whether its people named their friends.
@@ -361,9 +354,8 @@ def _new_edges(
     keys = find_keys(raw, options, guess_ends=not options.directed)
     edges = names.renamed_like(raw.edges, [*keys.ends, *([] if ties is None else ties.columns)])
     if ties is not None and graph.kinds is not None:
-        for end, old in zip(
-            keys.ends, ties.ends.T[:: -1 if options.turn_edges else 1], strict=False
-        ):
+        as_written = ties.ends.T[:: -1 if options.turn_edges else 1]
+        for end, old in zip(keys.ends, as_written, strict=False):
             if len(kinds := graph.kinds.iloc[old].unique()) == 1:
                 edges[end] = _led_by_kind(graph, as_text(edges[end]), kinds[0])
     everyone = raw.nodes["id"]

@@ -125,6 +125,27 @@ class RawGraph:
         notices = noted(kind, count, text, shown, warning=warning)
         return replace(self, notices=(*self.notices, *notices))
 
+    def with_schema(self, schema: Schema) -> "RawGraph":
+        """With the schema's options as its own, and its columns spelled as the schema's are."""
+        options, edges, key = LoadOptions().updated(**schema.options), self.edges, self.key
+        nodes, ids = renamed_like(self.nodes, schema.columns), options.id or schema.keys.id
+        if key in nodes and ids and ids not in (*nodes, *ROW_NUMBERS):
+            key, nodes = ids, nodes.rename(columns={key: ids})
+        if edges is not None and list(edges)[:3] == ["source", "target", "added"]:
+            edges = edges if "added" in schema.edge_columns else edges.drop(columns="added")
+        # Someone may have deleted a column since.
+        listed = {k: [n for n in getattr(options, k) if n in nodes] for k in (*TYPES, "ignore")}
+        return replace(
+            self,
+            nodes=nodes,
+            edges=edges,
+            key=key,
+            schema=schema,
+            defaults=options.updated(**listed),
+            name=str(schema.name or self.name),
+            description=str(schema.description or self.description),
+        )
+
 
 Part = Table | RawGraph
 """What one file or sheet holds."""
@@ -139,24 +160,3 @@ def parse_schema(text: str | bytes, name: str) -> Schema:
         raise FairGraphError(
             f"'{name}' is not a schema, or is damaged ({error}). Save the graph's schema again."
         ) from None
-
-
-def with_schema(raw: RawGraph, schema: Schema) -> RawGraph:
-    """`raw` with the schema's options as its own, and its columns spelled as the schema's are."""
-    options, edges = LoadOptions().updated(**schema.options), raw.edges
-    nodes, ids = renamed_like(raw.nodes, schema.columns), options.id or schema.keys.id
-    if raw.key in nodes and ids and ids not in (*nodes, *ROW_NUMBERS):
-        raw, nodes = replace(raw, key=ids), nodes.rename(columns={raw.key: ids})
-    if edges is not None and list(edges)[:3] == ["source", "target", "added"]:
-        edges = edges if "added" in schema.edge_columns else edges.drop(columns="added")
-    # Someone may have deleted a column since.
-    listed = {k: [n for n in getattr(options, k) if n in nodes] for k in (*TYPES, "ignore")}
-    return replace(
-        raw,
-        nodes=nodes,
-        edges=edges,
-        schema=schema,
-        defaults=options.updated(**listed),
-        name=str(schema.name or raw.name),
-        description=str(schema.description or raw.description),
-    )

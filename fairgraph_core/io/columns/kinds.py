@@ -246,9 +246,9 @@ class ColumnReader:
         return column if fits else None
 
     def _order_of(self, cells: pd.Series) -> tuple[str, list[Notice]]:
-        distinct = as_text(
-            cells[:0] if cells.dtype.kind == "M" else cells.dropna()
-        ).drop_duplicates()
+        if cells.dtype.kind == "M":
+            return "", []
+        distinct = as_text(cells.dropna()).drop_duplicates()
         order = self.options.date_order or dates.find_order(distinct)
         text = (
             f"The dates in '{cells.name}' are ambiguous, and were read day first. "
@@ -303,10 +303,8 @@ def _mostly_read(text: pd.Series, values: pd.Series, sure: bool) -> bool:
 
 def _are_answers(text: pd.Series, numbers: pd.Series, usual_decimal: str) -> bool:
     """Whether reading groups or classes as numbers would merge some, or misread a list."""
-    merges = (
-        read_category(text)[0].nunique() > numbers.nunique()
-        and numbers.nunique() <= 2 * _FEW_VALUES
-    )
+    count = numbers.nunique()
+    merges = count <= 2 * _FEW_VALUES and read_category(text)[0].nunique() > count
     return (merges and occurs(r"[.,]\d*[1-9]0", text) and not numbers.hasnans) or (
         usual_decimal == "." and occurs(r"^\d+,\d\d?$", text)
     )

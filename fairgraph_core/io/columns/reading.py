@@ -45,10 +45,7 @@ class Column:
 def read_column(cells: pd.Series, schema: ColumnSchema, options: LoadOptions) -> Column:
     """The cells with the schema's type. Those that do not fit are missing, with a notice."""
     read = {NUMBER: _numbers, CATEGORY: _category}.get(schema.type, _dates)
-    if schema.blank:
-        cells = as_text(cells).fillna(schema.blank)
-    values, notices = read(cells, schema, options)
-    return Column(values.rename(cells.name), schema, notices)
+    return read(as_text(cells).fillna(schema.blank) if schema.blank else cells, schema, options)
 
 
 def without_declared(cells: pd.Series, missing: tuple[str, ...]) -> pd.Series:
@@ -65,9 +62,7 @@ def answers(text: pd.Series) -> pd.Series:
     return text[text.notna() & ~text.str.lower().str.removesuffix(".").isin(_NO_ANSWER)]
 
 
-def _category(
-    cells: pd.Series, schema: ColumnSchema, _: LoadOptions
-) -> tuple[pd.Series, list[Notice]]:
+def _category(cells: pd.Series, schema: ColumnSchema, _: LoadOptions) -> Column:
     values, notices = read_category(cells)
     marks = levels_among(values, MARKS_MISSING - set(schema.kept))
     count = values.isin(marks).sum()
@@ -76,19 +71,18 @@ def _category(
     notices += noted("missing", count, text, marks)
     values = values.cat.remove_categories(marks)
     if not schema.levels:
-        return values, notices
+        return Column(values, schema, notices)
     known = onto_levels(cells.mask(values.isna()), pd.Index(schema.levels, dtype="str"))
     new = as_text(cells[known.isna() & values.notna()])
     text = (
         f"'{cells.name}' has {counted(len(new), 'value')} of a level that the source did not "
         f"have. Such values count as missing."
     )
-    return known, notices + noted("new-levels", len(new), text, new.unique(), warning=True)
+    notices += noted("new-levels", len(new), text, new.unique(), warning=True)
+    return Column(known, schema, notices)
 
 
-def _numbers(
-    cells: pd.Series, schema: ColumnSchema, options: LoadOptions
-) -> tuple[pd.Series, list[Notice]]:
+def _numbers(cells: pd.Series, schema: ColumnSchema, options: LoadOptions) -> Column:
     values, notices = cells, list[Notice]()
     if not is_number(cells):
         text, mark = as_text(cells), schema.notation or "."
@@ -102,17 +96,16 @@ def _numbers(
         said = f"'{cells.name}' has numbers under 1 without the source's '%'. Write them with it."
         notices += noted("ambiguous", len(bare), said, bare, warning=True)
     if values.dtype.kind in "iu" and not values.hasnans and values.max() < 2**63:
-        return values.astype("int64"), notices
+        return Column(values.astype("int64").rename(cells.name), schema, notices)
     numbers = values.to_numpy(dtype=np.float64, na_value=np.nan)
     infinite = np.isinf(numbers)
-    numbers = np.where(
-        infinite | np.isin(numbers, _declared_numbers(options.missing)), np.nan, numbers
-    )
+    declared = np.isin(numbers, _declared_numbers(options.missing))
+    numbers = np.where(infinite | declared, np.nan, numbers)
     if (numbers == np.floor(numbers)).all() and (np.abs(numbers) < EXACT_FLOATS).all():
         numbers = numbers.astype(np.int64)
     message = f"In '{cells.name}', {counted(infinite.sum(), 'infinite value')} counted as missing."
     notices += noted("missing", infinite.sum(), message, ["inf"], warning=True)
-    return pd.Series(numbers, cells.index), notices
+    return Column(pd.Series(numbers, cells.index, name=cells.name), schema, notices)
 
 
 def _from_numerals(
@@ -144,11 +137,9 @@ def ambiguity(unclear: pd.Series, name: str, mark: str) -> list[Notice]:
     return noted("ambiguous", len(unclear), text, unclear, warning=True)
 
 
-def _dates(
-    cells: pd.Series, schema: ColumnSchema, options: LoadOptions
-) -> tuple[pd.Series, list[Notice]]:
+def _dates(cells: pd.Series, schema: ColumnSchema, options: LoadOptions) -> Column:
     if cells.dtype.kind == "M":
-        return cells.dt.as_unit("us"), []
+        return Column(cells.dt.as_unit("us"), schema, [])
     text, name, order = as_text(cells), str(cells.name), schema.notation or "day-first"
     codes, levels = pd.factorize(text)
     distinct = pd.Series(levels)
@@ -156,11 +147,10 @@ def _dates(
     turned = distinct[dates.contradicts(distinct, order)]
     other = f"'{name}' has dates that are not {order}, as the source's were. Write them as there."
     century = f"'{name}' has years of two digits, so their century was guessed."
-    return values, [
-        *_unread(text, values, "date"),
-        *noted(CHANGED, 0 if options.date_order else len(turned), other, turned, warning=True),
-        *noted("short-years", dates.has_short_year(distinct).sum(), century),
-    ]
+    notices = _unread(text, values, "date")
+    notices += noted(CHANGED, 0 if options.date_order else len(turned), other, turned, warning=True)
+    notices += noted("short-years", dates.has_short_year(distinct).sum(), century)
+    return Column(values.rename(cells.name), schema, notices)
 
 
 def _unread(text: pd.Series, values: pd.Series, kind: str) -> list[Notice]:

@@ -108,9 +108,8 @@ def key_notices(raw: RawGraph, keys: Keys, options: LoadOptions) -> list[Notice]
 def counts_rows(cells: pd.Series) -> bool:
     """Whether an edges' column is their own number. In a file without a header, a third is not."""
     name = str(cells.name)
-    return (
-        names.suggests_counter(name) and not re.fullmatch(r"column [2-9]", name) and _counts(cells)
-    )
+    is_named = names.suggests_counter(name) and not re.fullmatch(r"column [2-9]", name)
+    return is_named and _counts(cells)
 
 
 def key_values(nodes: pd.DataFrame, key: str) -> pd.Series:
@@ -169,13 +168,9 @@ def _naming_column(nodes: pd.DataFrame, by_name: bool = False) -> str | None:
     possible = possible_ids(nodes.iloc[:, :_MOST_COLUMNS])
     distinct = {name: nodes[name].nunique() / len(nodes) for name in possible}
     # A few duplicates among ids are a fault to report, not a reason to look elsewhere.
-    called_id = [name for name in possible if names.suggests_id(name)]
-    called_id = [name for name in called_id if distinct[name] >= _NEARLY_ALL]
-    worded = [
-        name
-        for name in possible
-        if not by_name and distinct[name] == 1 and as_text(nodes[name][:50]).str.match(r"\pL").all()
-    ]
+    called_id = [n for n in possible if names.suggests_id(n) and distinct[n] >= _NEARLY_ALL]
+    unique = [name for name in possible if distinct[name] == 1 and not by_name]
+    worded = [name for name in unique if as_text(nodes[name][:50]).str.match(r"\pL").all()]
     return next(iter(called_id + worded), None)
 
 
@@ -231,9 +226,8 @@ def _choose_key(
     raw: RawGraph, edges: pd.DataFrame, fit: pd.Series, pool: list[str], samples: Samples
 ) -> str:
     nodes, by_column = raw.nodes, fit.drop(list(ROW_NUMBERS))
-    matching = [
-        name for name in by_column.index[by_column >= _NEARLY_ALL] if _is_distinct(nodes[name])
-    ]
+    fitting = by_column.index[by_column >= _NEARLY_ALL]
+    matching = [name for name in fitting if _is_distinct(nodes[name])]
     standings = {name: _standing(nodes, name, pool) for name in matching}
     if standings and max(standings.values()) > 0:
         leading = [name for name in matching if standings[name] == max(standings.values())]
@@ -335,9 +329,8 @@ def _counts(cells: pd.Series) -> bool:
 def _is_distinct(cells: pd.Series) -> bool:
     """A few duplicates among ids are a fault to report, not a reason to look elsewhere."""
     top = cells.head(10 * _SAMPLE)
-    return names.suggests_id(str(cells.name)) or top.nunique() >= min(
-        _NEARLY_ALL * len(top), len(top) - 1
-    )
+    enough = min(_NEARLY_ALL * len(top), len(top) - 1)
+    return names.suggests_id(str(cells.name)) or top.nunique() >= enough
 
 
 def _row_numbering(ends: pd.DataFrame, node_count: int, asks: bool) -> str | None:

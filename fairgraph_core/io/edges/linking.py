@@ -105,9 +105,8 @@ def link_nodes(nodes: Nodes, raw: RawGraph, keys: Keys, options: LoadOptions) ->
     if options.turn_edges:
         edges = edges.iloc[:, [1, 0, *range(2, edges.shape[1])]]
     if raw.weighs_one and names.match_column(options.edge_weight or "", ["weight"]):
-        edges = edges.assign(
-            weight=as_text(edges["weight"]).fillna("1") if "weight" in edges else 1
-        )
+        filled = as_text(edges["weight"]).fillna("1") if "weight" in edges else 1
+        edges = edges.assign(weight=filled)
     weight, chosen = (_further_column(edges, options, o) for o in ("edge_weight", "edge_filter"))
     edges, said = _rows_that_count(edges, weight or keys.absent, chosen)
     notices += said
@@ -146,13 +145,9 @@ def likely_weight(columns: pd.DataFrame) -> str | None:
     for name in sorted(map(str, sample), key=names.suggests_weight, reverse=True):
         cells = as_text(sample[name]).dropna()
         measures = not (names.suggests_id(name) or re.search(_NO_WEIGHTS, names.words(name)))
-        is_amount = cells.str.fullmatch(r"\p{Sc}?\s*[\d.,]+([eE][-+]?\d+)?\s*\p{Sc}?")
-        if (
-            measures
-            and not counts_rows(sample[name])
-            and is_amount.all()
-            and cells[~cells.str.fullmatch("[0.,]+")].nunique() > 1
-        ):
+        are_amounts = cells.str.fullmatch(r"\p{Sc}?\s*[\d.,]+([eE][-+]?\d+)?\s*\p{Sc}?").all()
+        varies = cells[~cells.str.fullmatch("[0.,]+")].nunique() > 1
+        if measures and are_amounts and varies and not counts_rows(sample[name]):
             return name
     return None
 
@@ -171,11 +166,10 @@ def _weights(written: pd.Series, raw: RawGraph, options: LoadOptions) -> Column:
     """The column as numbers, which are all there and none of which is negative."""
     name, stored = str(written.name), replace(raw.schema, columns=raw.schema.edge_columns)
     options = LoadOptions(decimal=options.decimal)
+    reader = ColumnReader(written.to_frame(), options, raw.decimal, stored=stored)
     column = Column(pd.Series(np.nan, written.index), ColumnSchema())
     with suppress(FairGraphError):
-        column = ColumnReader(written.to_frame(), options, raw.decimal, stored=stored).as_kind(
-            name, NUMBER
-        )
+        column = reader.as_kind(name, NUMBER)
     weights = column.values.astype(np.float64)
     faults = {
         "blank or not a number": (weights.isna(), "Give every edge a number."),
@@ -201,11 +195,8 @@ def _one_row_each(edges: pd.DataFrame, ends: tuple[str, ...]) -> tuple[pd.DataFr
     others = edges.drop(columns=list(ends))
     if not more:
         return pd.concat([edges[[start, end]], others], axis=1), []
-    named = (
-        pd.concat([as_text(edges[column]) for column in ends[1:]])
-        .dropna()
-        .sort_index(kind="stable")
-    )
+    named = pd.concat([as_text(edges[column]) for column in ends[1:]])
+    named = named.dropna().sort_index(kind="stable")
     rows = pd.concat([edges[[start]], others], axis=1).loc[named.index]
     rows.insert(1, end, named.array)
     text = f"Linked each row's '{start}' to its {quote_all(ends[1:], 3)}."
@@ -281,10 +272,8 @@ def _settle_unknown(
             f"the nodes, with no attributes or group, with {how_to_set('unknown_ids', 'add')}."
         )
     if options.unknown_ids == "add":
-        places = len(nodes.ids) + codes
-        pairs[rows[lost[:, 0]], 0], pairs[rows[lost[:, 1]], 1] = np.split(
-            places, [lost[:, 0].sum()]
-        )
+        sides, lines = np.nonzero(lost.T)  # The starts and then the ends, as in `strangers`.
+        pairs[rows[lines], sides] = len(nodes.ids) + codes
         ids = pd.concat([nodes.ids, pd.Series(unknown, name=nodes.ids.name)], ignore_index=True)
         limits.check_nodes(len(ids))
         places = np.pad(nodes.rows, (0, len(unknown)), constant_values=NOT_FOUND)

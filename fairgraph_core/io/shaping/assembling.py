@@ -56,9 +56,8 @@ def assemble(
         raw = replace(raw, edges=edges.edges, directed=edges.directed, edges_from=edges.edges_from)
     elif edges is not None:
         text = f"The edges of '{edges.name}' take the place of the graph file's own."
-        raw = raw.noting(
-            "unused-edges", 0 if raw.edges is None else len(raw.edges), text, warning=True
-        )
+        unused = 0 if raw.edges is None else len(raw.edges)
+        raw = raw.noting("unused-edges", unused, text, warning=True)
         raw = _with_edges(raw, _without(edges, options.file_column), schema)
     seen = [part.name for part in (nodes, edges) if isinstance(part, Table)]
     for table in (t for t in (*tables, *edge_parts) if isinstance(t, Table) and t.name not in seen):
@@ -138,7 +137,7 @@ def _from_node_table(table: Table, edges: Part | None, schema: Schema) -> RawGra
             "groups and attributes, and this file as the edges (--edges)."
         )
     nodes, notices = node_frame(table, schema)
-    raw = RawGraph(nodes=nodes, decimal=table.decimal, drawn=table.drawn, notices=(*notices,))
+    raw = RawGraph(nodes=nodes, decimal=table.decimal, drawn=table.drawn, notices=notices)
     return with_plain_names(replace(raw, nodes_from=table.shown), edges is not None)
 
 

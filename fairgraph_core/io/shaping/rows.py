@@ -152,12 +152,8 @@ def with_plain_names(raw: RawGraph, has_edges: bool) -> RawGraph:
         for rows in (~is_edge, is_edge)
     )
     edges = edges.reindex(columns=edges.columns.union(pd.Index(["_start", "_end"]), sort=False))
-    return replace(
-        raw,
-        nodes=nodes,
-        edges_from=raw.nodes_from,
-        edges=edges.rename(columns={"_start": "START_ID", "_end": "END_ID"}),
-    )
+    edges = edges.rename(columns={"_start": "START_ID", "_end": "END_ID"})
+    return replace(raw, nodes=nodes, edges=edges, edges_from=raw.nodes_from)
 
 
 def plain_name(name: str) -> str:
@@ -213,9 +209,8 @@ def with_nominations(
                 ends[name] = cells.astype("str")
         if ends:
             targets = pd.concat(ends.values())
-            edges = pd.DataFrame(
-                {"source": nodes[key][targets.index].array, "target": targets.array}
-            )
+            sources = nodes[key][targets.index]
+            edges = pd.DataFrame({"source": sources.array, "target": targets.array})
             raw = replace(raw, nodes=nodes.drop(columns=list(ends)), edges=edges, key=key)
             text = f"Linked each node to those in its {quote_all(ends, 3)}."
             return replace(raw, nominations=tuple(ends)).noting("nominations", len(edges), text)

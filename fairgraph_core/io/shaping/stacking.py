@@ -27,16 +27,13 @@ _ID = "id"
 
 def stacked(parts: dict[Part, str], file_column: str | None = None) -> dict[Part, str]:
     """The parts, with those of one table joined. `file_column` gets the name of each row's."""
-    wholes: list[list[Table]] = []
+    wholes: dict[Table, list[Table]] = {}
     parts = {_named_apart(part, parts): origin for part, origin in parts.items()}
     for table in (part for part in parts if isinstance(part, Table)):
-        alike = next((each for each in wholes if _belong_together(each[0], table)), None)
-        if alike is None:
-            wholes.append([table])
-        else:
-            alike.append(table)
+        first = next((each for each in wholes if _belong_together(each, table)), table)
+        wholes.setdefault(first, []).append(table)
     kept = {part: origin for part, origin in parts.items() if not isinstance(part, Table)}
-    return kept | {_stack(each, file_column): parts[each[0]] for each in wholes}
+    return kept | {_stack(each, file_column): parts[first] for first, each in wholes.items()}
 
 
 def _named_apart(part: Part, parts: dict[Part, str]) -> Part:
@@ -44,11 +41,8 @@ def _named_apart(part: Part, parts: dict[Part, str]) -> Part:
     if not (isinstance(part, Table) and part.name.lower().endswith((".clu", ".vec"))):
         return part
     alike = [each for each in parts if isinstance(each, Table) and each.stem == part.stem]
-    return (
-        replace(part, frame=part.frame.rename(columns={part.stem: part.name}))
-        if alike[1:]
-        else part
-    )
+    renamed = part.frame.rename(columns={part.stem: part.name})
+    return replace(part, frame=renamed) if alike[1:] else part
 
 
 def _belong_together(first: Table, other: Table) -> bool:
@@ -110,21 +104,18 @@ def _stack(parts: list[Table], file_column: str | None) -> Table:
         return first
     has_header = all(_same_header(first, part) for part in parts[1:])
     for part in parts:
-        if part is first or not part.first_row or has_header or _same_header(first, part):
-            frame = part.frame.rename(
-                columns=lambda name: names.match_column(name, first.frame) or name
-            )
+        if part is first or not part.first_row or _same_header(first, part):
+            frame = part.frame.rename(columns=lambda n: names.match_column(n, first.frame) or n)
         else:
             frame = with_first_row(part).set_axis(first.frame.columns, axis="columns")
-        values = _named_values(part, file_column)
-        frames.append(
-            frame.assign(**{n: pd.Series(v, frame.index, "str") for n, v in values.items()})
-        )
+        said = _named_values(part, file_column).items()
+        frames.append(frame.assign(**{n: pd.Series(v, frame.index, "str") for n, v in said}))
     titles = [part.name for part in parts]
     name = commonprefix(titles).rstrip(":-_/0 ") or first.name  # noqa: RUF071 (they are no paths)
     limits.check_table(sum(map(len, frames)), frames[0].shape[1], name)
     whole, values = one_below_another(frames), _named_values(first, file_column)
     added = whole.columns[len(first.first_row) :]
+    heads = (each if has_header and parts[1:] else values.get(each) or "" for each in added)
     text = f"Joined the rows of {quote_all(titles, 4)}, which have the same columns."
     notices = [notice for part in parts for notice in part.notices]
     return replace(
@@ -132,11 +123,7 @@ def _stack(parts: list[Table], file_column: str | None) -> Table:
         name=name,
         title=quote_all(titles, 3),
         frame=whole,
-        first_row=first.first_row
-        and (
-            *first.first_row,
-            *(n if has_header and parts[1:] else values.get(n) or "" for n in added),
-        ),
+        first_row=first.first_row and (*first.first_row, *heads),
         short_lines=tuple(line for part in parts for line in part.short_lines),
         long_lines=tuple(line for part in parts for line in part.long_lines),
         all_rows=first.all_rows if len(parts) == 1 else None,
