@@ -75,9 +75,6 @@ def build_graph(
     def cells(name: str) -> pd.Series:
         return without_declared(nodes.table[find_column(name, nodes.table)], options.missing)
 
-    kinds = read_kinds(cells(options.node_type)) if options.node_type else None
-    if kinds is not None and ties is not None:
-        ties = replace(ties, kinds=kinds.cat.codes.to_numpy(np.int32))
     schema = _with_fitting_names(schema, raw.defaults, options, groups)
     if schema.group_names:
         named = schema.group_names
@@ -93,7 +90,7 @@ def build_graph(
         targets=pd.DataFrame({name: column.values for name, column in targets.items()}),
         split=Split.from_column(cells(options.split).to_numpy()) if options.split else None,
         ties=ties,
-        kinds=kinds,
+        kinds=read_kinds(cells(options.node_type)) if options.node_type else None,
         task=options.task if options.label else BINARY,
         conventions=schema.to_dict(),
         encoder=Encoder.from_json(raw.schema.scales) if raw.schema.scales else None,

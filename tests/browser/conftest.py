@@ -116,6 +116,13 @@ class Visitor:
                 return
         pytest.fail(f"'{label}' does not offer '{option}'.")
 
+    def upload(self, page, files):
+        """Open Data or Review afresh, and give it files."""
+        self.open(page)
+        if page == "data":
+            self.main.get_by_role("tab", name="Your own files").click()
+        self.page.locator("input[type=file]").set_input_files(files)
+
     def download(self, name):
         """Click a download button, and return the path of the file."""
         with self.page.expect_download() as started:

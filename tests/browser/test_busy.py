@@ -69,9 +69,7 @@ def test_a_new_label_and_both_remedies_hold(throttled, tmp_path):
     nodes, edges = tmp_path / "people.csv", tmp_path / "ties.csv"
     nodes.write_text("\n".join(["id,sex,age,hired,stayed", *rows]))
     edges.write_text("\n".join(["from,to", *(f"p{n},p{n + 1}" for n in range(40))]))
-    throttled.open("data")
-    throttled.main.get_by_role("tab", name="Your own files").click()
-    throttled.main.locator("input[type=file]").set_input_files([nodes, edges])
+    throttled.upload("data", [nodes, edges])
     expect(throttled.main.get_by_text("ties.csv")).to_be_visible()
     throttled.settle()
     throttled.click("Read the files")

@@ -18,9 +18,7 @@ def test_accounts_and_payments_are_shown_and_corrected(visitor, tmp_path):
     settled = edges[edges["settled"]]
     payee, payer, amount, _ = settled.iloc[0]
 
-    visitor.open("data")
-    visitor.main.get_by_role("tab", name="Your own files").click()
-    visitor.main.locator("input[type=file]").set_input_files(list(files)[::-1])
+    visitor.upload("data", list(files)[::-1])
     expect(visitor.main.get_by_text("payments.csv")).to_be_visible()
     visitor.settle()
     visitor.click("Read the files")

@@ -112,8 +112,7 @@ def test_each_install_runs_the_demo_searches_and_applies(
 
 def test_the_installed_app_serves_every_page(scripts, debiased, start_server, visit):
     visitor = visit(start_server(fairgraph=scripts / "fairgraph"))
-    visitor.open("review")
-    visitor.page.locator("input[type=file]").set_input_files(debiased / "run.fairgraph")
+    visitor.upload("review", debiased / "run.fairgraph")
     expect(visitor.main).to_contain_text("What was found")
     for page in navigation.ICONS:
         visitor.go_to(page.title())

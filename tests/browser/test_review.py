@@ -21,11 +21,6 @@ def attribute_row(visitor, name):
     return rows.filter(has=visitor.page.locator("strong", has_text=re.compile(name)))
 
 
-def upload(visitor, file):
-    visitor.open("review")
-    visitor.page.locator("input[type=file]").set_input_files(file)
-
-
 def overrule_and_sign(visitor, row, note):
     """Mark the open attribute "must keep", re-run, and approve."""
     expect(row).to_contain_text("Masked")
@@ -73,7 +68,7 @@ def test_a_reviewer_opens_a_run_overrules_a_mask_and_signs(visitor):
     def shown():
         return visitor.main.inner_text().replace("\N{WORD JOINER}", "")
 
-    upload(visitor, SAVED_RUN)
+    visitor.upload("review", SAVED_RUN)
     row = attribute_row(visitor, "pixel")
     expect(row).to_contain_text("reveal the group most")
     expect(row.locator(".legend")).to_contain_text("<b>red</b>")
@@ -102,7 +97,9 @@ def test_a_reviewer_opens_a_run_overrules_a_mask_and_signs(visitor):
 
 def test_a_truncated_file_gets_a_message(visitor):
     cut = SAVED_RUN.read_bytes()[:5000]
-    upload(visitor, {"name": "run.fairgraph", "mimeType": "application/zip", "buffer": cut})
+    visitor.upload(
+        "review", {"name": "run.fairgraph", "mimeType": "application/zip", "buffer": cut}
+    )
     expect(visitor.main).to_contain_text("damaged or has been altered")
 
 
@@ -140,7 +137,7 @@ def test_the_decision_prints_on_one_a4_page(browser, groups):
 
 
 def test_a_download_outlasts_the_polls_of_other_jobs(visitor, visit):
-    upload(visitor, SAVED_RUN)
+    visitor.upload("review", SAVED_RUN)
     expect(visitor.main).to_contain_text("Approved by")
     visitor.settle()
     other = visit(visitor.server)

@@ -84,9 +84,7 @@ def write_messy_files(folder, people=300):
 
 
 def test_a_messy_upload_becomes_a_debiased_graph_that_trains_in_pyg(visitor, tmp_path):
-    visitor.open("data")
-    visitor.main.get_by_role("tab", name="Your own files").click()
-    visitor.main.locator("input[type=file]").set_input_files(write_messy_files(tmp_path))
+    visitor.upload("data", write_messy_files(tmp_path))
     expect(visitor.main.get_by_text("liens.csv")).to_be_visible()
     visitor.settle()
     visitor.click("Read the files")
@@ -162,9 +160,7 @@ def test_a_directed_weighted_graph_is_audited_debiased_compared_signed_saved_and
         for each in (visitor.finding, picture.first):
             expect(each).to_be_in_viewport(ratio=1, timeout=5000)
 
-    visitor.open("data")
-    main.get_by_role("tab", name="Your own files").click()
-    main.locator("input[type=file]").set_input_files(list(files))
+    visitor.upload("data", list(files))
     expect(main.get_by_text("paid.csv")).to_be_visible()
     visitor.settle()
     visitor.click("Read the files")
@@ -195,8 +191,7 @@ def test_a_directed_weighted_graph_is_audited_debiased_compared_signed_saved_and
     assert (saved.status, len(saved.history), saved.graph.ties.directed) == ("approved", 1, True)
 
     reviewer = visit(server, viewport={"width": 390, "height": 844})
-    reviewer.open("review")
-    reviewer.page.locator("input[type=file]").set_input_files(path)
+    reviewer.upload("review", path)
     expect(reviewer.finding).to_have_text(finding)
     expect(reviewer.main).to_contain_text("Approved by Robin")
     for page in ("review", "compare"):
@@ -215,9 +210,7 @@ def test_payments_are_loaded_as_they_are_and_models_predict_several_classes(visi
         edge_weight="amount", directed=True,
     )  # fmt: skip
 
-    visitor.open("data")
-    visitor.main.get_by_role("tab", name="Your own files").click()
-    visitor.main.locator("input[type=file]").set_input_files(list(files))
+    visitor.upload("data", list(files))
     expect(visitor.main.get_by_text("paid.csv")).to_be_visible()
     visitor.settle()
     visitor.click("Read the files")

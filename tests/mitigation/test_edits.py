@@ -13,7 +13,7 @@ from fairgraph_core.mitigation.debias import is_instant, revise
 from fairgraph_core.mitigation.edits import training
 from fairgraph_core.mitigation.edits.binarise import Ranking
 from fairgraph_core.mitigation.edits.objective import Objective
-from fairgraph_core.mitigation.edits.products import OnCard, OnProcessor
+from fairgraph_core.mitigation.edits.products import CpuProducts, GpuProducts
 from tests.graphs import shifted_graph, with_columns
 from tests.mitigation.dense_oracle import dense_loss
 
@@ -62,7 +62,7 @@ def test_the_products_for_cuda_are_those_for_the_processor(weighted):
     strengths, *sizes = torch.rand(3, len(pairs.linked), generator=generator)
     pairs = replace(pairs, weights=np.column_stack(sizes) if weighted else None)
     a, b, c, d = torch.rand(4, 40, 3, generator=generator)
-    ours, torchs = OnProcessor(pairs), OnCard(pairs, torch.device("cpu"))
+    ours, torchs = CpuProducts(pairs), GpuProducts(pairs, torch.device("cpu"))
     torch.testing.assert_close(torchs.by_pair([a, b], [c, d]), ours.by_pair([a, b], [c, d]))
     for one, other in zip(ours.matrices(strengths), torchs.matrices(strengths), strict=True):
         torch.testing.assert_close(one.degrees, other.degrees)

@@ -1,4 +1,4 @@
-"""The sparse products that EDITS needs: by our own kernels, or on a CUDA card by torch's."""
+"""The sparse products that EDITS needs: by our own kernels, or on a GPU by torch's."""
 
 import warnings
 from collections.abc import Callable
@@ -22,7 +22,7 @@ class Matrix(NamedTuple):
     times: Callable[[Tensor, Tensor, Tensor], Tensor]
 
 
-class OnProcessor:
+class CpuProducts:
     def __init__(self, pairs: Pairs) -> None:
         self._pairs = pairs
 
@@ -44,8 +44,8 @@ class OnProcessor:
         return torch.from_numpy(pair_products(self._pairs.pattern, one, other, self._pairs.weights))
 
 
-class OnCard:
-    """The same as `OnProcessor`. A sum of bags is quicker than torch's sparse product."""
+class GpuProducts:
+    """The same as `CpuProducts`. A sum of bags is quicker than torch's sparse product."""
 
     def __init__(self, pairs: Pairs, device: torch.device) -> None:
         tensor, both, upper = partial(torch.tensor, device=device), pairs.mirrored, pairs.pattern

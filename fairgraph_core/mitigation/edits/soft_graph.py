@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from fairgraph_core.mitigation.candidates import Pairs
-from fairgraph_core.mitigation.edits.products import OnCard, OnProcessor
+from fairgraph_core.mitigation.edits.products import CpuProducts, GpuProducts
 
 
 class SoftGraph:
@@ -24,7 +24,7 @@ class SoftGraph:
         if pairs.weights is not None and pairs.weights.any():
             heaviest = pairs.weights.max(axis=1)
             pairs = replace(pairs, weights=pairs.weights / np.median(heaviest[heaviest > 0]))
-        self.products = OnProcessor(pairs) if device.type == "cpu" else OnCard(pairs, device)
+        self.products = CpuProducts(pairs) if device.type == "cpu" else GpuProducts(pairs, device)
         self.floors = [torch.ones(1, device=device)]
         if pairs.weights is not None:
             linked = torch.tensor(pairs.linked, dtype=torch.float32, device=device)

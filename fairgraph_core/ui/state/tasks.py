@@ -355,11 +355,10 @@ def check(study: Study, held: HeldRun, column: str | None = None) -> Job:
     return held.start(REVIEW, title, work, _adding_checks(study, held), trains=not column)
 
 
-def explain(study: Study, held: HeldRun) -> Job:
-    def work(progress: Progress) -> Run:
-        return explained(held.run, progress)
-
-    return held.start(EXPLAINING, EXPLAINING, work, _adding_checks(study, held))
+def explain(study: Study, held: HeldRun, how: Callable[[Run, Progress], Run] = explained) -> Job:
+    """By default a gap that cannot be explained is passed over, since nobody asked."""
+    done = _adding_checks(study, held)
+    return held.start(EXPLAINING, EXPLAINING, lambda progress: how(held.run, progress), done)
 
 
 def add_result(

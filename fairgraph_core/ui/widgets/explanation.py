@@ -7,9 +7,8 @@ from fairgraph_core.reporting import charts
 from fairgraph_core.review.checks.explaining import Explanations
 from fairgraph_core.run import Run
 from fairgraph_core.ui.state.held import HeldRun
-from fairgraph_core.ui.state.jobs import Job
 from fairgraph_core.ui.state.study import Study
-from fairgraph_core.ui.state.tasks import EXPLAINING
+from fairgraph_core.ui.state.tasks import EXPLAINING, explain
 from fairgraph_core.ui.widgets import activity, layout
 from fairgraph_core.ui.widgets.text import plain
 from fairgraph_core.wording import explanations as words
@@ -26,14 +25,7 @@ def show_explanation(study: Study, held: HeldRun) -> None:
     elif held.run.graph.labels is not None and not activity.show_job(EXPLAINING, of=held):
         st.caption("See which attributes make the gap, as people's own or through their links.")
         if st.button("Explain the gap", key="explain", icon=":material/waterfall_chart:"):
-            activity.follow(start_explaining(study, held))
-
-
-def start_explaining(study: Study, held: HeldRun) -> Job:
-    def done(made: Run) -> None:
-        study.change(held, lambda latest: latest.with_checks(made))
-
-    return held.start(EXPLAINING, EXPLAINING, lambda progress: held.run.explained(progress), done)
+            activity.follow(explain(study, held, Run.explained))
 
 
 def _show(both: Explanations) -> None:
