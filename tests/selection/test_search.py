@@ -74,7 +74,7 @@ def test_the_people_in_the_graph_are_counted(policy):
     judged, options = found.comparison.judgement(found.variant, "gcn"), found.options
     assert judged.figure == pytest.approx(counted) and policy.excess(counted) <= 0
     assert (found.verdict, fg.Run.of_search(found).recommendation) == ("met", "use")
-    assert "in this graph" in found.headline and "set aside" in found.headline
+    assert "only for the people on file" in found.headline and "set aside" in found.headline
     assert options.loc[1, "gained"] == options.loc[1, "lost"] > 0
     assert policy.share in (None, yes.mean())
     with pytest.raises(fg.FairGraphError, match="says nothing of new"):
