@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from fairgraph_core._utils.resources import DEVICE_VARIABLE
 from fairgraph_core.errors import FairGraphError
 
-_LONG_STEPS_FROM = 200_000
+LONG_STEPS_FROM = 200_000
 
 
 def resolve_device(name: str) -> torch.device:
@@ -55,4 +55,4 @@ def torch_threads_for(node_count: int) -> AbstractContextManager[object]:
     on a busy machine it makes training eight times slower.
     """
     torch.get_num_threads()  # A thread's first use of torch would lift the limit.
-    return threadpool_limits(1, "openmp") if node_count < _LONG_STEPS_FROM else nullcontext()
+    return threadpool_limits(1, "openmp") if node_count < LONG_STEPS_FROM else nullcontext()

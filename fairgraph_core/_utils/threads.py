@@ -2,16 +2,21 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
 from contextlib import ContextDecorator, suppress
+from dataclasses import replace
+from functools import partial
 from itertools import pairwise, starmap
 from pickle import UnpicklingError
-from threading import Lock
+from queue import SimpleQueue
+from threading import Event, Lock
 from typing import Any, TypeVar, cast
 
 import numpy as np
 from threadpoolctl import threadpool_limits
+
+from fairgraph_core._utils.progress import Progress, Step
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -48,6 +53,46 @@ def map_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     for helper in begun:
         helper.result()
     return [results.pop(place) for place in range(len(results))]
+
+
+def map_reporting(
+    work: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress | None
+) -> list[Result]:
+    """A few long pieces of work, each on a thread of its own.
+
+    `progress` is called on the caller's thread alone. If it or a piece raises, the others stop at
+    their next report.
+    """
+    news, stopped = SimpleQueue[tuple[int, Step | None]](), Event()
+    running = dict.fromkeys(range(len(items)), 0.0)
+
+    def relay(index: int, step: Step) -> None:
+        if stopped.is_set():
+            raise CancelledError
+        news.put((index, step))
+
+    def run(index: int) -> Result:
+        try:
+            return work(items[index], partial(relay, index))
+        finally:
+            news.put((index, None))
+
+    with ThreadPoolExecutor(len(items)) as pool:
+        try:
+            futures = [pool.submit(run, index) for index in running]
+            while running:
+                index, step = news.get()
+                if step is None:
+                    futures[index].result()
+                    del running[index]
+                    continue
+                running[index] = step.fraction
+                if progress and index == min(running):  # One piece's messages at a time.
+                    left = sum(1 - each for each in running.values()) / len(items)
+                    progress(replace(step, fraction=1 - left))
+        finally:
+            stopped.set()
+    return [each.result() for each in futures]
 
 
 def split_range(work: Callable[[slice], Result], count: int, cost: int) -> list[Result]:

@@ -35,7 +35,7 @@ from fairgraph_core.model.network import Inputs
 from fairgraph_core.model.protocol import BASELINES, ORIGINAL, model_name
 from fairgraph_core.model.training.fused import FUSED
 from fairgraph_core.model.training.loop import Teach, TrainingSet, plain_epochs
-from fairgraph_core.model.training.trainer import train_networks
+from fairgraph_core.model.training.trainer import train_backbones
 from fairgraph_core.wording.results import NOTES
 
 
@@ -206,11 +206,10 @@ def _assess(
             serve: data.inputs if graph is training.graph else as_inputs(graph, serve != RAW)
             for serve, graph in training.served.items()
         }
-        thinned = {}
-        for backbone, each in backbones.items():
-            part = portion(progress, done / steps, (done + 1) / steps)
-            part = _titled(part, f"Training {model_name(name, backbone)}")
-            networks = train_networks(data, each, part, setup.teach)
+        titled = {f"Training {model_name(name, of)}": each for of, each in backbones.items()}
+        part, thinned = portion(progress, done / steps, (done + len(backbones)) / steps), {}
+        trained = train_backbones(data, titled, part, setup.teach)
+        for backbone, networks in zip(backbones, trained, strict=True):
             for (run, network), serve in product(zip(training.runs, networks, strict=True), served):
                 scores, own = network.scores(served[serve]), found[backbone]
                 own.served[serve][folds.tested[run]] = scores[folds.tested[run]]
@@ -257,12 +256,6 @@ def _can_be_handed_over(setup: Setup, training: Training, serve: str) -> bool:
     if variant.result is None:
         return scored is variant.graph
     return serve == RAW or scored.fingerprint == variant.graph.fingerprint
-
-
-def _titled(progress: Progress | None, title: str) -> Progress | None:
-    if progress is None:
-        return None
-    return lambda step: progress(replace(step, message=f"{title}: {step.message}"))
 
 
 def _check_baselines(

@@ -100,6 +100,13 @@ def test_extending_trains_only_what_is_new_and_matches_one_call(biased, quick):
         extend(start, masked(biased))
 
 
+def test_backbones_that_train_side_by_side_score_as_they_do_alone(biased, quick):
+    together = compare(biased, backbones=["gcn", "sage", "gin"], protocol=quick)
+    for backbone in together.backbones:
+        key, alone = ("Original", backbone), compare(biased, backbones=backbone, protocol=quick)
+        np.testing.assert_equal(together.scores[key], alone.scores[key])
+
+
 def test_progress_can_cancel(biased):
     def cancel(step):
         if step.fraction > 0:

@@ -1,16 +1,41 @@
 """Training whichever kind of backbone was asked for."""
 
+from collections.abc import Mapping
+
 import torch
 from torch import nn
 
-from fairgraph_core._utils.devices import torch_threads_for
-from fairgraph_core._utils.progress import Progress, report
+from fairgraph_core._utils.devices import LONG_STEPS_FROM, torch_threads_for
+from fairgraph_core._utils.progress import Progress, Step, portion, report
+from fairgraph_core._utils.threads import CORES, map_reporting
 from fairgraph_core.graph.propagation import sum_scale
 from fairgraph_core.model.backbones import Backbone, OwnLoop
 from fairgraph_core.model.network import Layers, Network
 from fairgraph_core.model.training.factories import train_factory
 from fairgraph_core.model.training.fused import FUSED
 from fairgraph_core.model.training.loop import Teach, TrainingSet, plain_epochs, train_fused
+
+
+def train_backbones(
+    data: TrainingSet, titled: Mapping[str, Backbone], progress: Progress | None, teach: Teach
+) -> list[list[Network]]:
+    """`train_networks` for each. Those that would keep to one core train side by side."""
+
+    def train(title: str, own: Progress | None) -> list[Network]:
+        def told(step: Step) -> None:
+            report(own, step.fraction, f"{title}: {step.message}", **step.figures)
+
+        return train_networks(data, titled[title], told, teach)
+
+    count = len(titled)
+    are_fused = data.protocol.fused and all(each in FUSED for each in titled.values())
+    is_serial = data.device.type == "cpu" and len(data.folds.labels) < LONG_STEPS_FROM
+    if are_fused and is_serial and teach is plain_epochs and min(count, CORES) > 1:
+        return map_reporting(train, list(titled), progress)
+    return [
+        train(title, portion(progress, done / count, (done + 1) / count))
+        for done, title in enumerate(titled)
+    ]
 
 
 @torch.enable_grad()
