@@ -81,11 +81,12 @@ def match_people(
             )
     if not known.all():
         strangers = written[~known].fillna("").unique()
+        only_the_first = bool(keys.name is not None and rows > 2 and known[1:].all())
         raise FairGraphError(
             f"{name} has {counted(len(strangers), 'id')} that the graph does not have, such as "
             f"{quote_all(strangers, 3)}. Give the graph's own ids, such as '{ids[0]}'."
-            + f" {remedy}"
-            * are_bare_numbers
+            + " It is in the first row: if that is a second header, delete it." * only_the_first
+            + f" {remedy}" * are_bare_numbers
         )
     return Match(nodes, "by id" if keys.name is None else f"by the column '{keys.name}'")
 

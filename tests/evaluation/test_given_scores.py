@@ -321,3 +321,12 @@ def test_a_blank_beside_only_yeses_is_not_guessed_at(table, people):
     for source in (rows, rows.assign(model="v2", score=0.5)):
         with pytest.raises(fg.FairGraphError, match="only 'yes' and blanks"):
             fg.evaluate(people, source)
+
+
+@pytest.mark.parametrize("second", [",probability", "customer id,probability"])
+def test_a_second_header_is_named_as_the_cause(graph, scores, second, tmp_path):
+    (path := tmp_path / "scores.csv").write_text(
+        f"id,score\n{second}\n{scores.to_csv(header=False)}"
+    )
+    with pytest.raises(fg.FairGraphError, match="second header"):
+        fg.evaluate(graph, path)
