@@ -18,7 +18,7 @@ from streamlit import config
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.ui import modes
-from fairgraph_core.ui.state import jobs, visitors
+from fairgraph_core.ui.state import jobs, tasks, visitors
 from fairgraph_core.ui.widgets.names import in_app_words
 from fairgraph_core.ui.widgets.text import plain
 
@@ -75,6 +75,7 @@ async def lifespan(_app: object) -> AsyncIterator[None]:
     # at that moment can then skip an entry of the path, and so not find torch.
     if str(SHELL.parent) not in sys.path:
         sys.path.append(str(SHELL.parent))
+    asyncio.get_running_loop().run_in_executor(None, tasks.compile_audit)
     sweeping = asyncio.create_task(_drop_absent_visitors())
     yield
     sweeping.cancel()

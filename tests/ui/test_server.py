@@ -1,6 +1,7 @@
 """The middleware is called directly, around a stand-in for Streamlit. No socket is opened."""
 
 import asyncio
+import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from http.cookies import SimpleCookie
@@ -137,3 +138,14 @@ def test_drawing_a_page_leaves_the_import_path_alone(monkeypatch):
                 assert sys.path == before
 
     finish(draw())
+
+
+def test_a_server_that_nobody_visits_compiles_the_audit_without_torch():
+    script = (
+        "import asyncio, sys; from fairgraph_core.ui import server\n"
+        "async def serve():\n    async with server.lifespan(None): pass\n"
+        "asyncio.run(serve()); from fairgraph_core.bias import forest\n"
+        "print(len(forest._grow.signatures), 'torch' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.split() == ["1", "False"], done.stderr

@@ -80,6 +80,11 @@ def audit(study: Study) -> Job:
     )
 
 
+def compile_audit() -> None:
+    """Numba compiles on first use, which is better done while Home is being read."""
+    audit_graph(load(DEMO))
+
+
 def run_demo(workspace: Workspace) -> Job:
     """The audit and a decision, on a graph of its own. EDITS and its models follow unseen."""
     study = workspace.add_graph(load(DEMO))
