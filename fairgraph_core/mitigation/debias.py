@@ -166,9 +166,10 @@ def adopt(
 
 
 def _audited(fitted: Fitted, task: Task, changes: Changes, progress: Progress | None) -> Result:
-    before, visible = task.audit, with_training_labels(fitted.graph, task.split)
-    after = before
-    if fitted.graph.fingerprint != fitted.original.fingerprint:
+    before = after = task.audit
+    old, new = fitted.original, fitted.graph
+    if not new.attributes.equals(old.attributes) or (new.adjacency != old.adjacency).nnz:
+        visible = with_training_labels(new, task.split)
         after = audit(visible, before.settings, seed=task.seed, progress=progress)
     notes = [NOTES[kind].format(*figures) for kind, figures in changes.remarks.items()]
     return Result(
