@@ -109,7 +109,8 @@ def show_exercise(step: int) -> None:
 
 st.html(layout.ASSETS / "lesson.css")
 top = st.container(key="lesson-top", gap="small")
-with top:
+# A warning that came or went would move the title, and the old one would linger beside the new.
+with top, st.container(gap="small"):
     dials = lesson.read_dials()
     lesson.step_picker(dials)
     lesson.start_at_the_top(dials)
