@@ -10,6 +10,7 @@ from torch_geometric.nn import GCN
 
 import fairgraph_core as fg
 from benchmarks.timing import fastest
+from fairgraph_core._utils.threads import serial_blas
 from fairgraph_core.bias.distance import wasserstein
 from fairgraph_core.bias.groups import measured_groups
 from fairgraph_core.graph.encoding import Encoder, encode, encode_for_training
@@ -17,13 +18,12 @@ from fairgraph_core.mitigation.candidates import Pairs, counterparts
 from fairgraph_core.mitigation.edits.objective import Objective
 from fairgraph_core.model.folds import make_folds
 from fairgraph_core.model.network import Inputs
-from fairgraph_core.model.training.loop import TrainingSet, plain_epochs
+from fairgraph_core.model.training.data import TrainingSet
+from fairgraph_core.model.training.fused import FusedModel
 from tests.mitigation.dense_oracle import dense_loss
 
 Race = tuple[str, str, float, float]
 """The work, what it runs against, our seconds and theirs."""
-
-_CPU = torch.device("cpu")
 
 
 def races() -> Iterator[Race]:
@@ -43,11 +43,12 @@ def races() -> Iterator[Race]:
         yield "W₁ of every attribute, credit", other, ours, fastest(work, 9)
 
 
+@serial_blas
 def _gcn(graph: fg.AttributedGraph) -> tuple[float, float]:
     protocol = fg.TrainingProtocol()
     folds = make_folds(graph.label_codes, graph.group_codes, protocol, 0)
-    task = TrainingSet(Inputs.of(graph, Encoder.fit(graph.attributes)), folds, protocol, 0, _CPU)
-    epochs = plain_epochs(task, task.backbone("gcn"))
+    task = TrainingSet(Inputs.of(graph, Encoder.fit(graph.attributes)), folds, protocol, 0, "cpu")
+    epochs = FusedModel(task, "gcn").epochs()
 
     data = graph.to_pyg()
     model = GCN(data.num_features, 16, num_layers=2, out_channels=1)
@@ -63,24 +64,28 @@ def _gcn(graph: fg.AttributedGraph) -> tuple[float, float]:
     return fastest(lambda: next(epochs), 20), fastest(stock_epoch, 2)
 
 
+@serial_blas
 def _edits(graph: fg.AttributedGraph) -> tuple[float, float]:
     """Loss and gradients. Both sides spread every channel of the training encoding."""
     settings, groups = fg.Edits(critic_nodes=graph.node_count), measured_groups(graph, 10)
     channels = encode_for_training(graph.attributes)
     pairs = Pairs.of(graph, counterparts(channels.values, groups, settings.candidates))
     steering = np.ones(len(channels.names), dtype=bool)
-    objective = Objective(channels, steering, groups, pairs, settings, 0, _CPU)
+    objective = Objective(channels, steering, groups, pairs, settings, 0, "cpu")
     (batch,) = objective.batches()
     theta = torch.ones(graph.attributes.shape[1], requires_grad=True)
-    weights = objective.original.clone().requires_grad_()
+    critics = [torch.tensor(each, requires_grad=True) for each in objective.critics.parameters]
     dense = torch.tensor(graph.adjacency.toarray(), requires_grad=True)
     values, first_group = torch.tensor(channels.values), torch.tensor(graph.group_codes == 0)
 
     def dense_epoch() -> None:
         dense_loss(
-            values, theta[channels.owners], dense, first_group, objective.critics,
+            values, theta[channels.owners], dense, first_group, critics, settings.clip,
             settings.alpha, settings.hops,
         ).backward()  # fmt: skip
 
-    ours = fastest(lambda: objective(theta, objective.spread(weights), batch)[0].backward(), 9)
-    return ours, fastest(dense_epoch, 3)
+    def our_epoch() -> None:
+        spread = objective.spread(objective.original)
+        spread.by_pair(objective(theta.detach().numpy(), spread, batch).by_hop)
+
+    return fastest(our_epoch, 9), fastest(dense_epoch, 3)

@@ -8,6 +8,9 @@ import pandas as pd
 import fairgraph_core as fg
 from fairgraph_core.graph import adjacency_from_edges
 
+TORCH = "cpu:0"
+"""A device on which the code for CUDA runs, with torch's tensors, without a GPU."""
+
 
 def make_graph(attributes, groups, edges=(), labels=None):
     attributes = pd.DataFrame(attributes)

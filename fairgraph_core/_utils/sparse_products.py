@@ -7,6 +7,7 @@ of what SciPy's product costs.
 import numpy as np
 from scipy import sparse
 
+from fairgraph_core._utils.devices import Array
 from fairgraph_core._utils.intrinsics import (
     LANES,
     LINE,
@@ -38,13 +39,13 @@ def multiply(
     if values.ndim == 1:
         return multiply(matrix, values[:, None], before, after, own, exactly)[:, 0]
     values = np.ascontiguousarray(values, dtype=np.float32)
-    weights, sent = matrix.data.astype(np.float32, copy=False), in_lines([values], before)
+    entries, sent = _entries(matrix), in_lines([values], before)
     product = np.empty((matrix.shape[0], values.shape[1]), dtype=np.float32)
     after, own = _factors(after), _factors(own)
     split_range(
         lambda rows: _multiply(
-            rows.start, rows.stop, matrix.indptr, matrix.indices, weights, sent, after, own,
-            values, product, exactly,
+            rows.start, rows.stop, *entries, sent, after, own, _read_only(values), exactly,
+            np.empty(sent.shape[1], dtype=np.float32), product,
         ),
         len(product),
         sent.shape[1] // LANES * (1 + matrix.nnz // max(len(product), 1)),
@@ -52,20 +53,39 @@ def multiply(
     return product
 
 
+def multiply_on_gpu(starts: Array, columns: Array, weights: Array, values: Array) -> Array:
+    """A CSR matrix times nodes × channels, in torch.
+
+    As a sum of bags it is quicker than `torch.sparse.mm`, and adds in a fixed order on CUDA too.
+    """
+    import torch
+
+    # `contiguous` would leave one channel's strides as they are, off the fast path.
+    rows = values.clone(memory_format=torch.contiguous_format)
+    return torch.nn.functional.embedding_bag(
+        columns, rows, starts, mode="sum", per_sample_weights=weights, include_last_offset=True
+    )
+
+
+def row_sums(matrix: sparse.csr_array) -> np.ndarray:
+    """In float32, though added up in float64."""
+    (starts, _, weights), sums = _entries(matrix), np.empty(matrix.shape[0], dtype=np.float32)
+    _row_sums(starts, weights, sums)
+    return sums
+
+
 @kernel
-def row_sums(starts: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    sums = np.empty(len(starts) - 1, dtype=np.float32)
+def _row_sums(starts: np.ndarray, weights: np.ndarray, sums: np.ndarray) -> None:
     for row in range(len(sums)):
         total = 0.0
         for entry in range(np.uintp(starts[row]), np.uintp(starts[row + 1])):
             total += weights[entry]
         sums[row] = total
-    return sums
 
 
 def gathered(values: np.ndarray, places: np.ndarray) -> np.ndarray:
     """`values[places]` in float32, without NumPy's copy of the places in 64 bits."""
-    found = np.empty(len(places), dtype=np.float32)
+    values, found = values.astype(np.float32, copy=False), np.empty(len(places), dtype=np.float32)
     split_range(lambda part: _gather(values, places[part], found[part]), len(places), 1)
     return found
 
@@ -90,7 +110,8 @@ def _sum_neighbours(
     channels: np.ndarray,
     sums: np.ndarray,
 ) -> None:
-    for channel, values in enumerate(channels):
+    for channel in range(len(channels)):
+        values = channels[channel]
         for row in range(first, last):
             total = np.float32(0)
             for entry in range(np.uintp(starts[row]), np.uintp(starts[row + 1])):
@@ -117,8 +138,10 @@ def pair_products(
         # Rows of a triangular pattern differ in length, so the work is split by entries.
         ends = np.array([entries.start, entries.stop], dtype=pattern.indptr.dtype)
         first, last = np.searchsorted(pattern.indptr[:-1], ends)
+        # For a node's left half where a neighbour has its right one, and the other way about.
+        swapped = np.zeros((2, halves.shape[1]), dtype=np.float32)
         _pair_products(
-            first, last, pattern.indptr, pattern.indices, halves, half, weights, products
+            first, last, pattern.indptr, pattern.indices, halves, half, weights, swapped, products
         )
 
     split_range(work, pattern.nnz, halves.shape[1] // LANES)
@@ -154,6 +177,18 @@ def _joined(blocks: list[np.ndarray], scale: np.ndarray | None, joined: np.ndarr
     return joined
 
 
+def _entries(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    weights = matrix.data.astype(np.float32, copy=False)
+    return _read_only(matrix.indptr), _read_only(matrix.indices), _read_only(weights)
+
+
+def _read_only(array: np.ndarray) -> np.ndarray:
+    """Numba would compile a kernel once for arrays that can be written to, and once for others."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
+
+
 def _factors(given: np.ndarray | None) -> np.ndarray:
     """No factors are an empty array, so that one compiled kernel serves both cases."""
     return np.ascontiguousarray([] if given is None else given, dtype=np.float32).ravel()
@@ -184,15 +219,15 @@ def _multiply(
     after: np.ndarray,
     own: np.ndarray,
     values: np.ndarray,
-    product: np.ndarray,
     exactly: bool,
+    sums: np.ndarray,
+    product: np.ndarray,
 ) -> None:
-    sums = np.empty(sent.shape[1], dtype=np.float32)
     base, stride, target = np.intp(sent.ctypes.data), sent.strides[0], np.intp(sums.ctypes.data)
     for row in range(first, last):
         start, end = starts[row], starts[row + 1]
-        if sent.nbytes > _CACHED_BYTES:
-            for coming in range(start + _AHEAD, min(end + _AHEAD, len(columns))):
+        if len(sent) * stride > _CACHED_BYTES and end + _AHEAD <= len(columns):
+            for coming in range(start + _AHEAD, end + _AHEAD):
                 prefetch(base + columns[np.uintp(coming)] * stride, stride)
         for done in range(0, stride, LINE if exactly else 2 * LINE):
             if exactly:
@@ -218,19 +253,19 @@ def _pair_products(
     halves: np.ndarray,
     half: int,
     weights: np.ndarray | None,
+    swapped: np.ndarray,
     products: np.ndarray,
 ) -> None:
     base, stride = np.intp(halves.ctypes.data), halves.strides[0]
-    # A node's left half where a neighbour has its right one, and the other way about.
-    swapped = np.zeros((2, halves.shape[1]), dtype=np.float32)
     forth, back = swapped[0], swapped[0 if weights is None else 1]
     for row in range(first, last):
         for channel in range(half):
             forth[np.uintp(half + channel)] = halves[row, channel]
             back[channel] = halves[row, np.uintp(half + channel)]
         for entry in range(np.uintp(starts[row]), np.uintp(starts[row + 1])):
-            coming = min(int(np.intp(entry)) + _AHEAD // 2, len(columns) - 1)
-            prefetch(base + columns[np.uintp(coming)] * stride, stride)
+            coming = entry + np.uintp(_AHEAD // 2)
+            if coming < np.uintp(len(columns)):
+                prefetch(base + columns[coming] * stride, stride)
             neighbour = base + columns[entry] * stride
             total = dot(np.intp(forth.ctypes.data), neighbour, stride)
             if weights is not None:

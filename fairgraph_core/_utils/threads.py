@@ -2,21 +2,15 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import CancelledError, ThreadPoolExecutor, wait
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ContextDecorator, suppress
-from dataclasses import replace
-from functools import partial
 from itertools import pairwise, starmap
 from pickle import UnpicklingError
-from queue import SimpleQueue
-from threading import Event, Lock
+from threading import Lock
 from typing import Any, TypeVar, cast
 
-import numpy as np
 from threadpoolctl import threadpool_limits
-
-from fairgraph_core._utils.progress import Progress, Step
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -26,6 +20,7 @@ _USABLE = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else 
 CORES = min(_USABLE or 1, 8)
 _HELPERS = ThreadPoolExecutor(max(CORES - 1, 1), "fairgraph")
 _LEAST_WORK = 500_000  # Below this many operations, handing work over costs more than it saves.
+_OPTIONS: dict[str, Any] = {"fastmath": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 _MOST_PARTS = 8  # The same on any machine, so that sums over the parts are too.
 
 
@@ -55,50 +50,12 @@ def map_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> list[R
     return [results.pop(place) for place in range(len(results))]
 
 
-def map_reporting(
-    work: Callable[[Item, Progress], Result], items: Sequence[Item], progress: Progress | None
-) -> list[Result]:
-    """A few long pieces of work, each on a thread of its own.
-
-    `progress` is called on the caller's thread alone. If it or a piece raises, the others stop at
-    their next report.
-    """
-    news, stopped = SimpleQueue[tuple[int, Step | None]](), Event()
-    running = dict.fromkeys(range(len(items)), 0.0)
-
-    def relay(index: int, step: Step) -> None:
-        if stopped.is_set():
-            raise CancelledError
-        news.put((index, step))
-
-    def run(index: int) -> Result:
-        try:
-            return work(items[index], partial(relay, index))
-        finally:
-            news.put((index, None))
-
-    with ThreadPoolExecutor(len(items)) as pool:
-        try:
-            futures = [pool.submit(run, index) for index in running]
-            while running:
-                index, step = news.get()
-                if step is None:
-                    futures[index].result()
-                    del running[index]
-                    continue
-                running[index] = step.fraction
-                if progress and index == min(running):  # One piece's messages at a time.
-                    left = sum(1 - each for each in running.values()) / len(items)
-                    progress(replace(step, fraction=1 - left))
-        finally:
-            stopped.set()
-    return [each.result() for each in futures]
-
-
 def split_range(work: Callable[[slice], Result], count: int, cost: int) -> list[Result]:
     """Call `work` on slices that cover `range(count)`, where each item takes `cost` operations."""
     parts = max(min(count * cost // _LEAST_WORK, count, _MOST_PARTS), 1)
-    bounds = np.linspace(0, count, parts + 1).astype(int).tolist()
+    if parts == 1:
+        return [work(slice(0, count))]
+    bounds = [part * count // parts for part in range(parts + 1)]
     return map_threads(work, starmap(slice, pairwise(bounds)))
 
 
@@ -137,10 +94,14 @@ serial_blas = _SerialBlas()
 
 
 def kernel(function: Function) -> Function:
-    """Compile a loop with Numba, free of the GIL, and keep the machine code on disk."""
+    """Compile a loop with Numba, free of the GIL, and keep the machine code on disk.
+
+    The very first run waits for this. Each NumPy call, `min` or `max` in a kernel is compiled as
+    well, so kernels keep to plain loops, and their callers make the arrays.
+    """
     from numba import njit
 
-    compiled: Any = njit(function, nogil=True, fastmath=True)
+    compiled: Any = njit(function, nogil=True, **_OPTIONS)
     with suppress(RuntimeError):  # Numba found no folder that it may write to.
         compiled.enable_caching()
         cache = compiled._cache
@@ -148,6 +109,13 @@ def kernel(function: Function) -> Function:
             _or_none, (cache.load_overload, cache.save_overload)
         )
     return cast(Function, compiled)
+
+
+def subroutine(function: Function) -> Function:
+    """A part of a kernel. Python cannot call it, which makes it quicker to compile."""
+    from numba import njit
+
+    return cast(Function, njit(function, **_OPTIONS | {"no_cpython_wrapper": True}))
 
 
 def _or_none(use_cache: Callable[..., Any]) -> Callable[..., Any]:

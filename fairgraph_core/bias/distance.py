@@ -36,36 +36,40 @@ def pairwise_wasserstein(
 ) -> np.ndarray:
     """W₁ for each pair of groups (rows) and each channel, from a channels × nodes matrix."""
     nodes, starts = np.concatenate(members), np.cumsum([0, *map(len, members)])
+    ends = np.asarray(pairs)
+    longer_first = np.take_along_axis(ends, np.argsort(-np.diff(starts)[ends], kind="stable"), 1)
 
     def work(rows: slice) -> np.ndarray:
         samples = channels[rows].take(nodes, axis=1)
         for start, end in pairwise(starts):
             samples[:, start:end].sort()
-        return _between_sorted(samples, starts, np.asarray(pairs))
+        distances = np.empty((len(pairs), len(samples)))
+        _between_sorted(samples, starts, longer_first, distances)
+        return distances
 
     return np.hstack(split_range(work, len(channels), 4 * len(nodes)))
 
 
 @kernel
-def _between_sorted(samples: np.ndarray, starts: np.ndarray, pairs: np.ndarray) -> np.ndarray:
+def _between_sorted(
+    samples: np.ndarray, starts: np.ndarray, pairs: np.ndarray, distances: np.ndarray
+) -> None:
     """`wasserstein_sorted` for many pairs of short samples, where a call for each would be slow."""
-    distances = np.empty((len(pairs), len(samples)))
-    for channel, values in enumerate(samples):
+    for channel in range(len(samples)):
+        values = samples[channel]
         for pair in range(len(pairs)):
-            a, b = pairs[pair]
-            long, short = values[starts[a] : starts[a + 1]], values[starts[b] : starts[b + 1]]
-            if len(long) < len(short):
-                long, short = short, long
-            total, partner, left = 0.0, 0, len(long)
-            for value in long:
-                total += min(left, len(short)) * np.float64(abs(value - short[partner]))
-                left -= len(short)
-                if left <= 0 and partner + 1 < len(short):
+            a, b = pairs[pair, 0], pairs[pair, 1]
+            long, short = starts[a + 1] - starts[a], starts[b + 1] - starts[b]
+            total, partner, last, left = 0.0, starts[b], starts[b + 1] - 1, long
+            for at in range(np.uintp(starts[a]), np.uintp(starts[a + 1])):
+                overlap = left if left < short else short
+                total += overlap * np.float64(abs(values[at] - values[np.uintp(partner)]))
+                left -= short
+                if left <= 0 and partner < last:
                     partner += 1
-                    total -= left * np.float64(abs(value - short[partner]))
-                    left += len(long)
-            distances[pair, channel] = total / (len(long) * len(short))
-    return distances
+                    total -= left * np.float64(abs(values[at] - values[np.uintp(partner)]))
+                    left += long
+            distances[pair, channel] = total / (long * short)
 
 
 def _weighted_gap(

@@ -6,7 +6,7 @@ trees: the people that a tree is tried on go down it while it grows.
 
 import numpy as np
 
-from fairgraph_core._utils.threads import kernel, map_threads
+from fairgraph_core._utils.threads import kernel, map_threads, subroutine
 
 _ROUNDS = 8
 _CANDIDATES = 12
@@ -23,9 +23,14 @@ def held_out_scores(inputs: np.ndarray, codes: np.ndarray, rng: np.random.Genera
         by_group = people[np.argsort(codes[people].astype(np.int16), kind="stable")]
         halves = [own_rng.permutation(by_group[start::2]).astype(np.uint32) for start in (0, 1)]
         scores = np.zeros((len(codes), len(sizes)), dtype=np.float32)
-        for taught, tried in (halves, halves[::-1]):
-            weights = 1 / np.bincount(codes[taught])
-            _grow(columns, codes, weights, taught.copy(), tried.copy(), scores, own_rng)
+        spare, waiting = np.empty(len(codes), np.uint32), np.empty((len(codes), 2), np.intp)
+        for train, test in (halves, halves[::-1]):
+            weights = 1 / np.bincount(codes[train])
+            totals, low = np.empty((2, len(weights)))
+            _grow(
+                columns, codes, weights, train.copy(), test.copy(), scores, own_rng,
+                spare, waiting, totals, low,
+            )  # fmt: skip
         return scores
 
     return np.sum(map_threads(two_trees, rng.spawn(_ROUNDS)), axis=0)
@@ -36,44 +41,55 @@ def _grow(
     columns: np.ndarray,
     codes: np.ndarray,
     weights: np.ndarray,
-    taught: np.ndarray,
-    tried: np.ndarray,
+    all_train: np.ndarray,
+    all_test: np.ndarray,
     scores: np.ndarray,
     rng: np.random.Generator,
+    spare: np.ndarray,
+    waiting: np.ndarray,
+    totals: np.ndarray,
+    low: np.ndarray,
 ) -> None:
-    waiting, spare = [(taught, tried)], np.empty(len(codes), dtype=taught.dtype)
-    while waiting:
-        taught, tried = waiting.pop()
+    """The last four are room to work in. `waiting` has where the left branches to come start."""
+    start, end, test_start, test_end, depth = 0, len(all_train), 0, len(all_test), 0
+    while True:
+        train, test = all_train[start:end], all_test[test_start:test_end]
         column, cut = -1, 0.0
-        if len(taught) >= _SMALLEST_SPLIT:
-            column, cut = _best_cut(columns, codes, weights, taught[:_JUDGES], rng)
+        if len(train) >= _SMALLEST_SPLIT:
+            column, cut = _best_cut(columns, codes, weights, train[:_JUDGES], rng, totals, low)
         if column >= 0:
-            low = _partition(taught, columns[column], cut, spare)
-            low_tried = _partition(tried, columns[column], cut, spare)
-            waiting.append((taught[:low], tried[:low_tried]))
-            waiting.append((taught[low:], tried[low_tried:]))
+            waiting[depth, 0], waiting[depth, 1], depth = start, test_start, depth + 1
+            start += _partition(train, columns[column], cut, spare)
+            test_start += _partition(test, columns[column], cut, spare)
             continue
-        shares = _weighed(taught, codes, weights)
-        total = shares.sum()
+        total, one_of_each = _weigh(train, codes, weights, totals), 0.0
+        for weight in weights:
+            one_of_each += weight
         # One more person, of no group in particular, keeps a tiny leaf from being sure.
-        mean, unit = total / len(shares), total + weights.sum() / len(shares)
-        for person in tried:
-            for group in range(len(shares)):
-                scores[person, group] += (shares[group] - mean) / unit
+        mean, unit = total / len(totals), total + one_of_each / len(totals)
+        for person in test:
+            for group in range(len(totals)):
+                scores[person, group] += (totals[group] - mean) / unit
+        if not depth:
+            return
+        end, test_end, depth = start, test_start, depth - 1
+        start, test_start = waiting[depth, 0], waiting[depth, 1]
 
 
-@kernel
+@subroutine
 def _best_cut(
     columns: np.ndarray,
     codes: np.ndarray,
     weights: np.ndarray,
     people: np.ndarray,
     rng: np.random.Generator,
+    everyone: np.ndarray,
+    low: np.ndarray,
 ) -> tuple[int, float]:
     """The best of a few random cuts by Gini impurity, or column −1 if none parts the people."""
-    everyone, low = _weighed(people, codes, weights), np.empty(len(weights))
+    total = _weigh(people, codes, weights, everyone)
     best, best_column, best_cut = 0.0, -1, 0.0
-    if everyone[codes[people[0]]] == everyone.sum():
+    if everyone[codes[people[0]]] == total:
         return best_column, best_cut
     for _ in range(_CANDIDATES):
         column = int(rng.random() * len(columns))
@@ -85,7 +101,9 @@ def _best_cut(
                 break
         if one == other:
             continue
-        cut, low[:] = min(one, other), 0
+        cut = one if one < other else other
+        for group in range(len(low)):
+            low[group] = 0
         for person in people:
             low[codes[person]] += values[person] <= cut
         low_sum = low_squares = high_sum = high_squares = 0.0
@@ -100,15 +118,20 @@ def _best_cut(
     return best_column, best_cut
 
 
-@kernel
-def _weighed(people: np.ndarray, codes: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    totals = np.zeros(len(weights))
+@subroutine
+def _weigh(people: np.ndarray, codes: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> float:
+    """Fill `totals` with each group's weight among some people, and give their sum."""
+    total = 0.0
+    for group in range(len(totals)):
+        totals[group] = 0
     for person in people:
         totals[codes[person]] += weights[codes[person]]
-    return totals
+    for each in totals:
+        total += each
+    return total
 
 
-@kernel
+@subroutine
 def _partition(people: np.ndarray, values: np.ndarray, cut: float, spare: np.ndarray) -> int:
     """Move those at or below the cut to the front, both sides in their order, and count them."""
     low = 0

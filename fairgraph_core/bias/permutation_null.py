@@ -1,12 +1,13 @@
 """W₁ between each pair of groups, as they are and with the two groups' people permuted."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from fairgraph_core._utils.arrays import stable_order
 from fairgraph_core._utils.intrinsics import count_bits
-from fairgraph_core._utils.threads import kernel
+from fairgraph_core._utils.threads import kernel, subroutine
 
 _WORD = 32
 _LEAST_STOPS = 2048
@@ -30,6 +31,18 @@ class Distances:
         return Distances(self.figures / count, self.reach / count)
 
 
+class _Workspace(NamedTuple):
+    """Room for one pair's people in ascending order, and for where their counts are read."""
+
+    pooled: np.ndarray
+    is_first: np.ndarray
+    splits: np.ndarray
+    values: np.ndarray
+    stops: np.ndarray
+    widths: np.ndarray
+    counts: np.ndarray
+
+
 class PermutationNull:
     """Random splits of each pair of groups into parts of the same two sizes, one split per bit.
 
@@ -43,7 +56,9 @@ class PermutationNull:
         sizes = np.array([len(nodes) for nodes in members])
         self.count = count
         self.pairs = np.column_stack(np.triu_indices(len(members), 1))
-        self.bits = _draw_splits(sizes[self.pairs], -(-count // _WORD), rng)
+        words, self._largest = -(-count // _WORD), sizes[self.pairs].sum(axis=1).max()
+        self.bits = np.empty((sizes[self.pairs].sum(), words), dtype=np.uint32)
+        _draw_splits(sizes[self.pairs], rng, np.empty((words, _WORD), dtype=np.int64), self.bits)
         self._starts = np.append(0, sizes.cumsum())
         self._indices = np.full((node_count, 2), -1, dtype=np.int32)
         for group, nodes in enumerate(members):
@@ -58,112 +73,111 @@ class PermutationNull:
         self, order: np.ndarray, ascending: np.ndarray, levels: bool = False
     ) -> list[Distances]:
         """The same for channels (rows) that all ascend when the nodes are put in `order`."""
-        figures, reach = _measure(
-            ascending.astype(np.float64, copy=False),
-            self._indices.take(order, axis=0),
-            self._starts,
-            self.pairs,
-            self.bits,
-            levels,
+        words, size = self.bits.shape[1], self._largest
+        figures = np.zeros((len(ascending), len(self.pairs), 1 + words * _WORD))
+        reach = np.empty(figures.shape[:2])
+        indices, places = self._indices.take(order, axis=0), np.empty(self._starts[-1], np.int32)
+        _sort_by_group(indices, self._starts.copy(), places)
+        workspace = _Workspace(
+            pooled=np.empty(size, dtype=np.int32),
+            is_first=np.empty(size, dtype=bool),
+            splits=np.empty((words, size), dtype=np.uint32),
+            values=np.empty(size),
+            stops=np.empty(size, dtype=np.intp),
+            widths=np.empty(size),
+            counts=np.empty(_WORD, dtype=np.int32),
         )
+        _measure(
+            ascending.astype(np.float64, copy=False), indices, places, self._starts, self.pairs,
+            self.bits, levels, workspace, figures, reach,
+        )  # fmt: skip
         return list(map(Distances, figures[..., : self.count + 1], reach))
 
 
 @kernel
-def _draw_splits(sizes: np.ndarray, words: int, rng: np.random.Generator) -> np.ndarray:
+def _draw_splits(
+    sizes: np.ndarray, rng: np.random.Generator, remaining: np.ndarray, bits: np.ndarray
+) -> None:
     """Selection sampling: take each node with probability (still to choose) / (still to see)."""
-    bits = np.zeros((sizes.sum(), words), dtype=np.uint32)
-    remaining, row = np.empty((words, _WORD), dtype=np.int64), 0
-    for first_size, second_size in sizes:
-        remaining[:] = first_size
-        for unseen in range(first_size + second_size, 0, -1):
-            for word in range(words):
+    row = 0
+    for pair in range(len(sizes)):
+        size = sizes[pair, 0] + sizes[pair, 1]
+        for seen in range(size):
+            for word in range(len(remaining)):
                 packed = 0
                 for bit in range(_WORD):
-                    taken = rng.random() * unseen < remaining[word, bit]
-                    remaining[word, bit] -= taken
+                    wanted = remaining[word, bit] if seen else sizes[pair, 0]
+                    taken = rng.random() * (size - seen) < wanted
+                    remaining[word, bit] = wanted - taken
                     packed |= taken << bit
-                bits[row, word] = packed
-            row += 1
-    return bits
+                bits[row + seen, word] = packed
+        row += size
+
+
+@kernel
+def _sort_by_group(indices: np.ndarray, filled: np.ndarray, places: np.ndarray) -> None:
+    for place in range(len(indices)):
+        group = indices[place, 0]
+        if group >= 0:
+            places[filled[group]] = place
+            filled[group] += 1
 
 
 @kernel
 def _measure(
     ascending: np.ndarray,
     indices: np.ndarray,
+    places: np.ndarray,
     starts: np.ndarray,
     pairs: np.ndarray,
     bits: np.ndarray,
     levels: bool,
-) -> tuple[np.ndarray, np.ndarray]:
-    places, filled = np.empty(starts[-1], dtype=np.int32), starts.copy()
-    for place in range(len(indices)):
-        group = indices[place, 0]
-        if group >= 0:
-            places[filled[group]] = place
-            filled[group] += 1
-    figures = np.zeros((len(ascending), len(pairs), 1 + bits.shape[1] * _WORD))
-    reach, row = np.empty((len(ascending), len(pairs))), 0
+    work: _Workspace,
+    figures: np.ndarray,
+    reach: np.ndarray,
+) -> None:
+    pooled, is_first, splits, own, row = work.pooled, work.is_first, work.splits, work.values, 0
     for pair in range(len(pairs)):
-        a, b = pairs[pair]
-        first, second = places[starts[a] : starts[a + 1]], places[starts[b] : starts[b + 1]]
-        pooled, is_first = _merged(first, second)
-        size, share = len(pooled), len(first) / len(pooled)
-        splits = np.empty((bits.shape[1], size), dtype=np.uint32)
+        a, b = pairs[pair, 0], pairs[pair, 1]
+        i, j, first_end, second_end = starts[a], starts[b], starts[a + 1], starts[b + 1]
+        first_size, size = first_end - i, first_end - i + second_end - j
+        for at in range(size):  # Merge the two groups' places, which both ascend.
+            one = places[np.uintp(i)] if i < first_end else len(indices)
+            other = places[np.uintp(j)] if j < second_end else len(indices)
+            taken = one < other
+            pooled[at], is_first[at] = one if taken else other, taken
+            i, j = i + taken, j + 1 - taken
         for at in range(size):
-            member = row + indices[pooled[at], 1] + (0 if is_first[at] else len(first))
+            member = row + indices[pooled[at], 1] + (0 if is_first[at] else first_size)
             for word in range(len(splits)):
                 splits[word, at] = bits[member, word]
         row += size
-        unit, own = 1 / len(first) + 1 / len(second), np.empty(size)
-        for channel, values in enumerate(ascending):
+        share, unit = first_size / size, 1 / first_size + 1 / (size - first_size)
+        for channel in range(len(ascending)):
             areas = figures[channel, pair]
             for at in range(size):
-                own[at] = values[np.uintp(pooled[at])]
+                own[at] = ascending[channel, np.uintp(pooled[at])]
             if levels:
-                _add_level_gaps(own, is_first, splits, share, areas)
+                _add_level_gaps(work, size, share, areas)
             else:
-                _add_areas(own, is_first, splits, share, areas)
+                _add_areas(work, size, share, areas)
             for split in range(len(areas)):
                 areas[split] *= unit
-            farthest = max(own[-1] - own[size // 2], own[size // 2] - own[0])
-            reach[channel, pair] = unit * (1.0 if levels else farthest)
-    return figures, reach
+            up, down = own[size - 1] - own[size // 2], own[size // 2] - own[0]
+            reach[channel, pair] = unit * (1.0 if levels else up if up > down else down)
 
 
-@kernel
-def _merged(first: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Two ascending arrays as one, and which entries came from the first."""
-    pooled = np.empty(len(first) + len(second), dtype=first.dtype)
-    is_first = np.empty(len(pooled), dtype=np.bool_)
-    i = j = 0
-    while i < len(first) and j < len(second):
-        taken = first[i] < second[j]
-        pooled[i + j], is_first[i + j] = min(first[i], second[j]), taken
-        i, j = i + taken, j + 1 - taken
-    rest = first[i:] if i < len(first) else second[j:]
-    for at in range(len(rest)):
-        pooled[i + j + at], is_first[i + j + at] = rest[at], i < len(first)
-    return pooled, is_first
-
-
-@kernel
-def _add_areas(
-    values: np.ndarray, is_first: np.ndarray, splits: np.ndarray, share: float, areas: np.ndarray
-) -> None:
+@subroutine
+def _add_areas(work: _Workspace, size: int, share: float, areas: np.ndarray) -> None:
     """The area between the first part's running count and its fair share, for every split.
 
     The observed area is exact. Where thousands of values lie close, the permuted counts are read
     only every few people, which moves their areas by about a part in a thousand.
     """
-    size, count, observed = len(values), 0, 0.0
-    stride, wide = (
-        max(size // _LEAST_STOPS, 1),
-        (values[3 * size // 4] - values[size // 4]) / _WIDE_GAPS,
-    )
-    stops, widths, found = np.empty(size, dtype=np.intp), np.empty(size), 0
-    last_stop, covered = 0, values[0]
+    values, is_first, stops, widths = work.values, work.is_first, work.stops, work.widths
+    stride = size // _LEAST_STOPS
+    wide = (values[3 * size // 4] - values[size // 4]) / _WIDE_GAPS
+    count, observed, found, last_stop, covered = 0, 0.0, 0, 0, values[0]
     for seen in range(1, size):
         count += is_first[seen - 1]
         gap = values[seen] - values[seen - 1]
@@ -171,10 +185,11 @@ def _add_areas(
         if gap > 0 and (seen - last_stop >= stride or gap > wide or size - seen <= stride):
             stops[found], widths[found] = seen, values[seen] - covered
             last_stop, covered, found = seen, values[seen], found + 1
-    areas[0] = observed
-    counts = np.empty(_WORD, dtype=np.int32)
-    for word, split in enumerate(splits):
-        own, counts[:], start = areas[1 + word * _WORD : 1 + (word + 1) * _WORD], 0, 0
+    areas[0], counts = observed, work.counts
+    for word in range(len(work.splits)):
+        split, own, start = work.splits[word], areas[1 + word * _WORD :], 0
+        for bit in range(len(counts)):
+            counts[bit] = 0
         for stop in range(found):
             count_bits(split, start, stops[stop], counts)
             start, width = stops[stop], widths[stop]
@@ -182,19 +197,21 @@ def _add_areas(
                 own[bit] += abs(counts[bit] - start * share) * width
 
 
-@kernel
-def _add_level_gaps(
-    codes: np.ndarray, is_first: np.ndarray, splits: np.ndarray, share: float, areas: np.ndarray
-) -> None:
+@subroutine
+def _add_level_gaps(work: _Workspace, size: int, share: float, areas: np.ndarray) -> None:
     """How far the first part's count of each level is from its fair share, for every split."""
-    seen, start = np.zeros(len(areas), dtype=np.int32), 0
-    while start < len(codes) and codes[start] < 0:
+    codes, counts, start, observed = work.values, work.counts, 0, 0
+    while start < size and codes[start] < 0:
         start += 1
-    for end in range(start + 1, len(codes) + 1):
-        seen[0] += is_first[end - 1]
-        if end == len(codes) or codes[end] != codes[start]:
-            for word, words in enumerate(splits):
-                count_bits(words, start, end, seen[1 + word * _WORD :])
-            for split in range(len(areas)):
-                areas[split] += abs(seen[split] - (end - start) * share)
-            seen[:], start = 0, end
+    for end in range(start + 1, size + 1):
+        observed += work.is_first[end - 1]
+        if end == size or codes[end] != codes[start]:
+            fair = (end - start) * share
+            areas[0] += abs(observed - fair)
+            for word in range(len(work.splits)):
+                for bit in range(len(counts)):
+                    counts[bit] = 0
+                count_bits(work.splits[word], start, end, counts)
+                for bit in range(len(counts)):
+                    areas[np.uintp(1 + word * _WORD + bit)] += abs(counts[bit] - fair)
+            start, observed = end, 0

@@ -99,7 +99,7 @@ def check_device(name: str) -> None:
     if name not in ("auto", "cpu"):
         from fairgraph_core._utils.devices import resolve_device
 
-        resolve_device(name)
+        resolve_device(name, node_count=0)
 
 
 def graph_json(graph: AttributedGraph) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.evaluation.serving import check_refittable
+from fairgraph_core.evaluation.training import train_missing
 from fairgraph_core.evaluation.variants import Variant, Variants, named_variants
 from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
 from fairgraph_core.metrics.policy import (
@@ -78,7 +79,7 @@ def compare(
         policy: A rule to hold each model against. Its way of serving is scored too.
         seed: For the folds and the initial weights.
         progress: Called with each `Step`. It cancels the work by raising.
-        device: "auto" (CUDA when there is one), "cpu", "cuda" or "cuda:N".
+        device: "auto" (CUDA from 10,000 nodes, where there is one), "cpu", "cuda" or "cuda:N".
 
     Returns:
         Each model's out-of-sample figures, and how they changed against the original's.
@@ -164,9 +165,7 @@ def extend(
         own_models=own,
     )
 
-    report(progress, 0.0, "Loading PyTorch")
-    from fairgraph_core.evaluation.training import train_missing
-
+    report(progress, 0.0, "Preparing to train")
     return train_missing(comparison, variants, keys, models, device, progress)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fairgraph_core._utils.devices import fell_back, resolve_device
-from fairgraph_core._utils.progress import Progress, portion, report
+from fairgraph_core._utils.progress import Progress, Step, portion, report
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.jackknife import rescored
 from fairgraph_core.evaluation.result import Comparison
@@ -27,36 +27,51 @@ from fairgraph_core.model.baselines.context import (
     with_groups,
     without_group_means,
 )
-from fairgraph_core.model.baselines.fairgnn import fairgnn_epochs
-from fairgraph_core.model.baselines.nifty import nifty_epochs
 from fairgraph_core.model.fitted import Model
 from fairgraph_core.model.folds import Folds
-from fairgraph_core.model.network import Inputs
+from fairgraph_core.model.network import Inputs, Network
 from fairgraph_core.model.protocol import BASELINES, ORIGINAL, model_name
+from fairgraph_core.model.training.data import TrainingSet
 from fairgraph_core.model.training.fused import FUSED
-from fairgraph_core.model.training.loop import Teach, TrainingSet, plain_epochs
-from fairgraph_core.model.training.trainer import train_backbones
+from fairgraph_core.model.training.trainer import train_networks
 from fairgraph_core.wording.results import NOTES
 
 
 @dataclass(frozen=True)
 class Setup:
-    """A variant or a baseline: its graph, and any encoding or loss of its own."""
+    """A variant or a baseline: its graph, and any encoding of its own.
+
+    `in_training` names the baseline that changes how the model is trained, if one does.
+    """
 
     variant: Variant
     encoding: Callable[[AttributedGraph], Encode] | None = None
-    teach: Teach = plain_epochs
+    in_training: str | None = None
 
     def suits(self, backbone: Backbone) -> bool:
         """FairGNN and NIFTY reach inside the model, so they need one of the fused backbones."""
-        return self.teach is plain_epochs or backbone in FUSED
+        return not self.in_training or backbone in FUSED
 
     def source(self, serves: tuple[str, ...]) -> object:
         """Setups with the same source would get the same scores."""
         result = self.variant.result
         refitted = result and (serves != (DEBIASED,) or result.labels_read is not None)
         origin = id(result) if refitted else None
-        return self.variant.fingerprint, origin, self.encoding, self.teach
+        return self.variant.fingerprint, origin, self.encoding, self.in_training
+
+    def train(
+        self, data: TrainingSet, backbone: Backbone, title: str, progress: Progress | None
+    ) -> list[Network]:
+        def titled(step: Step) -> None:
+            report(progress, step.fraction, f"{title}: {step.message}", **step.figures)
+
+        if not (self.in_training and isinstance(backbone, str)):
+            return train_networks(data, backbone, titled)
+        from fairgraph_core.model.baselines import fairgnn, nifty  # They import torch.
+        from fairgraph_core.model.baselines.backbone import train_backbone
+
+        teach = {"fairgnn": fairgnn.fairgnn_epochs, "nifty": nifty.nifty_epochs}[self.in_training]
+        return train_backbone(teach, data, backbone, titled)
 
 
 class Assessed(NamedTuple):
@@ -79,7 +94,7 @@ def train_missing(
     """The comparison with scores for each backbone on each variant and baseline."""
     original, serves = variants[ORIGINAL].graph, comparison.serves
     setups = _setups(comparison, variants, baselines)
-    for name in (name for name, setup in setups.items() if setup.teach is not plain_epochs):
+    for name in (name for name, setup in setups.items() if setup.in_training):
         original.check_task(name)
     _check_baselines(setups, backbones, len(original.group_names) - len(_too_small(original)))
     folds = Folds.of(original, comparison.split, comparison.protocol, comparison.seed)
@@ -125,7 +140,8 @@ def train_missing(
     if communities is None and original.task == BINARY and serves != (DEBIASED,):
         communities = design_effect.find_communities(original)[tested]
     report(progress, 1.0, "Trained every model")
-    remarks = [*_remarks(setups, backbones, original), *[NOTES["no card"]] * fell_back(device)]
+    remarks = list(_remarks(setups, backbones, original))
+    remarks += [NOTES["no card"]] * fell_back(device, original.node_count)
 
     order = list(dict.fromkeys(name for name, _ in scores[serves[0]]))
     for serve, found in scores.items():
@@ -162,8 +178,8 @@ def _setups(
     by_baseline = {
         "sensitive": Setup(original, with_groups),
         "means": Setup(original, without_group_means),
-        "fairgnn": Setup(original, teach=fairgnn_epochs),
-        "nifty": Setup(original, measured_groups, nifty_epochs),
+        "fairgnn": Setup(original, in_training="fairgnn"),
+        "nifty": Setup(original, measured_groups, "nifty"),
     }
     setups = {name: Setup(variant) for name, variant in variants.items()}
     setups |= {BASELINES[key]: by_baseline[key] for key in baselines}
@@ -191,7 +207,7 @@ def _assess(
         for backbone in backbones
     }
     steps, done = len(backbones) * count_trainings(setup.variant, len(folds.starts), serves), 0
-    settings = comparison.protocol, comparison.seed, resolve_device(device)
+    settings = comparison.protocol, comparison.seed, resolve_device(device, original.node_count)
 
     def refitting(_: object) -> None:
         report(progress, done / steps, f"Fitting {name} again, without the tested people")
@@ -206,10 +222,10 @@ def _assess(
             serve: data.inputs if graph is training.graph else as_inputs(graph, serve != RAW)
             for serve, graph in training.served.items()
         }
-        titled = {f"Training {model_name(name, of)}": each for of, each in backbones.items()}
-        part, thinned = portion(progress, done / steps, (done + len(backbones)) / steps), {}
-        trained = train_backbones(data, titled, part, setup.teach)
-        for backbone, networks in zip(backbones, trained, strict=True):
+        thinned = {}
+        for backbone, model in backbones.items():
+            part = portion(progress, done / steps, (done + 1) / steps)
+            networks = setup.train(data, model, f"Training {model_name(name, backbone)}", part)
             for (run, network), serve in product(zip(training.runs, networks, strict=True), served):
                 scores, own = network.scores(served[serve]), found[backbone]
                 own.served[serve][folds.tested[run]] = scores[folds.tested[run]]
@@ -238,7 +254,7 @@ def _inputs(
     tells_groups: bool,
 ) -> Inputs:
     groups = graph.groups.where(np.full(graph.node_count, tells_groups))
-    left_out = _too_small(original) if setup.teach is not plain_epochs else []
+    left_out = _too_small(original) if setup.in_training else []
     names = [group for group in original.group_names if group not in left_out]
     codes = groups.cat.set_categories(names).cat.codes.to_numpy(np.int32)
     if setup.encoding is None:
@@ -262,7 +278,7 @@ def _check_baselines(
     setups: Mapping[str, Setup], models: Mapping[str, Backbone], group_count: int
 ) -> None:
     for name, setup in setups.items():
-        if setup.teach is not plain_epochs and group_count != 2:
+        if setup.in_training and group_count != 2:
             raise FairGraphError(
                 f"{name} is a method for two groups, and this graph has {group_count} that are "
                 "large enough to measure. Merge groups into two, or leave this baseline out."

@@ -89,7 +89,6 @@ def sum_scale(weights: sparse.csr_array) -> float:
 
 
 def strengths_of(weights: sparse.sparray) -> np.ndarray:
-    weights = weights.astype(np.float32, copy=False)
     if weights.format == "csr":
-        return row_sums(weights.indptr, weights.data)
-    return weights @ np.ones(weights.shape[1], dtype=np.float32)
+        return row_sums(weights)
+    return weights.astype(np.float32, copy=False) @ np.ones(weights.shape[1], dtype=np.float32)

@@ -60,9 +60,9 @@ def cut_by_group(
     present = np.unique(groups[groups != UNKNOWN])
     curves = [_Curve.of(policy, scores[groups == g], labels[groups == g], adverse) for g in present]
     if by_labels and policy.share is None and not np.isnan(people.base_rate):
-        cuts = _within_limit(policy, curves, [each.right for each in curves])
+        cuts = _within_limit(curves, [each.right for each in curves])
     else:
-        cuts = _nearest(policy, curves, common, (scores >= common)[groups != UNKNOWN].sum())
+        cuts = _nearest(curves, common, (scores >= common)[groups != UNKNOWN].sum())
     by_code = np.full(len(people.group_names) + 1, common)
     by_code[present] = cuts
     before, yes = scores >= common, scores >= by_code[groups]
@@ -83,10 +83,10 @@ def cut_by_group(
 
 @dataclass(frozen=True)
 class _Curve:
-    """For each of a group's cut-offs: the policy's rates, and the yeses' number, sum and gain."""
+    """For each of a group's cut-offs: its rates' bands, and the yeses' number, sum and gain."""
 
     cuts: np.ndarray
-    rates: np.ndarray
+    inside: np.ndarray
     yeses: np.ndarray
     total: np.ndarray
     right: np.ndarray
@@ -103,37 +103,43 @@ class _Curve:
             return np.append(values[::-1].cumsum()[::-1], 0)[starts]
 
         rates = np.column_stack([from_each(each) / (each.sum() or np.nan) for each in sets])
+        rates = 1 - rates if adverse else rates
+        tops = np.array(list(product(np.linspace(0, 1, _BANDS[len(sets)]), repeat=len(sets))))
+        bottoms = tops * policy.limit if policy.is_ratio else tops - policy.limit
+        outside = (rates > tops[:, None]) | (rates < bottoms[:, None] - 1e-13)
         return cls(
             cuts=np.append(scores, np.nextafter(scores[-1], np.inf))[starts],
-            rates=1 - rates if adverse else rates,
+            inside=~outside.any(axis=2),
             yeses=len(scores) - starts,
             total=from_each(scores),
             right=from_each(np.select([labels == 1, labels == 0], [1, -1])),
         )
 
+    def best_by_band(self, gains: np.ndarray) -> np.ndarray:
+        each_band = np.broadcast_to(gains.astype(np.float64), self.inside.shape)
+        return each_band.max(axis=1, where=self.inside, initial=-np.inf)
 
-def _within_limit(policy: Policy, curves: list[_Curve], gains: list[np.ndarray]) -> np.ndarray:
+
+def _within_limit(curves: list[_Curve], gains: list[np.ndarray]) -> np.ndarray:
     """For each band of rates as wide as the limit, each group's best cut-off in it. The best."""
-    count = curves[0].rates.shape[1]
-    tops = np.array(list(product(np.linspace(0, 1, _BANDS[count]), repeat=count)))[:, None]
-    bottoms = tops * policy.limit if policy.is_ratio else tops - policy.limit
-    totals, chosen = np.zeros(len(tops)), []
-    for curve, gain in zip(curves, gains, strict=True):
-        outside = ((curve.rates > tops) | (curve.rates < bottoms - 1e-13)).any(axis=2)
-        usable = np.where(outside, -np.inf, gain)
-        totals += usable.max(axis=1)
-        chosen.append(curve.cuts[usable.argmax(axis=1)])
-    if np.isinf(totals.max()):
+    totals = sum(curve.best_by_band(gain) for curve, gain in zip(curves, gains, strict=True))
+    if np.isinf(np.max(totals)):
         raise FairGraphError("No cut-offs by group keep to this limit. Loosen it.")
-    return np.array(chosen)[:, totals.argmax()]
+    band = np.argmax(totals)
+    return np.array(
+        [
+            curve.cuts[np.where(curve.inside[band], gain, -np.inf).argmax()]
+            for curve, gain in zip(curves, gains, strict=True)
+        ]
+    )
 
 
-def _nearest(policy: Policy, curves: list[_Curve], common: float, wanted: int) -> np.ndarray:
+def _nearest(curves: list[_Curve], common: float, wanted: int) -> np.ndarray:
     """The highest scores that the limit allows, with the price of a yes set to give `wanted`."""
     low, high = min(each.cuts[0] for each in curves), max(each.cuts[-1] for each in curves)
     price, tried = common, []
     for _ in range(14):
-        cuts = _within_limit(policy, curves, [each.total - price * each.yeses for each in curves])
+        cuts = _within_limit(curves, [each.total - price * each.yeses for each in curves])
         given = sum(c.yeses[c.cuts == cut][0] for c, cut in zip(curves, cuts, strict=True))
         tried.append((abs(given - wanted), cuts))
         low, high = (price, high) if given > wanted else (low, price)

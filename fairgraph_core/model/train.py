@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from fairgraph_core._utils.devices import resolve_device
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core.errors import FairGraphError
@@ -16,6 +17,8 @@ from fairgraph_core.model.fitted import Model, is_scored
 from fairgraph_core.model.folds import Folds, checked_split, set_aside
 from fairgraph_core.model.network import Inputs
 from fairgraph_core.model.protocol import TrainingProtocol, resolve_protocol
+from fairgraph_core.model.training.data import TrainingSet
+from fairgraph_core.model.training.trainer import train_networks
 
 
 def train(
@@ -67,16 +70,16 @@ def train(
     fitted = result and for_split(result, split, device, portion(progress, 0, 0.2))
     trained_on = fitted.graph if fitted else graph
 
-    report(progress, 0.2, "Loading PyTorch")
-    from fairgraph_core._utils.devices import resolve_device
-    from fairgraph_core.model.training.loop import TrainingSet
-    from fairgraph_core.model.training.trainer import train_networks
-
+    report(progress, 0.2, "Preparing to train")
     encoder = encoder_of(trained_on)
     weights = fitted.sample_weights if fitted else None
     folds = Folds.of(graph, split, protocol, seed).weighted([weights])
     data = TrainingSet(
-        Inputs.of(trained_on, encoder), folds, protocol, seed, resolve_device(device)
+        Inputs.of(trained_on, encoder),
+        folds,
+        protocol,
+        seed,
+        resolve_device(device, graph.node_count),
     )
     (network,) = train_networks(data, chosen, portion(progress, 0.2, 1.0))
     model = Model(

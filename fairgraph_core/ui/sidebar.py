@@ -1,13 +1,13 @@
 """The sidebar: which graph and run the pages show, and the jobs that are under way."""
 
 import os
-import shutil
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import TypeVar
 
 import streamlit as st
 
+from fairgraph_core._utils.devices import has_gpu_driver
 from fairgraph_core._utils.resources import DEVICE_VARIABLE
 from fairgraph_core._utils.words import join_words
 from fairgraph_core.ui.state.held import HeldRun
@@ -28,7 +28,7 @@ def show_sidebar(workspace: Workspace) -> None:
         else:
             st.caption("No graph yet")
     activity.show_running_jobs()
-    if not workspace.shared and shutil.which("nvidia-smi"):  # Asking torch would take seconds.
+    if not workspace.shared and has_gpu_driver():
         _device()
     if workspace.keeper.problem:
         st.warning(plain(workspace.keeper.problem), title="The run was not kept on disk")
@@ -39,7 +39,7 @@ def _device() -> None:
         os.environ[DEVICE_VARIABLE] = "auto" if on else "cpu"
 
     controls.tied(
-        st.toggle, "Train on the graphics card", key="device", assign=choose,
+        st.toggle, "Train large graphs on the graphics card", key="device", assign=choose,
         value=os.environ.get(DEVICE_VARIABLE) != "cpu",
         help="On the card, the same seed may not give exactly the same result.",
     )  # fmt: skip

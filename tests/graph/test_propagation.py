@@ -6,6 +6,7 @@ from torch_geometric.nn.conv.gcn_conv import gcn_norm
 from torch_geometric.utils import from_scipy_sparse_matrix, to_dense_adj
 
 from fairgraph_core.graph.propagation import Operator, propagate
+from fairgraph_core.model.baselines.backbone import Aggregate
 from fairgraph_core.model.training.aggregation import Aggregation
 from tests.graphs import awkward_graph
 
@@ -39,7 +40,7 @@ def test_weighted_edges_and_their_gradient_match_stock_pyg():
     torch.testing.assert_close(torch.tensor(operator @ np.eye(graph.node_count)), dense)
 
     values = torch.rand(2, graph.node_count, requires_grad=True)
-    ours, stock = Aggregation(operator, torch.device("cpu"))(values), values @ dense.T
+    ours, stock = Aggregate.apply(values, Aggregation(operator, "cpu")), values @ dense.T
     torch.testing.assert_close(ours, stock)
     gradients = [torch.autograd.grad(spread.square().sum(), values) for spread in (ours, stock)]
     torch.testing.assert_close(*gradients)

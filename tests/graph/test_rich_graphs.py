@@ -21,6 +21,7 @@ from fairgraph_core.io.columns.guessing import likely_sensitive
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.edits.soft_graph import SoftGraph
 from fairgraph_core.mitigation.transport.gcn_view import GcnView
+from fairgraph_core.model.baselines.backbone import Aggregate
 from fairgraph_core.model.training.aggregation import Aggregation
 
 ROLES = {"sensitive": "background", "label": "approved", "node_type": "kind"}
@@ -74,9 +75,9 @@ def test_the_operator_and_its_gradient_are_stock_gcns():
     data, graph = payments().to_pyg(), payments()
     stock = GCNConv(3, 3, bias=False)
     stock.lin.weight.data = torch.eye(3)
-    ours = Aggregation(Operator.normalised(graph.weights), torch.device("cpu"))
+    ours = Aggregation(Operator.normalised(graph.weights), "cpu")
     x, aim = data.x[:, :3].requires_grad_(), torch.linspace(-1, 1, len(data.x))[:, None]
-    outputs = stock(x, data.edge_index, data.edge_weight), ours(x.T).T
+    outputs = stock(x, data.edge_index, data.edge_weight), Aggregate.apply(x.T, ours).T
     torch.testing.assert_close(*outputs, atol=1e-5, rtol=1e-4)
     gradients = (torch.autograd.grad((each * aim).sum(), x)[0] for each in outputs)
     torch.testing.assert_close(*gradients, atol=1e-5, rtol=1e-4)
@@ -103,14 +104,15 @@ def test_both_methods_gradients_are_those_of_dense_autograd(directed):
     found = GcnView(weights, x.numpy(), *flipped).pair_gradient(pairs, by_feature)
     np.testing.assert_allclose(found, wanted, atol=1e-4)
 
-    soft = SoftGraph(pairs, 0.5, 2, torch.device("cpu"))
-    plain = propagate(Operator.normalised(graph.weights, 0.5, self_loops=False), x.numpy(), 2)[2]
-    np.testing.assert_allclose(soft.propagate(on, x)[1].detach(), plain, atol=1e-5)
-    on = (0.1 + 0.8 * on.detach()).requires_grad_()
-    found = torch.autograd.grad((soft.propagate(on, x)[1] * aim).sum(), on)[0]
-    step = 1e-3 * found.sign()
-    ends = [(soft.propagate(on + way * step, x)[1] * aim).sum().item() for way in (1, -1)]
-    assert (ends[0] - ends[1]) / 2 == pytest.approx((found @ step).item(), rel=0.01)
+    soft = SoftGraph(pairs, 0.5, 2, "cpu")
+    on, x, aim = (each.detach().numpy() for each in (on, x, aim))
+    plain = propagate(Operator.normalised(graph.weights, 0.5, self_loops=False), x, 2)[2]
+    np.testing.assert_allclose(soft.propagate(on, x).hops[2], plain, atol=1e-5)
+    on = 0.1 + 0.8 * on
+    found = soft.propagate(on, x).by_pair([0 * aim, aim])
+    step = 1e-3 * np.sign(found)
+    ends = [(soft.propagate(on + way * step, x).hops[2] * aim).sum() for way in (1, -1)]
+    assert (ends[0] - ends[1]) / 2 == pytest.approx(found @ step, rel=0.01)
 
 
 @pytest.mark.parametrize("backbone", ["gcn", "sage", "gin", "gat"])

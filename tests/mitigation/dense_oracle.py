@@ -11,7 +11,7 @@ def dense_operator(adjacency, alpha):
     return alpha * scale[:, None] * adjacency * scale + torch.diag(own)
 
 
-def dense_loss(values, theta, adjacency, first_group, critics, alpha, hops):
+def dense_loss(values, theta, adjacency, first_group, critics, clip, alpha, hops):
     """Σ_m mean f_m(hops | group 0) − mean f_m(hops | group 1). Critic 0 is the probe's."""
     operator = dense_operator(adjacency, alpha)
     spread = [values * theta]
@@ -20,9 +20,7 @@ def dense_loss(values, theta, adjacency, first_group, critics, alpha, hops):
     loss = 0
     for attribute in range(values.shape[1]):
         vectors = torch.stack([hop[:, attribute] for hop in spread], dim=1)
-        hidden, offsets, output = (
-            each[attribute + 1] / critics.clip for each in critics.parameters
-        )
+        hidden, offsets, output = (each[attribute + 1] / clip for each in critics)
         scores = torch.tanh(vectors @ hidden.T / (hops + 1) + offsets.T) @ output / len(output)
         loss = loss + scores[first_group].mean() - scores[~first_group].mean()
     return loss

@@ -6,15 +6,16 @@ import torch
 from scipy.optimize import minimize_scalar
 
 import fairgraph_core as fg
+from fairgraph_core._utils.devices import array_module
 from fairgraph_core.bias.groups import measured_groups
 from fairgraph_core.graph.encoding import encode
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.debias import is_instant, revise
-from fairgraph_core.mitigation.edits import training
+from fairgraph_core.mitigation.edits import critic, plan, training
 from fairgraph_core.mitigation.edits.binarise import Ranking
 from fairgraph_core.mitigation.edits.objective import Objective
 from fairgraph_core.mitigation.edits.products import CpuProducts, GpuProducts
-from tests.graphs import shifted_graph, with_columns
+from tests.graphs import TORCH, shifted_graph, with_columns
 from tests.mitigation.dense_oracle import dense_loss
 
 
@@ -23,18 +24,22 @@ def lending():
     return fg.debias(fg.load("lending"))
 
 
+@pytest.mark.parametrize("device", ["cpu", TORCH])
 @pytest.mark.parametrize(("hops", "alpha"), [(1, 0.5), (2, 0.5), (3, 0.9)])
-def test_loss_and_gradients_match_the_dense_oracle_with_all_pairs_as_candidates(hops, alpha):
+def test_loss_and_gradients_match_the_dense_oracle_with_all_pairs_as_candidates(
+    hops, alpha, device, monkeypatch
+):
+    monkeypatch.setattr(critic, "_CACHED_UNITS", 2 * 8 * 40)
     graph = shifted_graph(0, inside=0.8, nodes=40)
     pairs = Pairs.of(graph, np.column_stack(np.triu_indices(40, 1)))
-    channels = encode(graph.attributes)
-    objective = Objective(
-        channels, np.ones(4, dtype=bool), measured_groups(graph, 2), pairs,
-        fg.Edits(hops=hops, alpha=alpha), seed=0, device=torch.device("cpu"),
-    )  # fmt: skip
+    channels, settings = encode(graph.attributes), fg.Edits(hops=hops, alpha=alpha, probe=0)
+    steering = np.ones(4, dtype=bool)
+    objective = Objective(channels, steering, measured_groups(graph, 2), pairs, settings, 0, device)
     generator = torch.Generator().manual_seed(0)
-    for parameter in objective.critics.parameters:
-        parameter.data.uniform_(-0.02, 0.02, generator=generator)
+    critics = [
+        torch.as_tensor(each).uniform_(-0.02, 0.02, generator=generator).clone().requires_grad_()
+        for each in objective.critics.parameters
+    ]
     theta = torch.rand(4, generator=generator).requires_grad_()
     weights = torch.rand(len(pairs.linked), generator=generator)
     weights[pairs.first == 0] *= 0.02  # A degree below 1,
@@ -44,15 +49,37 @@ def test_loss_and_gradients_match_the_dense_oracle_with_all_pairs_as_candidates(
     upper = torch.zeros(40, 40).index_put(tuple(torch.triu_indices(40, 40, 1)), weights)
     expected = dense_loss(
         torch.tensor(channels.values), theta, upper + upper.T, torch.tensor(graph.group_codes == 0),
-        objective.critics, alpha, hops,
+        critics, settings.clip, alpha, hops,
     )  # fmt: skip
-    loss, _ = objective(theta, objective.spread(weights), objective.batches()[0])
+    spread = objective.spread(array_module(device).asarray(weights.detach()))
+    loss = objective(array_module(device).asarray(theta.detach()), spread, objective.batches()[0])
 
-    variables = [theta, weights, *objective.critics.parameters]
-    torch.testing.assert_close(loss, expected, rtol=1e-4, atol=1e-8)
-    gradients = (torch.autograd.grad(each, variables) for each in (loss, expected))
-    for ours, theirs in zip(*gradients, strict=True):
-        torch.testing.assert_close(ours, theirs, rtol=1e-3, atol=1e-4 * theirs.abs().max().item())
+    assert loss.distance == pytest.approx(expected.item(), rel=1e-4, abs=1e-8)
+    found = [loss.by_theta, spread.by_pair(loss.by_hop), *loss.by_critic]
+    for ours, theirs in zip(
+        found, torch.autograd.grad(expected, [theta, weights, *critics]), strict=True
+    ):
+        torch.testing.assert_close(
+            torch.as_tensor(ours), theirs, rtol=1e-3, atol=1e-4 * theirs.abs().max().item()
+        )
+
+
+def test_the_critics_start_from_torchs_draws_and_climb_as_its_rmsprop_does():
+    critics, generator = critic.Critics((1, 3, 8, 2), 0.02, 0.003, 7, "cpu"), torch.Generator()
+    generator.manual_seed(7)
+    theirs = [
+        ((2 * torch.rand(1, 8, size, generator=generator) - 1) * 0.02).requires_grad_()
+        for size in (3, 1, 2)
+    ]
+    optimiser = torch.optim.RMSprop(theirs, lr=0.003, maximize=True)
+    for step in range(1, 120):
+        optimiser.param_groups[0]["alpha"] = min(1 - 1 / step, 0.99)
+        for each in theirs:
+            each.grad = torch.randn(each.shape, generator=generator)
+        critics.ascend([each.grad.numpy() for each in theirs])
+        optimiser.step()
+        for ours, each in zip(critics.parameters, theirs, strict=True):
+            np.testing.assert_allclose(ours, each.data.clamp_(-0.02, 0.02), atol=1e-6)
 
 
 @pytest.mark.parametrize("weighted", [False, True])
@@ -61,12 +88,28 @@ def test_the_products_for_cuda_are_those_for_the_processor(weighted):
     generator = torch.Generator().manual_seed(0)
     strengths, *sizes = torch.rand(3, len(pairs.linked), generator=generator)
     pairs = replace(pairs, weights=np.column_stack(sizes) if weighted else None)
-    a, b, c, d = torch.rand(4, 40, 3, generator=generator)
-    ours, torchs = CpuProducts(pairs), GpuProducts(pairs, torch.device("cpu"))
-    torch.testing.assert_close(torchs.by_pair([a, b], [c, d]), ours.by_pair([a, b], [c, d]))
-    for one, other in zip(ours.matrices(strengths), torchs.matrices(strengths), strict=True):
-        torch.testing.assert_close(one.degrees, other.degrees)
-        torch.testing.assert_close(*(each.times(a, b[:, :1], c[:, :1]) for each in (one, other)))
+    a, b, c, d = blocks = torch.rand(4, 40, 3, generator=generator)
+    ours, torchs = CpuProducts(pairs), GpuProducts(pairs, TORCH)
+    by_pair = ours.by_pair(*map(list, np.split(blocks.numpy(), 2)))
+    torch.testing.assert_close(torchs.by_pair([a, b], [c, d]), torch.tensor(by_pair))
+    factors = a, b[:, :1], c[:, :1], d[:, :1]
+    for one, other in zip(
+        ours.matrices(strengths.numpy()), torchs.matrices(strengths), strict=True
+    ):
+        torch.testing.assert_close(torch.tensor(one.degrees), other.degrees)
+        product = one.times(*(each.numpy() for each in factors))
+        torch.testing.assert_close(torch.tensor(product), other.times(*factors))
+
+
+@pytest.mark.parametrize("name", ["lending", "payments"])
+def test_the_code_for_cuda_learns_what_that_for_the_processor_does(name, monkeypatch):
+    graph, method = fg.load(name), fg.Edits(epochs=12, critic_nodes=400)
+    ours = fg.debias(graph, method)._plan
+    monkeypatch.setattr(plan, "resolve_device", lambda *_: TORCH)
+    torchs = fg.debias(graph, method)._plan
+    np.testing.assert_allclose(torchs.theta, ours.theta, atol=1e-4)
+    np.testing.assert_allclose(torchs.history, ours.history, atol=1e-4)
+    assert len(np.intersect1d(torchs.ranking.pairs[:200], ours.ranking.pairs[:200])) > 195
 
 
 @pytest.mark.parametrize(("start", "gradient"), [(1.0, 0.8), (0.0, -2.0), (0.0, 0.1), (1.0, -9.0)])
@@ -76,8 +119,8 @@ def test_the_proximal_step_solves_its_problem(start, gradient):
             (value - (0.4 - 0.3 * gradient)) ** 2 / 0.6 + 0.7 * (value - start) ** 2 + 1.2 * value
         )
 
-    variable = torch.tensor([0.4])
-    training.proximal_step(variable, torch.tensor([gradient]), start, 0.3, 0.7, 1.2)
+    variable = np.array([0.4])
+    training.proximal_step(variable, np.array([gradient]), start, 0.3, 0.7, 1.2)
     assert variable.item() == pytest.approx(minimize_scalar(problem, bounds=(0, 1)).x, abs=1e-4)
 
 

@@ -7,6 +7,8 @@ from fairgraph_core._utils import devices
 from fairgraph_core._utils.memory import is_out_of_memory
 from fairgraph_core.errors import FairGraphError
 
+LARGE = 10_000
+
 
 def test_only_a_failed_allocation_counts_as_out_of_memory():
     with pytest.raises(RuntimeError) as too_large:
@@ -18,14 +20,30 @@ def test_only_a_failed_allocation_counts_as_out_of_memory():
 
 def test_a_card_that_is_listed_but_does_not_work_is_passed_over_with_a_note(monkeypatch):
     monkeypatch.setattr(devices, "_fault", lambda name: "no kernel image is available")
-    monkeypatch.setattr(devices.torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
     with monkeypatch.context() as listed:
-        listed.setattr(devices.torch.cuda, "is_available", lambda: True)
-        assert devices.resolve_device("auto").type == "cpu" and devices.fell_back("auto")
+        listed.setattr(devices, "has_gpu_driver", lambda: True)
+        listed.setattr(torch.cuda, "is_available", lambda: True)
+        assert devices.resolve_device("auto", LARGE) == "cpu" and devices.fell_back("auto", LARGE)
         listed.setenv("FAIRGRAPH_DEVICE", "cpu")
-        assert not devices.fell_back("auto")
+        assert not devices.fell_back("auto", LARGE)
     with pytest.raises(FairGraphError, match="cannot use it"):
-        devices.resolve_device("cuda")
+        devices.resolve_device("cuda", LARGE)
+
+
+@pytest.mark.parametrize(
+    ("nodes", "driver", "device"),
+    [(LARGE, True, "cuda"), (LARGE - 1, True, "cpu"), (LARGE, False, "cpu")],
+)
+def test_a_working_card_is_chosen_for_large_graphs_and_may_be_named_for_any(
+    nodes, driver, device, monkeypatch
+):
+    monkeypatch.setattr(devices, "_fault", lambda name: "")
+    monkeypatch.setattr(devices, "has_gpu_driver", lambda: driver)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert devices.resolve_device("auto", nodes) == device and not devices.fell_back("auto", nodes)
+    assert devices.resolve_device("cuda:0", nodes) == "cuda:0"
 
 
 def test_torch_is_held_to_one_thread_only_for_a_while():

@@ -4,16 +4,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
-from torch.nn.functional import embedding
 
+from fairgraph_core._utils.devices import Array, array_module
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph.encoding import Channels
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.edits.critic import Critics
 from fairgraph_core.mitigation.edits.settings import EditsSettings
-from fairgraph_core.mitigation.edits.soft_graph import SoftGraph
+from fairgraph_core.mitigation.edits.soft_graph import SoftGraph, Spread
 
 _MOST_BATCHES = 8
 
@@ -21,9 +19,21 @@ _MOST_BATCHES = 8
 class Batch(NamedTuple):
     """Nodes, their weights in each contrast, and their resting channels × hops × nodes."""
 
-    nodes: Tensor
-    contrasts: Tensor
-    resting: Tensor
+    nodes: Array
+    contrasts: Array
+    resting: Array
+
+
+class Loss(NamedTuple):
+    """The sum of the attributes' distances, and the gradients of that with the probe's added.
+
+    `by_hop` is for the batch's nodes, as hops 1 … H × nodes × the probe and steering channels.
+    """
+
+    distance: float
+    by_critic: list[Array]
+    by_theta: Array
+    by_hop: list[Array]
 
 
 class Objective:
@@ -41,33 +51,25 @@ class Objective:
         pairs: Pairs,
         settings: EditsSettings,
         seed: int,
-        device: torch.device,
+        device: str,
     ) -> None:
         self._groups, self._settings, self._device = groups, settings, device
-        self._rng = np.random.default_rng(seed)
+        self._xp, self._rng = array_module(device), np.random.default_rng(seed)
         self._graph = SoftGraph(pairs, settings.alpha, settings.hops, device)
-        self.original = self._tensor(pairs.linked.astype(np.float32))
+        self.original = self._on_device(pairs.linked.astype(np.float32))
 
         probe = _probe(groups)
-        self._probe_weights = self._tensor(np.full(probe.shape[1], 1 / probe.shape[1], np.float32))
-        self._steering = self._tensor(
+        self._probes = probes = probe.shape[1]
+        self._steering = self._on_device(
             np.hstack([probe, channels.values.compress(steering, axis=1)])
         )
         self._resting = channels.values.compress(~steering, axis=1)
         owners = np.concatenate([channels.owners[steering], channels.owners[~steering]])
-        self._owners = self._tensor(owners)
-        self.critics = Critics(
-            (
-                probe.shape[1] + len(owners),
-                settings.hops + 1,
-                settings.critic_width,
-                probe.shape[1],
-            ),
-            settings.clip,
-            settings.critic_learning_rate,
-            torch.Generator().manual_seed(seed),
-            device,
-        )
+        self._owners = self._on_device(owners)
+        weights = np.append(np.full(probes, settings.probe / probes), np.ones(len(owners)))
+        self._channel_weights = self._on_device(weights.astype(np.float32))
+        shape = len(weights), settings.hops + 1, settings.critic_width, probes
+        self.critics = Critics(shape, settings.clip, settings.critic_learning_rate, seed, device)
 
     def batches(self) -> list[Batch]:
         """Batches that cover the nodes. Each holds every group."""
@@ -79,40 +81,50 @@ class Objective:
             np.array_split(nodes, count) if len(nodes) > count * max(least, 1) else [nodes] * count
             for nodes in members
         ]
-        hops = [self._tensor(self._resting)]
+        hops = [self._on_device(self._resting)]
         if self._resting.size:
-            hops += self._graph.propagate(self.original, hops[0])
+            hops = self._graph.propagate(self.original, hops[0]).hops
         return [self._batch(list(batch), hops) for batch in zip(*parts, strict=True)]
 
-    def spread(self, weights: Tensor) -> Sequence[Tensor]:
-        """The probe and the steering channels after 1 … H hops over Ã."""
+    def spread(self, weights: Array) -> Spread:
+        """The probe and the steering channels after 0 … H hops over Ã."""
         return self._graph.propagate(weights, self._steering)
 
-    def __call__(
-        self, theta: Tensor, spread: Sequence[Tensor], batch: Batch
-    ) -> tuple[Tensor, Tensor]:
-        """The sum of the attributes' distances, and the probe's."""
-        hops = [
-            embedding(batch.nodes, hop, sparse=hop.is_leaf).T for hop in (self._steering, *spread)
-        ]
-        probes = len(self._probe_weights)
+    def __call__(self, theta: Array, spread: Spread, batch: Batch) -> Loss:
+        xp, probes = self._xp, self._probes
         # P̃ XΘ = (P̃ X) Θ, so θ can wait until after the sparse products.
-        scale = torch.cat([theta.new_ones(probes), theta.index_select(0, self._owners)])
-        gaps = self.critics.gaps([torch.stack(hops, dim=1), batch.resting], scale, batch.contrasts)
-        return gaps[probes:].sum(), gaps[:probes] @ self._probe_weights
+        scale = xp.concatenate([xp.ones_like(self._channel_weights[:probes]), theta[self._owners]])
+        gaps = self.critics.gaps(
+            self._hop_vectors(spread.hops, batch.nodes), batch.resting, scale,
+            self._channel_weights, batch.contrasts,
+        )  # fmt: skip
+        by_theta = xp.bincount(self._owners, gaps.by_scale[probes:], len(theta))
+        return Loss(
+            float(gaps.distances[probes:].sum()),
+            gaps.by_parameter,
+            xp.asarray(by_theta, dtype=theta.dtype),
+            [gaps.by_spreading[:, hop].T for hop in range(1, len(spread.hops))],
+        )
 
-    def _batch(self, members: list[np.ndarray], resting: list[Tensor]) -> Batch:
+    def _batch(self, members: list[np.ndarray], resting: list[Array]) -> Batch:
         """Each group against the mean of the others. Two groups need only one contrast."""
         nodes, count = np.sort(np.concatenate(members)), len(members)
         means = np.eye(count)[self._groups.codes[nodes]] / [len(each) for each in members]
         contrasts = means - (means.sum(axis=1, keepdims=True) - means) / (count - 1)
-        contrasts = contrasts[:, : len(self._probe_weights)].astype(np.float32)
-        rows = self._tensor(nodes)
-        own = torch.stack([hop.index_select(0, rows).T for hop in resting], dim=1)
-        return Batch(rows, self._tensor(contrasts), own)
+        contrasts = contrasts[:, : self._probes].astype(np.float32)
+        rows = self._on_device(nodes)
+        return Batch(rows, self._on_device(contrasts), self._hop_vectors(resting, rows))
 
-    def _tensor(self, array: np.ndarray) -> Tensor:
-        return torch.from_numpy(np.ascontiguousarray(array)).to(self._device)
+    def _hop_vectors(self, hops: Sequence[Array], nodes: Array) -> Array:
+        """Channels × hops × nodes, in that order in memory."""
+        shape = hops[0].shape[1], len(hops), len(nodes)
+        vectors = self._xp.empty(shape, dtype=hops[0].dtype, device=self._device)
+        for hop, values in enumerate(hops):
+            vectors[:, hop] = values[nodes].T
+        return vectors
+
+    def _on_device(self, array: np.ndarray) -> Array:
+        return self._xp.asarray(np.ascontiguousarray(array), device=self._device)
 
 
 def _probe(groups: MeasuredGroups) -> np.ndarray:

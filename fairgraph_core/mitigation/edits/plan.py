@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from fairgraph_core._utils.devices import fell_back, resolve_device
 from fairgraph_core._utils.progress import Progress, portion, report
 from fairgraph_core._utils.settings import AUTO
 from fairgraph_core.graph.encoding import Channels, encode
 from fairgraph_core.mitigation import masking
 from fairgraph_core.mitigation.candidates import Pairs, counterparts
+from fairgraph_core.mitigation.edits import training
 from fairgraph_core.mitigation.edits.binarise import Ranking, best_threshold
 from fairgraph_core.mitigation.edits.proxies import choose_masked
 from fairgraph_core.mitigation.edits.settings import EditsSettings
@@ -76,16 +78,13 @@ def learn_edits(task: Task, settings: EditsSettings, progress: Progress | None) 
     if settings.masked != AUTO:
         masking.check_count(task, settings.masked)
     report(progress, 0.0, "Finding candidate edges")
-    from fairgraph_core._utils.devices import fell_back, torch_threads_for  # Both import torch.
-    from fairgraph_core.mitigation.edits.training import train
-
     channels = encode(task.pooled(task.attributes))
     steering = _most_biased(task, channels)
     adds_edges = settings.structure_module and not settings.remove_only
     candidates = counterparts(channels.values, task.groups, settings.candidates * adds_edges)
     pairs = Pairs.of(task.graph, candidates)
-    with torch_threads_for(task.graph.node_count):
-        learnt = train(task, channels, steering, pairs, settings, portion(progress, 0.1, 1.0))
+    device, rest = resolve_device(task.device, task.graph.node_count), portion(progress, 0.1, 1.0)
+    learnt = training.train(task, channels, steering, pairs, settings, device, rest)
     return EditsPlan(
         task=task,
         steering=channels.select(steering),
@@ -94,7 +93,7 @@ def learn_edits(task: Task, settings: EditsSettings, progress: Progress | None) 
         ranking=Ranking.of(learnt.delta),
         history=learnt.history,
         remarks={} if steering.all() else {"steered": (steering.sum(), len(steering))},
-        fell_back=fell_back(task.device),
+        fell_back=fell_back(task.device, task.graph.node_count),
     )
 
 

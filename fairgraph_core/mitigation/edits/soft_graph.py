@@ -1,14 +1,22 @@
 """Propagation over a learnt, weighted adjacency, with a gradient that stays sparse."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-import torch
-from torch import Tensor
 
+from fairgraph_core._utils.devices import CPU, Array, array_module
 from fairgraph_core.mitigation.candidates import Pairs
-from fairgraph_core.mitigation.edits.products import CpuProducts, GpuProducts
+from fairgraph_core.mitigation.edits.products import CpuProducts, GpuProducts, Matrix
+
+
+class Spread(NamedTuple):
+    """X, P̃X … P̃^H X, and what carries a gradient by hops 1 … H back to the pairs' strengths."""
+
+    hops: list[Array]
+    by_pair: Callable[[Sequence[Array]], Array]
 
 
 class SoftGraph:
@@ -17,76 +25,68 @@ class SoftGraph:
     P̃ = α · D^-½ Ã D^-½ + (1 − α) · I, except that a degree below a floor counts as the floor and
     the node keeps the rest of its own value. The floor is one typical edge, or the node's own
     degree if that is less. So P̃ is P on the graph as it came, and has no pole at degree 0.
+
+    Lists of matrices, scales and floors hold what a node takes in and then what it sends, or one
+    entry for both.
     """
 
-    def __init__(self, pairs: Pairs, alpha: float, hops: int, device: torch.device) -> None:
-        self.alpha, self.hops = alpha, hops
+    def __init__(self, pairs: Pairs, alpha: float, hops: int, device: str) -> None:
+        self._xp = xp = array_module(device)
+        self._alpha, self._hops = alpha, hops
         if pairs.weights is not None and pairs.weights.any():
             heaviest = pairs.weights.max(axis=1)
             pairs = replace(pairs, weights=pairs.weights / np.median(heaviest[heaviest > 0]))
-        self.products = CpuProducts(pairs) if device.type == "cpu" else GpuProducts(pairs, device)
-        self.floors = [torch.ones(1, device=device)]
+        self._products = CpuProducts(pairs) if device == CPU else GpuProducts(pairs, device)
+        self._floors = [xp.ones(1, dtype=xp.float32, device=device)]
         if pairs.weights is not None:
-            linked = torch.tensor(pairs.linked, dtype=torch.float32, device=device)
-            degrees = [each.degrees for each in self.products.matrices(linked)]
-            self.floors = [torch.where(each > 0, each.clamp(max=1), 1) for each in degrees]
+            linked = xp.asarray(pairs.linked, dtype=xp.float32, device=device)
+            degrees = [each.degrees for each in self._products.matrices(linked)]
+            self._floors = [xp.where(each > 0, each.clip(max=1), 1) for each in degrees]
 
-    def propagate(self, weights: Tensor, values: Tensor) -> tuple[Tensor, ...]:
-        """P̃X … P̃^H X, differentiable in the weights."""
-        return _Propagate.apply(weights, values, self)
-
-
-class _Propagate(torch.autograd.Function):
-    """Autograd's own gradient for a sparse product passes through a dense N × N matrix.
-
-    The lists hold what a node takes in and then what it sends, or one entry for both.
-    """
-
-    @staticmethod
-    def forward(ctx: Any, weights: Tensor, values: Tensor, graph: SoftGraph) -> tuple[Tensor, ...]:
-        matrices = graph.products.matrices(weights.detach())
-        degrees = [each.degrees for each in matrices]
+    def propagate(self, strengths: Array, values: Array) -> Spread:
+        matrices = self._products.matrices(strengths)
         scales = [
-            (graph.alpha / each.maximum(floor)).sqrt()
-            for each, floor in zip(degrees, graph.floors, strict=True)
+            (self._alpha / self._xp.maximum(each.degrees, floor)) ** 0.5
+            for each, floor in zip(matrices, self._floors, strict=True)
         ]
-        own = 1 - graph.alpha * (degrees[0] / graph.floors[0]).clamp(max=1)
-        hops, received = [values], []
-        for _ in range(graph.hops):
-            received.append(matrices[0].times(hops[-1], scales[-1], scales[0]))
-            hops.append(torch.addcmul(received[-1], own, hops[-1]))
-        ctx.graph, ctx.flipped, ctx.degrees, ctx.scales = graph, matrices[-1], degrees, scales
-        ctx.save_for_backward(own, *hops[:-1], *received)
-        return tuple(hops[1:])
+        own = 1 - self._alpha * (matrices[0].degrees / self._floors[0]).clip(max=1)
+        hops = [values]
+        for _ in range(self._hops):
+            hops.append(matrices[0].times(hops[-1], scales[-1], scales[0], own))
+        return Spread(hops, partial(self._by_pair, matrices, scales, own, hops))
 
-    @staticmethod
-    def backward(ctx: Any, *hop_gradients: Tensor) -> tuple[Tensor, None, None]:
-        graph, degrees, scales, floors = ctx.graph, ctx.degrees, ctx.scales, ctx.graph.floors
-        own, *saved = ctx.saved_tensors
-        inputs, received = saved[: graph.hops], saved[graph.hops :]
-        gradient = torch.zeros_like(inputs[0])
-        by_scales, by_own = [torch.zeros_like(each) for each in scales], torch.zeros_like(own)
-        sent, wanted = [], []
-        for hop in reversed(range(graph.hops)):
-            gradient = gradient + hop_gradients[hop]
-            sent.append(scales[-1] * inputs[hop])
+    def _by_pair(
+        self,
+        matrices: list[Matrix],
+        scales: list[Array],
+        own: Array,
+        hops: list[Array],
+        by_hop: Sequence[Array],
+    ) -> Array:
+        """Autograd's own gradient for a sparse product passes through a dense N × N matrix."""
+        xp, floors = self._xp, self._floors
+
+        def row_dots(first: Array, second: Array) -> Array:
+            return xp.einsum("nc,nc->n", first, second)[:, None]
+
+        by_scales, by_own = [xp.zeros_like(each) for each in scales], xp.zeros_like(own)
+        sent, wanted, returned = [], [], 0
+        for hop in reversed(range(self._hops)):
+            gradient = by_hop[hop] + returned
+            sent.append(scales[-1] * hops[hop])
             wanted.append(scales[0] * gradient)
-            returned = ctx.flipped.times(gradient, scales[0], scales[-1])
-            by_scales[0] += _row_dots(gradient, received[hop])
-            by_scales[-1] += _row_dots(returned, inputs[hop])
-            by_own += _row_dots(gradient, inputs[hop])
-            gradient = returned.addcmul_(own, gradient)
-        below_floor = [-graph.alpha * by_own / floors[0], torch.zeros_like(own)]
+            returned = matrices[-1].times(gradient, scales[0], scales[-1], own)
+            kept = row_dots(gradient, hops[hop])
+            by_scales[0] += row_dots(gradient, hops[hop + 1]) - own * kept
+            by_scales[-1] += row_dots(returned, hops[hop]) - own * kept
+            by_own += kept
+        below_floor = [-self._alpha * by_own / floors[0], xp.zeros_like(own)]
         by_taken, *by_sent = (
-            torch.where(degree >= floor, -0.5 * by_scale / degree.maximum(floor), below)
-            for degree, floor, by_scale, below in zip(
-                degrees, floors, by_scales, below_floor, strict=False
+            xp.where(of.degrees >= floor, -0.5 * by_scale / xp.maximum(of.degrees, floor), below)
+            for of, floor, by_scale, below in zip(
+                matrices, floors, by_scales, below_floor, strict=False
             )
         )
-        ones = torch.ones_like(own)
+        ones = xp.ones_like(own)
         left, right = [*wanted, by_taken, *[ones] * len(by_sent)], [*sent, ones, *by_sent]
-        return graph.products.by_pair(left, right), None, None
-
-
-def _row_dots(first: Tensor, second: Tensor) -> Tensor:
-    return (first * second) @ first.new_ones(first.shape[1], 1)
+        return self._products.by_pair(left, right)

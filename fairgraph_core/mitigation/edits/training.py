@@ -1,13 +1,15 @@
-"""The EDITS training loop."""
+"""The EDITS training loop.
+
+Its gradients are written out, so that it needs torch only on a GPU. Importing torch takes several
+times as long as training on a few thousand nodes does. The tests check them against autograd.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import torch
-from torch import Tensor
 
-from fairgraph_core._utils.devices import resolve_device
+from fairgraph_core._utils.devices import Array, array_module, to_numpy
 from fairgraph_core._utils.progress import Progress, report
 from fairgraph_core.graph.encoding import Channels
 from fairgraph_core.mitigation.candidates import Pairs
@@ -27,59 +29,56 @@ class Learnt:
     history: pd.DataFrame
 
 
-@torch.enable_grad()
 def train(
     task: Task,
     channels: Channels,
     steering: np.ndarray,
     pairs: Pairs,
     settings: EditsSettings,
+    device: str,
     progress: Progress | None,
 ) -> Learnt:
     """Alternate ascent for the critics with proximal descent for θ and Ã."""
-    device = resolve_device(task.device)
+    xp, names = array_module(device), task.attributes.columns
     objective = Objective(channels, steering, task.groups, pairs, settings, task.seed, device)
-    names = task.attributes.columns
-    adjustable = torch.tensor(~names.isin(task.keep) & settings.attribute_module, device=device)
-    theta = torch.ones(len(names), device=device, requires_grad=True)
-    weights = objective.original.clone().requires_grad_(settings.structure_module)
+    theta = xp.ones(len(names), dtype=xp.float32, device=device)
+    adjustable = theta * xp.asarray(
+        ~names.isin(task.keep) & settings.attribute_module, device=device
+    )
+    weights = xp.asarray(objective.original, copy=True)
     # An edge's gradient is of order √attributes / edges. This makes it of order 1 on any graph.
-    edge_scale = task.graph.edge_count / np.sqrt(len(np.unique(channels.owners[steering])))
+    edge_scale = task.graph.edge_count / len(np.unique(channels.owners[steering])) ** 0.5
     step = settings.learning_rate
     batches, history = objective.batches(), []
 
     for epochs in _rounds(settings.epochs, len(batches)):
         spread = objective.spread(weights)
-        held = [hop.detach().requires_grad_(settings.structure_module) for hop in spread]
+        by_hop = [xp.zeros_like(hop) for hop in spread.hops[1:]]
         for epoch in epochs:
-            distance, probe = objective(theta, held, batches[epoch % len(batches)])
-            (distance + settings.probe * probe).backward()
-            objective.critics.ascend([take_gradient(each) for each in objective.critics.parameters])
+            batch = batches[epoch % len(batches)]
+            loss = objective(theta, spread, batch)
+            objective.critics.ascend(loss.by_critic)
             proximal_step(
-                theta, take_gradient(theta), 1.0, step * adjustable,
+                theta, loss.by_theta, 1.0, step * adjustable,
                 settings.attribute_fidelity, settings.attribute_sparsity,
             )  # fmt: skip
+            for total, own in zip(by_hop, loss.by_hop, strict=True):
+                total[batch.nodes] += own * (edge_scale / len(epochs))
             curves = {
-                "distance": distance.item() / len(names),
-                "mean attribute weight": theta.detach().mean().item(),
+                "distance": loss.distance / len(names),
+                "mean attribute weight": float(theta.mean()),
             }
             history.append({"step": epoch + 1} | curves)
             message = f"Epoch {epoch + 1} of {settings.epochs}"
             report(progress, (epoch + 1) / settings.epochs, message, **curves)
 
         if settings.structure_module:
-            # Handing `backward` the gradients themselves would import SymPy.
-            gradients = (take_gradient(hop).to_dense() for hop in held)
-            torch.stack(
-                [(a * b).sum() for a, b in zip(spread, gradients, strict=True)]
-            ).sum().backward()
             proximal_step(
-                weights, take_gradient(weights).mul_(edge_scale / len(epochs)), objective.original,
+                weights, spread.by_pair(by_hop), objective.original,
                 step * len(epochs), settings.edge_fidelity, settings.edge_sparsity,
             )  # fmt: skip
 
-    delta = weights.detach() - objective.original
-    return Learnt(theta.detach().cpu().numpy(), delta.cpu().numpy(), pd.DataFrame(history))
+    return Learnt(to_numpy(theta), to_numpy(weights - objective.original), pd.DataFrame(history))
 
 
 def _rounds(epochs: int, batches: int) -> list[range]:
@@ -92,19 +91,11 @@ def _rounds(epochs: int, batches: int) -> list[range]:
     return [range(start, min(start + length, epochs)) for start in range(0, epochs, length)]
 
 
-def take_gradient(variable: Tensor) -> Tensor:
-    """The gradient, which is cleared for the next epoch."""
-    gradient, variable.grad = variable.grad, None
-    assert gradient is not None
-    return gradient
-
-
-@torch.no_grad()
 def proximal_step(
-    variable: Tensor,
-    gradient: Tensor,
-    start: Tensor | float,
-    step: Tensor | float,
+    variable: Array,
+    gradient: Array,
+    start: Array | float,
+    step: Array | float,
     fidelity: float,
     sparsity: float,
 ) -> None:
@@ -113,5 +104,9 @@ def proximal_step(
     Both penalties are in the map, which has a closed form, so no setting can make it diverge.
     The gradient is overwritten.
     """
-    variable -= gradient.add_(sparsity).sub_(start, alpha=2 * fidelity).mul_(step)
-    variable.div_(1 + 2 * step * fidelity).clamp_(0, 1)
+    gradient += sparsity
+    gradient -= 2 * fidelity * start
+    gradient *= step
+    variable -= gradient
+    variable /= 1 + 2 * step * fidelity
+    variable[:] = variable.clip(0, 1)

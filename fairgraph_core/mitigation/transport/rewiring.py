@@ -107,16 +107,18 @@ def _choose(
     best = np.flatnonzero(gains >= max(np.partition(sample, -shortlist)[-shortlist], 1e-30))
     best = best[stable_order(-gains[best])]
     allowance = np.maximum(degrees * _ROUND_SHARE_OF_DEGREE, 1).astype(np.int32)
-    chosen = best[_within_allowance(pairs.first[best], pairs.second[best], allowance)][:quota]
+    allowed = np.zeros(len(best), dtype=bool)
+    _allow_in_turn(pairs.first[best], pairs.second[best], allowance, allowed)
+    chosen = best[allowed][:quota]
     return chosen[: np.searchsorted(gains[chosen].cumsum(), most_gain) + 1]
 
 
 @kernel
-def _within_allowance(first: np.ndarray, second: np.ndarray, allowance: np.ndarray) -> np.ndarray:
-    allowed = np.zeros(len(first), dtype=np.bool_)
+def _allow_in_turn(
+    first: np.ndarray, second: np.ndarray, allowance: np.ndarray, allowed: np.ndarray
+) -> None:
     for pair in range(len(first)):
         if allowance[first[pair]] > 0 and allowance[second[pair]] > 0:
             allowed[pair] = True
             allowance[first[pair]] -= 1
             allowance[second[pair]] -= 1
-    return allowed

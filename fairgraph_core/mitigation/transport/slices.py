@@ -38,11 +38,14 @@ def sliced_loss(
     offsets = (_REACH - views.centre @ views.directions) / _BIN_WIDTH
     codes, known = groups.codes, groups.known
     sizes = np.bincount(codes[known], masses[known])
-    counts = split_range(
-        lambda rows: _count(positions[rows], offsets, codes[rows], masses[rows], len(sizes)),
-        *positions.shape,
-    )
-    curves = np.sum(counts, axis=0).cumsum(axis=2)
+
+    def histograms(rows: slice) -> np.ndarray:
+        bins, counts = positions[rows], np.zeros((len(sizes), len(offsets), _BINS))
+        bins += offsets
+        _count(bins.clip(0, _BINS - 1, out=bins), codes[rows], masses[rows], counts)
+        return counts
+
+    curves = np.sum(split_range(histograms, *positions.shape), axis=0).cumsum(axis=2)
     pooled = curves.sum(axis=0) / sizes.sum()
     gaps = curves / sizes[:, None, None] - pooled
     losses = np.einsum("g,gvb->v", sizes / sizes.sum(), gaps**2) * _BIN_WIDTH
@@ -70,19 +73,14 @@ def _product(tall: np.ndarray, small: np.ndarray) -> np.ndarray:
 
 @kernel
 def _count(
-    positions: np.ndarray, offsets: np.ndarray, codes: np.ndarray, masses: np.ndarray, groups: int
-) -> np.ndarray:
-    """Each group's histogram in each view. Positions are overwritten with their bins."""
-    counts = np.zeros((groups, len(offsets), _BINS), dtype=np.float64)
+    positions: np.ndarray, codes: np.ndarray, masses: np.ndarray, counts: np.ndarray
+) -> None:
+    """Add each node to its group's histogram in each view."""
     for node in range(len(codes)):
-        bins = positions[node]
-        for view in range(len(bins)):
-            bins[view] = min(max(bins[view] + offsets[view], np.float32(0)), np.float32(_BINS - 1))
         if codes[node] >= 0:
-            own = counts[codes[node]]
+            bins, own = positions[node], counts[codes[node]]
             for view in range(len(bins)):
                 own[view, np.uint32(bins[view])] += masses[node]
-    return counts
 
 
 @kernel
@@ -93,7 +91,8 @@ def _look_up(
     for node in range(len(codes)):
         bins = positions[node]
         if codes[node] < 0:
-            bins[:] = 0
+            for view in range(len(bins)):
+                bins[view] = 0
             continue
         own = slopes[codes[node]]
         for view in range(len(bins)):

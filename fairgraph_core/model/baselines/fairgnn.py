@@ -8,27 +8,23 @@ from torch import Tensor
 from torch.nn.functional import binary_cross_entropy_with_logits
 
 from fairgraph_core.graph import UNKNOWN
+from fairgraph_core.model.baselines.backbone import Backbone, Head
 from fairgraph_core.model.folds import make_folds
 from fairgraph_core.model.protocol import TrainingProtocol
-from fairgraph_core.model.training.fused import Backbone, Head
-from fairgraph_core.model.training.loop import (
-    Adam,
-    Epochs,
-    TrainingSet,
-    plain_epochs,
-    train_fused,
-)
+from fairgraph_core.model.training.autograd import Adam, label_losses, tensor
+from fairgraph_core.model.training.data import Epochs, TrainingSet
+from fairgraph_core.model.training.fused import glorot, train_fused
 
 
 def fairgnn_epochs(data: TrainingSet, model: Backbone) -> Epochs:
     """Minimise label loss + a·|cov(group, probability)| − b·(adversary's loss), in turn with it."""
-    protocol, starts, view = data.protocol, data.folds.starts, data.view(model)
+    protocol, view = data.protocol, model.view(model.values, data.inputs.weights)
     # A second head is linear in exactly what the classifier's last layer reads.
-    adversary = Head("adversary", model.root_weights, protocol.hidden, starts, data.seed)
-    adversary.to(data.device)
-    groups = data.tensor(estimated_groups(data)).expand(len(starts), -1)
+    runs, outputs, units = model.head.weight.shape
+    adversary = Head(glorot("adversary", range(units), outputs, data)).to(data.device)
+    groups = tensor(estimated_groups(data), data.device).expand(runs, -1)
     everyone = torch.ones_like(groups)
-    not_tested = data.tensor(~data.folds.tested)
+    not_tested = tensor(~data.folds.tested, data.device)
 
     def penalty(logits: Tensor, among: Tensor) -> Tensor:
         shares = among / among.sum(1, keepdim=True)
@@ -39,12 +35,12 @@ def fairgnn_epochs(data: TrainingSet, model: Backbone) -> Epochs:
         guesses = adversary.read(hidden, view)
         return binary_cross_entropy_with_logits(guesses, groups, reduction="none").mean(1)
 
-    label_losses = data.label_losses()
+    losses = label_losses(data)
     optimiser, opponent = Adam(model.parameters(), protocol), Adam(adversary.parameters(), protocol)
     while True:
         hidden = model.embed_in_blocks(view)
         logits = model.head.read(hidden, view)
-        training, validation = label_losses(logits)
+        training, validation = losses(logits)
         yield validation + penalty(logits.detach(), not_tested)
         reward = protocol.fairgnn_adversary * adversary_loss(hidden)
         optimiser.descend(training + penalty(logits, everyone) - reward)
@@ -59,7 +55,5 @@ def estimated_groups(data: TrainingSet) -> np.ndarray:
     protocol = TrainingProtocol(balance_classes=False)
     folds = make_folds(data.inputs.groups, data.inputs.groups, protocol, data.seed)
     guessing = replace(data, folds=folds, protocol=protocol)
-    guesses = [
-        each.scores(data.inputs) for each in train_fused(guessing, "gcn", plain_epochs, None)
-    ]
+    guesses = [each.scores(data.inputs) for each in train_fused(guessing, "gcn", None)]
     return np.where(unknown, np.mean(guesses, axis=0), data.inputs.groups)

@@ -12,8 +12,10 @@ from torch.nn.functional import cosine_similarity, instance_norm
 from torch.nn.utils.parametrize import register_parametrization
 
 from fairgraph_core.graph.ties import entries
-from fairgraph_core.model.training.fused import Backbone, Linears, View
-from fairgraph_core.model.training.loop import Adam, Epochs, TrainingSet
+from fairgraph_core.model.baselines.backbone import Backbone, Linears, View
+from fairgraph_core.model.training.autograd import Adam, label_losses, tensor
+from fairgraph_core.model.training.data import Epochs, TrainingSet
+from fairgraph_core.model.training.fused import glorot
 
 _AGREEMENT_NODES = 2048  # Agreement is a mean over nodes, so each epoch takes it on a sample.
 
@@ -25,17 +27,15 @@ def nifty_epochs(data: TrainingSet, model: Backbone) -> Epochs:
     normalise_spectra(both)
     views = Views(data, model)
     whole, held_out = model.view(views.values, data.inputs.weights), views.sample(views.draw())
-    weight, label_losses = data.protocol.nifty_agreement, data.label_losses()
+    weight, losses = data.protocol.nifty_agreement, label_losses(data)
     optimiser = Adam(both.parameters(), data.protocol)
     while True:
         with torch.no_grad():
             logits = model(whole)
-            validation = torch.lerp(
-                label_losses(logits)[1], siamese(*map(model.embed, held_out)), weight
-            )
+            validation = torch.lerp(losses(logits)[1], siamese(*map(model.embed, held_out)), weight)
         yield validation
         pair = views.draw()
-        training = torch.stack([label_losses(model(view))[0] for view in pair]).mean(0)
+        training = torch.stack([losses(model(view))[0] for view in pair]).mean(0)
         disagreement = siamese(*map(model.embed, views.sample(pair)))
         optimiser.descend(torch.lerp(training, disagreement, weight))
 
@@ -44,8 +44,7 @@ class Views:
     """Draws pairs of altered views of one graph."""
 
     def __init__(self, data: TrainingSet, model: Backbone) -> None:
-        self.data, self.model = data, model
-        self.values = data.tensor(data.inputs.channels.values.T)
+        self.data, self.model, self.values = data, model, model.values
         self.generator = np.random.default_rng([data.seed, _AGREEMENT_NODES])
         # Both directions of an edge carry one number, so that they are dropped together.
         upper = sparse.triu(data.inputs.weights + data.inputs.weights.T, format="csr")
@@ -66,7 +65,7 @@ class Views:
     def attributes(self, flip: bool) -> Tensor:
         values, share = self.values.clone(), self.data.protocol.nifty_perturbation
         for channel in np.flatnonzero(self.generator.random(len(values) - 1) < share).tolist():
-            values[channel] += self.data.tensor(self.generator.normal(size=values.shape[1]))
+            values[channel] += tensor(self.generator.normal(size=values.shape[1]), self.data.device)
         if flip:
             values[-1] = values[-1].min() + values[-1].max() - values[-1]
         return values
@@ -84,9 +83,9 @@ class Siamese(nn.Module):
 
     def __init__(self, data: TrainingSet) -> None:
         super().__init__()
-        width, runs = data.protocol.hidden, data.folds.starts
+        width = data.protocol.hidden
         self.layers = nn.ModuleList(
-            Linears(f"siamese {place}", range(width), width, runs, data.seed) for place in range(4)
+            Linears(glorot(f"siamese {place}", range(width), width, data)) for place in range(4)
         )
 
     def forward(self, first: Tensor, second: Tensor) -> Tensor:

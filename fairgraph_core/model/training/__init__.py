@@ -1,1 +1,1 @@
-"""Training networks with torch. Nothing else in `model` imports it, bar the stock layers."""
+"""Training networks: the fused backbones by their own gradients, and any other with torch."""

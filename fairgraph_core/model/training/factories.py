@@ -13,15 +13,12 @@ from torch import Tensor, nn
 
 from fairgraph_core._utils.progress import Progress, portion
 from fairgraph_core.errors import FairGraphError
+from fairgraph_core.graph.propagation import sum_scale
 from fairgraph_core.graph.ties import arcs
 from fairgraph_core.model.backbones import Factory
-from fairgraph_core.model.network import Inputs, Member, Network
-from fairgraph_core.model.training.loop import (
-    Adam,
-    Epochs,
-    TrainingSet,
-    improvements,
-)
+from fairgraph_core.model.network import Inputs, Layers, Member, Network
+from fairgraph_core.model.training.autograd import Adam, label_losses
+from fairgraph_core.model.training.data import Epochs, TrainingSet, improvements
 
 # Two columns suit a model that ends in log_softmax as well as one that returns logits.
 _OUT_CHANNELS = 2
@@ -29,6 +26,7 @@ Tensors = tuple[Tensor, Tensor, Tensor | None]
 _GLOBAL_GENERATOR = RLock()
 
 
+@torch.enable_grad()
 def train_factory(
     data: TrainingSet,
     factory: Factory,
@@ -55,9 +53,30 @@ def train_factory(
     return networks
 
 
+def train_stock(data: TrainingSet, backbone: str, progress: Progress | None) -> list[Network]:
+    """Train torch-geometric's own layers, and keep their weights as plain arrays."""
+    from fairgraph_core.model import stock
+
+    hops, weighted = data.protocol.layers, data.inputs.is_weighted
+    scale = sum_scale(data.inputs.weights) if backbone == "gin" else None
+    named: dict[nn.Module, dict[str, nn.Parameter]] = {}
+
+    def new_module(inputs: int, _: int) -> nn.Module:
+        sizes = inputs, data.protocol.hidden, data.folds.classes or 1
+        steps, weights = stock.member_steps(backbone, sizes, hops, weighted, scale)
+        named[module := stock.chain(steps, weighted)] = weights
+        return module
+
+    def as_layers(module: nn.Module) -> Layers:
+        arrays = {name: each.detach().cpu().numpy() for name, each in named[module].items()}
+        return Layers(backbone, hops, arrays, scale)
+
+    return train_factory(data, new_module, progress, as_layers)
+
+
 @torch.no_grad()
 def _own_logits(
-    model: nn.Module, classes: int | None, seed: int, device: torch.device, inputs: Inputs
+    model: nn.Module, classes: int | None, seed: int, device: str, inputs: Inputs
 ) -> np.ndarray:
     with seeded(seed, device):
         logits = _logits(model, _tensors(inputs, device), classes)
@@ -69,18 +88,18 @@ def run_seed(data: TrainingSet, run: int) -> int:
     return int(np.random.SeedSequence(data.seed).generate_state(start + 1)[start])
 
 
-def _tensors(inputs: Inputs, device: torch.device) -> Tensors:
+def _tensors(inputs: Inputs, device: str) -> Tensors:
     ends, weights = arcs(inputs.weights)
     x, edge_index = (torch.tensor(each, device=device) for each in (inputs.channels.values, ends))
     return x, edge_index, None if weights is None else torch.tensor(weights, device=device)
 
 
 @contextmanager
-def seeded(seed: int, device: torch.device) -> Iterator[None]:
+def seeded(seed: int, device: str) -> Iterator[None]:
     """Seed torch's global generators, which initialisation and dropout use, and restore them."""
-    cards = []
-    if device.type == "cuda":
-        cards = [torch.cuda.current_device() if device.index is None else device.index]
+    cards, place = [], torch.device(device)
+    if place.type == "cuda":
+        cards = [torch.cuda.current_device() if place.index is None else place.index]
     with _GLOBAL_GENERATOR, torch.random.fork_rng(cards, device_type="cuda"):
         torch.default_generator.manual_seed(seed)
         for card in cards:
@@ -115,14 +134,14 @@ def _new_model(factory: Factory, channels: tuple[int, int], trained: set[Tensor]
 
 
 def _epochs(data: TrainingSet, run: int, model: nn.Module, inputs: Tensors) -> Epochs:
-    label_losses, optimiser = data.label_losses(slice(run, run + 1)), None
+    losses, optimiser = label_losses(data, slice(run, run + 1)), None
     while True:
         with torch.no_grad():
             logits = _logits(model.eval(), inputs, data.folds.classes)
-        yield label_losses(logits)[1]
+        yield losses(logits)[1]
         # A lazy layer has no weights to optimise until its first call.
         optimiser = optimiser or Adam(model.parameters(), data.protocol)
-        training, _ = label_losses(_logits(model.train(), inputs, data.folds.classes))
+        training, _ = losses(_logits(model.train(), inputs, data.folds.classes))
         with explained("The backbone's output must have a gradient"):
             optimiser.descend(training)
 

@@ -1,156 +1,225 @@
 """GCN, GraphSAGE, GIN and an MLP, fused so that all folds train in one pass.
 
-They compute what the stock layers in `model/stock.py` do. Tensors are runs × channels × nodes.
+They compute what the stock layers in `model/stock.py` do. Arrays are runs × channels × nodes.
 The first layer's aggregation of the constant input is done once, and the second one's after the
 projection to a single logit, so an epoch costs two sparse products of one column per run.
+
+The gradients are written out, so that torch is needed only on a GPU. With its import and autograd,
+the demo's search takes twice as long. The tests check them against the stock layers.
 """
 
-from __future__ import annotations
-
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import count
 from zlib import crc32
 
 import numpy as np
-import torch
 from scipy import sparse
-from torch import Tensor, nn
 
 from fairgraph_core._utils.arrays import with_entries
+from fairgraph_core._utils.devices import CPU, Array, array_module, to_numpy
+from fairgraph_core._utils.linear_algebra import batched_product
+from fairgraph_core._utils.progress import Progress
+from fairgraph_core._utils.threads import map_threads, serial_blas
 from fairgraph_core.graph.propagation import sum_scale
-from fairgraph_core.model.network import OPERATORS, Layers
-from fairgraph_core.model.protocol import TrainingProtocol
-from fairgraph_core.model.training.aggregation import Aggregation
-
-# On a processor, hidden units are made this many nodes at a time. Blocks stay in the cache and
-# reuse their memory, where one large tensor would be paged in afresh at every step.
-_BLOCK_NODES = 4096
-
-Starts = tuple[int, ...]
-"""For each run, the number of its initial weights."""
-
+from fairgraph_core.model.network import OPERATORS, Layers, Network
+from fairgraph_core.model.training.aggregation import Aggregation, Product
+from fairgraph_core.model.training.data import Epochs, TrainingSet, improvements
 
 FUSED = (*OPERATORS, "mlp")
 
-
-@dataclass(frozen=True)
-class View:
-    """A graph as a backbone sees it: the first layer's input, and the second one's aggregation."""
-
-    inputs: Tensor
-    aggregate: Aggregation | None
+# On a processor, about this many hidden units are made at a time. Blocks stay in the cache and
+# reuse their memory, where one large array would be paged in afresh at every step.
+_BLOCK_UNITS = 250_000
 
 
-class Linears(nn.Module):
-    """One linear layer for each run, with Glorot's initial weights.
+@serial_blas
+def train_fused(data: TrainingSet, backbone: str, progress: Progress | None) -> list[Network]:
+    """Train all runs in one pass, and keep each one's weights from its own best epoch."""
+    model = FusedModel(data, backbone)
+    best = np.empty(model.parameters.shape, dtype=np.float32)
+    for improved in improvements(model.epochs(), data.protocol, progress):
+        best[improved] = to_numpy(model.parameters)[improved]
+    return as_networks(data, backbone, model.by_name(best))
+
+
+class FusedModel:
+    """One backbone, with a row of `parameters` for each run."""
+
+    def __init__(self, data: TrainingSet, backbone: str) -> None:
+        self._data, self._xp = data, array_module(data.device)
+        initial = initial_parameters(data, backbone)
+        self._shapes = {name: each.shape for name, each in initial.items()}
+        rows = [each.reshape(len(each), -1) for each in initial.values()]
+        self.parameters = self._on_device(np.hstack(rows))
+        self._named = self.by_name(self.parameters)
+        self._hidden_layers = [of for of in ("first", "inner") if f"{of}.weight" in initial]
+
+        values, weights = self._on_device(data.inputs.channels.values.T), data.inputs.weights
+        inputs, self._aggregation = prepared(backbone, values, weights, data, data.labelled)
+        units = len(data.folds.starts) * data.protocol.hidden
+        size = max(_BLOCK_UNITS // units, 256) if data.device == CPU else inputs.shape[1]
+        self._blocks = [slice(start, start + size) for start in range(0, inputs.shape[1], size)]
+        self._inputs = [self._on_device(to_numpy(inputs[:, nodes])) for nodes in self._blocks]
+        self._zeros, self._ones = (self._on_device(np.full(size, each)) for each in (0, 1))
+
+    def by_name(self, parameters: Array) -> dict[str, Array]:
+        """Views of each layer's weight and bias."""
+        named, start = {}, 0
+        for name, shape in self._shapes.items():
+            end = start + shape[1] * shape[2]
+            named[name], start = parameters[:, start:end].reshape(shape), end
+        return named
+
+    def epochs(self) -> Epochs:
+        """Adam on each run's training loss, with the defaults that torch gives it."""
+        folds, protocol, parameters = self._data.folds, self._data.protocol, self.parameters
+        targets, training, validation = map(
+            self._on_device, (self._data.targets, folds.training[:, None], folds.validation)
+        )
+        mean, square = self._xp.zeros_like(parameters), self._xp.zeros_like(parameters)
+        for step in count(1):
+            logits, activations = self.forward()
+            losses, predictions = self._judge(logits, targets)
+            yield self._xp.einsum("rn,rn->r", losses, validation)
+            by_logit = (predictions - targets) * training * (1 if folds.truths is None else 2)
+            gradient = self._backward(by_logit, activations) + protocol.weight_decay * parameters
+            mean += 0.1 * (gradient - mean)
+            square += 0.001 * (gradient**2 - square)
+            spread = (square / (1 - 0.999**step)) ** 0.5 + 1e-8
+            parameters -= protocol.learning_rate / (1 - 0.9**step) * mean / spread
+
+    def forward(self) -> tuple[Array, list[list[Array]]]:
+        """The logits of the labelled nodes, and each block's input to each layer."""
+        xp, named = self._xp, self._named
+
+        def embed(inputs: Array) -> tuple[Array, list[Array]]:
+            activations = [inputs]
+            for layer in self._hidden_layers:
+                units = named[f"{layer}.weight"] @ activations[-1]
+                units += named[f"{layer}.bias"]
+                activations.append(xp.maximum(units, self._zeros[: units.shape[2]], out=units))
+            return named["last.weight"] @ activations[-1], activations
+
+        blocks, activations = zip(*map_threads(embed, self._inputs), strict=True)
+        outputs, width = xp.concatenate(blocks, axis=2), named["last.bias"].shape[1]
+        logits = outputs[:, :width]
+        if self._aggregation is not None:
+            logits = _through(self._aggregation.forwards, logits)
+        if outputs.shape[1] > width:  # GraphSAGE's weights on the node itself.
+            logits = logits + outputs[:, width:]
+        return logits + named["last.bias"], list(activations)
+
+    def _backward(self, by_logit: Array, activations: list[list[Array]]) -> Array:
+        xp, named, by_output = self._xp, self._named, by_logit
+        if self._aggregation is not None:
+            by_output = _through(self._aggregation.backwards, by_logit)
+        if named["last.weight"].shape[1] > by_logit.shape[1]:
+            by_output = xp.concatenate([by_output, by_logit], axis=1)
+
+        def of_block(block: int) -> Array:
+            nodes, inputs = self._blocks[block], activations[block]
+            gradient, above = by_output[:, :, nodes], named["last.weight"]
+            found = [gradient @ inputs[-1].mT, by_logit[:, :, nodes].sum(axis=2)]
+            for depth, layer in reversed(list(enumerate(self._hidden_layers))):
+                gradient = batched_product(above.mT, gradient)
+                gradient *= inputs[depth + 1] > 0
+                by_bias = gradient @ self._ones[: gradient.shape[2]]
+                found[:0], above = [gradient @ inputs[depth].mT, by_bias], named[f"{layer}.weight"]
+            return xp.concatenate([each.reshape(len(each), -1) for each in found], axis=1)
+
+        return sum(map_threads(of_block, range(len(self._blocks))))
+
+    def _judge(self, logits: Array, targets: Array) -> tuple[Array, Array]:
+        """Each node's squared error or cross-entropy, and the score or chances that it is given."""
+        xp, folds = self._xp, self._data.folds
+        if folds.truths is not None:
+            return (logits - targets)[:, 0] ** 2, logits
+        if folds.classes:
+            highest = xp.amax(logits, axis=1, keepdims=True)
+            total = highest + xp.log(xp.exp(logits - highest).sum(axis=1, keepdims=True))
+        else:
+            size = xp.abs(logits)
+            total = (logits + size) / 2 + xp.log(1 + xp.exp(-size))
+        return total[:, 0] - xp.einsum("rcn,rcn->rn", logits, targets), xp.exp(logits - total)
+
+    def _on_device(self, values: np.ndarray) -> Array:
+        return self._xp.asarray(np.array(values, np.float32, order="C"), device=self._data.device)
+
+
+def prepared(
+    backbone: str,
+    values: Array,
+    weights: sparse.csr_array,
+    data: TrainingSet,
+    read: np.ndarray | None = None,
+) -> tuple[Array, Aggregation | None]:
+    """The first layer's input, from channels × nodes, and the second layer's aggregation.
+
+    If only some nodes' logits will be `read`, the others' are left wrong.
+    """
+    if backbone not in OPERATORS:
+        return values, None
+    operator = OPERATORS[backbone](weights)
+    aggregation = Aggregation(operator, data.device)
+    inputs = aggregation.forwards(values)
+    if backbone == "sage":
+        inputs = array_module(data.device).concatenate([inputs, values])
+    if read is not None and not read.all():
+        kept = with_entries(weights, np.repeat(read, np.diff(weights.indptr)))
+        aggregation = Aggregation(replace(operator, weights=kept), data.device)
+    return inputs, aggregation if data.protocol.layers == 2 else None
+
+
+def initial_parameters(data: TrainingSet, backbone: str) -> dict[str, np.ndarray]:
+    """Each layer's weight and bias, as runs × outputs × inputs."""
+    channels, hidden = data.inputs.channels.names, data.protocol.hidden
+    own = [("own", channel) for channel in channels if backbone == "sage"]
+    logits, root_weights = data.folds.classes or 1, bool(own) and data.protocol.layers == 2
+    weights = {"first": glorot("first", [*channels, *own], hidden, data)}
+    if backbone == "gin":
+        weights["inner"] = glorot("inner", range(hidden), hidden, data)
+    weights["last"] = glorot("head", range(hidden), (1 + root_weights) * logits, data)
+    parameters: dict[str, np.ndarray] = {}
+    for layer, weight in weights.items():
+        bias = np.zeros((len(weight), logits if layer == "last" else hidden, 1), dtype=np.float32)
+        parameters |= {f"{layer}.weight": weight, f"{layer}.bias": bias}
+    return parameters
+
+
+def glorot(name: str, inputs: Sequence[object], outputs: int, data: TrainingSet) -> np.ndarray:
+    """Glorot's initial weights of a layer, for each run.
 
     Each input's weights are drawn from a stream of its own name, so a graph that has lost an
     attribute starts from the same weights on the others.
     """
-
-    def __init__(
-        self, name: str, inputs: Sequence[object], outputs: int, starts: Starts, seed: int
-    ):
-        super().__init__()
-        streams = (
-            np.random.default_rng([seed, crc32(ascii((name, each)).encode())]) for each in inputs
-        )
-        drawn = [stream.uniform(-1, 1, (max(starts) + 1, outputs)) for stream in streams]
-        weight = np.stack(drawn, axis=2)[list(starts)]
-        weight *= np.sqrt(6 / (len(inputs) + outputs))
-        self.weight = nn.Parameter(torch.tensor(weight, dtype=torch.float32))
-        self.bias = nn.Parameter(torch.zeros(len(starts), outputs, 1))
-
-    def forward(self, values: Tensor) -> Tensor:
-        return torch.baddbmm(self.bias, self.weight, values.expand(len(self.weight), -1, -1))
+    starts = list(data.folds.starts)
+    streams = (
+        np.random.default_rng([data.seed, crc32(ascii((name, each)).encode())]) for each in inputs
+    )
+    drawn = [stream.uniform(-1, 1, (max(starts) + 1, outputs)) for stream in streams]
+    weight = np.stack(drawn, axis=2)[starts] * np.sqrt(6 / (len(inputs) + outputs))
+    return weight.astype(np.float32)
 
 
-class Head(Linears):
-    """The last layer: from the hidden units to a logit for each run, node and any class."""
-
-    def __init__(
-        self, name: str, root_weights: bool, hidden: int, starts: Starts, seed: int, logits: int = 1
-    ):
-        super().__init__(name, range(hidden), (1 + root_weights) * logits, starts, seed)
-        self.bias = nn.Parameter(torch.zeros(len(starts), logits))
-
-    def read(self, hidden: list[Tensor], view: View) -> Tensor:
-        outputs = torch.cat([torch.bmm(self.weight, each) for each in hidden], 2)
-        projected, *own = outputs.split(self.bias.shape[1], dim=1)
-        if view.aggregate is not None:
-            projected = view.aggregate(projected.flatten(0, 1)).view_as(projected)
-        return sum(own, projected + self.bias[:, :, None]).transpose(1, 2).squeeze(2)
-
-
-class Backbone(nn.Module):
-    """One backbone, with separate weights for each run."""
-
-    def __init__(
-        self,
-        name: str,
-        channels: list[str],
-        protocol: TrainingProtocol,
-        starts: Starts,
-        seed: int,
-        logits: int = 1,
-    ):
-        super().__init__()
-        self.name, self.two_hops = name, protocol.layers == 2
-        self.root_weights = name == "sage" and self.two_hops
-        own = [("own", channel) for channel in channels if name == "sage"]
-        shape = (protocol.hidden, starts, seed)
-        self.layers = nn.ModuleList([Linears("first", [*channels, *own], *shape)])
-        if name == "gin":
-            self.layers.append(Linears("inner", range(protocol.hidden), *shape))
-        self.head = Head("head", self.root_weights, *shape, logits)
-
-    def view(
-        self, values: Tensor, weights: sparse.csr_array, read: np.ndarray | None = None
-    ) -> View:
-        """Prepare attributes, given as channels × nodes, and their graph.
-
-        If only some nodes' logits will be `read`, the others' are left wrong.
-        """
-        if self.name not in OPERATORS:
-            return View(values, None)
-        operator = OPERATORS[self.name](weights)
-        aggregate = Aggregation(operator, values.device)
-        inputs = aggregate(values)
-        if self.name == "sage":
-            inputs = torch.cat([inputs, values])
-        if read is not None and not read.all():
-            last = replace(
-                operator, weights=with_entries(weights, np.repeat(read, np.diff(weights.indptr)))
-            )
-            aggregate = Aggregation(last, values.device)
-        return View(inputs, aggregate if self.two_hops else None)
-
-    def embed(self, inputs: Tensor) -> Tensor:
-        for layer in self.layers:
-            inputs = layer(inputs).relu_()
-        return inputs
-
-    def embed_in_blocks(self, view: View) -> list[Tensor]:
-        blocks = [view.inputs] if view.inputs.is_cuda else view.inputs.split(_BLOCK_NODES, dim=1)
-        return [self.embed(block) for block in blocks]
-
-    def forward(self, view: View) -> Tensor:
-        return self.head.read(self.embed_in_blocks(view), view)
-
-    def trained(self, run: int, weights: sparse.csr_array) -> Layers:
-        """One run's weights as they stand, given the graph that it is trained on."""
-        arrays: dict[str, np.ndarray] = {}
-        names = ("first", "inner")[: len(self.layers)]
-        layers: list[Any] = [*self.layers, self.head]
-        for name, layer in zip((*names, "last"), layers, strict=True):
-            weight, bias = (
-                of[run].detach().cpu().numpy().copy() for of in (layer.weight, layer.bias)
-            )
-            arrays |= {f"{name}.weight": weight, f"{name}.bias": bias.ravel()}
-        if self.name == "sage":
+def as_networks(
+    data: TrainingSet, backbone: str, parameters: Mapping[str, np.ndarray]
+) -> list[Network]:
+    """Each run's network, from arrays that are laid out as the initial ones are."""
+    hops, networks = data.protocol.layers, []
+    scale = sum_scale(data.inputs.weights) if backbone == "gin" else None
+    for run in range(len(data.folds.starts)):
+        arrays = {
+            name: each[run].flatten() if name.endswith("bias") else each[run].copy()
+            for name, each in parameters.items()
+        }
+        if backbone == "sage":
             arrays["first.weight"], arrays["first.own"] = np.hsplit(arrays["first.weight"], 2)
-        if self.root_weights:
+        if backbone == "sage" and hops == 2:
             arrays["last.weight"], arrays["last.own"] = np.vsplit(arrays["last.weight"], 2)
-        scale = sum_scale(weights) if self.name == "gin" else None
-        return Layers(self.name, 1 + self.two_hops, arrays, scale)
+        networks.append(data.network(run, Layers(backbone, hops, arrays, scale)))
+    return networks
+
+
+def _through(product: Product, values: Array) -> Array:
+    return product(values.reshape(-1, values.shape[2])).reshape(values.shape)

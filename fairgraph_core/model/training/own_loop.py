@@ -5,6 +5,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import torch
 from scipy.special import logit
 from torch_geometric.data import Data
 
@@ -16,15 +17,14 @@ from fairgraph_core.graph.matching import as_array
 from fairgraph_core.model.backbones import OwnLoop
 from fairgraph_core.model.folds import Folds
 from fairgraph_core.model.network import Inputs, Network
+from fairgraph_core.model.training.data import TrainingSet
 from fairgraph_core.model.training.factories import explained, run_seed, seeded
-from fairgraph_core.model.training.loop import TrainingSet
 
 _CONTRACT = "'fit' must train on a Data, and return a function from a Data to a score for each node"
-
-
 _LEAST_CHANCE = 1e-15
 
 
+@torch.enable_grad()
 def train_own(data: TrainingSet, own: OwnLoop, progress: Progress | None) -> list[Network]:
     """Call `fit` once for each run. The labels of the test nodes are hidden from it."""
     folds, networks = data.folds, []

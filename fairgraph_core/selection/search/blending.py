@@ -111,7 +111,8 @@ class Goal:
             shares = self._solve(rates + correction[..., None], costs, aim)
             found.append(blend := self.measure(logits, shares))
             excess = self.excesses(blend, limit)
-            if -_CLOSE_ENOUGH <= excess.max() <= 0:
+            # A single network's rates were exact, so there is nothing to correct.
+            if -_CLOSE_ENOUGH <= excess.max() <= 0 or (step == 0 and shares.max() == 1):
                 break
             correction += _DAMPING * (blend.rates - rates @ shares - correction)
             inside *= 1.3 if excess[0] > 0 and step > _STEPS // 3 else 1

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from fairgraph_core.model.backbones import Backbone
 from fairgraph_core.model.folds import Folds
 from fairgraph_core.model.network import Inputs, Network
 from fairgraph_core.model.protocol import TrainingProtocol
-from fairgraph_core.model.training.loop import TrainingSet
+from fairgraph_core.model.training.data import TrainingSet
 from fairgraph_core.model.training.trainer import train_networks
 from fairgraph_core.selection.search.blending import Blend, Goal
 
@@ -51,6 +51,12 @@ class Candidate:
     networks: list[Network]
     tilts: np.ndarray
     logits: np.ndarray
+    _blends: dict[tuple[Goal, float], Blend] = field(default_factory=dict, init=False)
+
+    def land(self, goal: Goal, limit: float) -> Blend:
+        if (goal, limit) not in self._blends:
+            self._blends[goal, limit] = goal.land(self.logits, self.tilts, limit)
+        return self._blends[goal, limit]
 
     def tilt_of(self, blend: Blend) -> Tilt:
         return as_setting((blend.shares @ self.tilts[: len(blend.shares)]).round(2) + 0.0)
@@ -116,7 +122,8 @@ class Explorer:
         weights = [weigh(self.seen, task.groups, task.split, as_setting(of), 0)[0] for of in tilts]
         folds = Folds.of(self.seen, task.split, self.protocol, task.seed)
         folds = folds.part([0] * len(tilts)).weighted(weights)
-        inputs, device = Inputs.of(fitted.graph, candidate.encoder), resolve_device(task.device)
+        inputs = Inputs.of(fitted.graph, candidate.encoder)
+        device = resolve_device(task.device, self.whole.node_count)
         data = TrainingSet(inputs, folds, self.protocol, task.seed, device)
         networks = train_networks(
             data, self.backbone, lambda of: report(progress, of.fraction, f"Trying {fitted.name}")
@@ -139,7 +146,7 @@ class Explorer:
         measured = [self.whole.group_names.index(name) for name in self.task.groups.names]
         rounds, earlier = min(len(measured) + 1, 6), np.inf
         for done in range(rounds):
-            blend = goal.land(candidate.logits, candidate.tilts, limit)
+            blend = candidate.land(goal, limit)
             excess = goal.excesses(blend, limit)[0]
             # Weights cannot reach a group that the model cannot tell apart.
             if excess <= 0 or excess > (1 - _LEAST_GAIN) * earlier:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from fairgraph_core._utils.progress import Progress, portion, report
+from fairgraph_core._utils.progress import Progress, portion
 from fairgraph_core._utils.settings import checked_seed
 from fairgraph_core._utils.threads import serial_blas
 from fairgraph_core.bias.settings import AuditSettings
@@ -18,6 +18,9 @@ from fairgraph_core.model.backbones import Backbones, Fit, one_backbone
 from fairgraph_core.model.baselines.context import sensitive_attributes
 from fairgraph_core.model.folds import TEST_SHARE, check_labels, checked_split, set_aside
 from fairgraph_core.model.protocol import TrainingProtocol, resolve_protocol
+from fairgraph_core.selection.search.candidates import Explorer
+from fairgraph_core.selection.search.checking import check
+from fairgraph_core.selection.search.exploring import explore
 from fairgraph_core.selection.search.found import Search
 
 
@@ -88,11 +91,6 @@ def search(
     if policy.serve == RAW:
         mask += [each for each in sensitive_attributes(graph) if each not in keep]
     task = prepare(seen, seed, keep, mask, audit_settings, device, portion(progress, 0, 0.03), part)
-    report(progress, 0.03, "Loading PyTorch")
-    from fairgraph_core.selection.search.candidates import Explorer
-    from fairgraph_core.selection.search.checking import check
-    from fairgraph_core.selection.search.exploring import explore
-
     explorer = Explorer(
         whole=whole, seen=seen, task=task, serve=policy.serve, backbone=chosen, protocol=protocol
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from concurrent.futures import Executor
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -87,10 +87,9 @@ def explore(
 
     goal = replace(goal, share=policy.share or float(evidence.decisions.yes.mean()))
     bracket = partial(explorer.bracket, goal, aim)
-    blend_of = cache(lambda each, limit: goal.land(each.logits, each.tilts, limit))
 
     def land(candidates: list[Candidate], limit: float = aim) -> list[Trial]:
-        return [Trial(each, blend_of(each, limit)) for each in candidates]
+        return [Trial(each, each.land(goal, limit)) for each in candidates]
 
     masks = families.masks(explorer.task)
     tried = masks[:1] + families.repairs(policy)

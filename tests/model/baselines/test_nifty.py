@@ -7,6 +7,7 @@ import torch
 from sklearn.metrics import roc_auc_score
 
 from fairgraph_core.datasets.synthetic import social_graph
+from fairgraph_core.model.baselines.backbone import Backbone
 from fairgraph_core.model.baselines.context import with_groups
 from fairgraph_core.model.baselines.nifty import Views, nifty_epochs, normalise_spectra
 
@@ -19,7 +20,7 @@ def told_the_groups(task, graph):
 def test_views_drop_whole_edges_and_flip_only_the_sensitive_column(make_task):
     graph = social_graph(nodes=600, structural_bias=1.0)
     task = told_the_groups(make_task(graph), graph)
-    views = Views(task, task.backbone("gcn"))
+    views = Views(task, Backbone(task, "gcn"))
     kept = views.adjacency().astype(np.float32)
     assert (kept != kept.T).nnz == 0
     assert (graph.adjacency - kept).min() == 0
@@ -32,7 +33,7 @@ def test_views_drop_whole_edges_and_flip_only_the_sensitive_column(make_task):
 
 
 def test_every_layer_has_spectral_norm_one(biased, make_task):
-    model = make_task(biased).backbone("gin")
+    model = Backbone(make_task(biased), "gin")
     normalise_spectra(model)
     for layer in (*model.layers, model.head):
         largest = np.linalg.svd(layer.weight.detach().numpy(), compute_uv=False)[:, 0]
@@ -42,9 +43,9 @@ def test_every_layer_has_spectral_norm_one(biased, make_task):
 def test_training_learns_the_label_and_brings_the_views_into_agreement(biased, make_task):
     def first_and_last(agreement):
         task = told_the_groups(make_task(biased, nifty_agreement=agreement), biased)
-        model = task.backbone("gcn")
+        model = Backbone(task, "gcn")
         first, *_, last = islice(nifty_epochs(task, model), 40)
-        logits = model(task.view(model)).detach()
+        logits = model(model.view(model.values, task.inputs.weights)).detach()
         return first.mean(), last.mean(), (logits.numpy() * task.folds.tested).sum(axis=0)
 
     # At this weight the validation loss is nearly all cosine distance, which is 1 for no agreement.

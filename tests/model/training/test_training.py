@@ -1,15 +1,15 @@
+import numpy as np
 import pytest
-import torch
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.model.protocol import TrainingProtocol
-from fairgraph_core.model.training.loop import improvements
+from fairgraph_core.model.training.data import improvements
 
 
 def best_epochs(*losses, **settings):
     """The epoch that each run keeps, given one list of validation losses a run."""
-    epochs = iter(torch.tensor(losses).float().T)
-    best = torch.zeros(len(losses))
+    epochs = iter(np.array(losses, dtype=float).T)
+    best = np.zeros(len(losses))
     for epoch, improved in enumerate(improvements(epochs, TrainingProtocol(**settings), None), 1):
         best[improved] = epoch
     return best.tolist()
@@ -25,4 +25,4 @@ def test_training_stops_at_the_last_epoch():
 
 def test_a_loss_that_is_never_a_number_is_an_error():
     with pytest.raises(FairGraphError, match="Lower the learning rate"):
-        best_epochs([torch.nan] * 3)
+        best_epochs([np.nan] * 3)
