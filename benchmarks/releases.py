@@ -12,6 +12,8 @@ from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from benchmarks.timing import print_table
 
 ROOT = Path(__file__).parents[1]
@@ -43,6 +45,9 @@ WORK = {
         }.items()
     },
 }
+GROWTH = {"Growth of EDITS": "edits", "Growth of transport repair": "transport"}
+SIZES = {100_000: 3, 1_000_000: 1}
+"""The numbers of nodes between which growth is measured, and how many runs are averaged."""
 
 
 def seconds(tree: Path, cache: Path, before: str, work: str) -> float:
@@ -57,6 +62,27 @@ def seconds(tree: Path, cache: Path, before: str, work: str) -> float:
     return float(subprocess.check_output(command, cwd=tree, env=environment).split()[-1])
 
 
+def beside(released: Path, folder: Path, before: str, work: str) -> list[float]:
+    """The release's seconds, and this tree's."""
+    trees = enumerate((released, ROOT))
+    return [seconds(tree, folder / f"cache-{place}", before, work) for place, tree in trees]
+
+
+def growth(released: Path, folder: Path, method: str) -> str:
+    small, large = (
+        np.divide(
+            beside(
+                released, folder, f"{_WARM}; graph = graphs.long_graph({nodes})",
+                f"for _ in range({runs}): fg.debias(graph, '{method}')",
+            ),
+            runs,
+        )
+        for nodes, runs in SIZES.items()
+    )  # fmt: skip
+    then, now = (f"{b / a:.1f}× ({a:.1f} → {b:.0f} s)" for a, b in zip(small, large, strict=True))
+    return f"{now}, against {then}"
+
+
 if __name__ == "__main__":
     commit, *chosen = sys.argv[1:] or ["b5c15c5"]
     with TemporaryDirectory() as folder:
@@ -64,11 +90,12 @@ if __name__ == "__main__":
         archive = subprocess.check_output(["git", "archive", commit], cwd=ROOT)
         with tarfile.open(fileobj=BytesIO(archive)) as files:
             files.extractall(released, filter="data")
-        for name in chosen or WORK:
-            then, now = (
-                seconds(tree, Path(folder, f"cache-{place}"), *WORK[name])
-                for place, tree in enumerate((released, ROOT))
-            )
-            rows.append({"Work": name, "Now": f"{now / then:.2f}× ({then:.1f} → {now:.1f} s)"})
+        for name in chosen or [*WORK, *GROWTH]:
+            if name in GROWTH:
+                figure = growth(released, Path(folder), GROWTH[name])
+            else:
+                then, now = beside(released, Path(folder), *WORK[name])
+                figure = f"{now / then:.2f}× ({then:.1f} → {now:.1f} s)"
+            rows.append({"Work": name, "Now": figure})
             print(rows[-1], flush=True)
     print_table(f"Beside {commit}", rows)

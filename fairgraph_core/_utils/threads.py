@@ -115,7 +115,8 @@ def subroutine(function: Function) -> Function:
     """A part of a kernel. Python cannot call it, which makes it quicker to compile."""
     from numba import njit
 
-    return cast(Function, njit(function, **_OPTIONS | {"no_cpython_wrapper": True}))
+    options: dict[str, Any] = {"no_cpython_wrapper": True, **_OPTIONS}
+    return cast(Function, njit(function, **options))
 
 
 def _or_none(use_cache: Callable[..., Any]) -> Callable[..., Any]:

@@ -1,3 +1,5 @@
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -44,6 +46,16 @@ def test_a_working_card_is_chosen_for_large_graphs_and_may_be_named_for_any(
     monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
     assert devices.resolve_device("auto", nodes) == device and not devices.fell_back("auto", nodes)
     assert devices.resolve_device("cuda:0", nodes) == "cuda:0"
+
+
+def test_a_search_and_a_comparison_on_the_processor_import_no_torch():
+    script = (
+        "import sys, fairgraph_core as fg; graph = fg.load('lending')\n"
+        "found = fg.search(graph, fg.Policy(serve='debiased')); fg.compare(graph, found.best)\n"
+        "print(found.table['name'].str.contains('EDITS').any(), 'torch' in sys.modules)"
+    )
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert done.stdout.split() == ["True", "False"], done.stderr
 
 
 def test_torch_is_held_to_one_thread_only_for_a_while():

@@ -125,17 +125,12 @@ class Lane:
         with self._lock:
             work = self._work.get(job)
         if work is not None:
+            _freeze_once("torch" in sys.modules)
             job.run(work)
         with self._lock:
             self._work.pop(job, None)
         del work
-        _free_memory()
-
-
-def _free_memory() -> None:
-    """Free the results that only cycles still hold, such as those of pages that have been drawn."""
-    gc.collect()
-    _freeze_once("torch" in sys.modules)
+        gc.collect()  # Frees what only cycles still hold, such as the results of drawn pages.
 
 
 @cache
