@@ -4,6 +4,10 @@ On a large graph nearly every such row is a cache miss, and waiting for them one
 of what SciPy's product costs.
 """
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
 import numpy as np
 from scipy import sparse
 
@@ -21,6 +25,20 @@ from fairgraph_core._utils.threads import kernel, split_range
 
 _AHEAD = 32
 _CACHED_BYTES, _CACHED_ROWS = 8_000_000, 2048
+_SCRATCH = ContextVar[list[np.ndarray]]("scratch")
+
+
+@contextmanager
+def reusing_memory() -> Iterator[None]:
+    """Products in this thread lay out their input in one and the same array.
+
+    At a million nodes, having a new one paged in for each takes a tenth of a method's time.
+    """
+    token = _SCRATCH.set([])
+    try:
+        yield
+    finally:
+        _SCRATCH.reset(token)
 
 
 def multiply(
@@ -39,7 +57,7 @@ def multiply(
     if values.ndim == 1:
         return multiply(matrix, values[:, None], before, after, own, exactly)[:, 0]
     values = np.ascontiguousarray(values, dtype=np.float32)
-    entries, sent = _entries(matrix), in_lines([values], before)
+    entries, sent = _entries(matrix), _in_lines([values], before)
     product = np.empty((matrix.shape[0], values.shape[1]), dtype=np.float32)
     after, own = _factors(after), _factors(own)
     split_range(
@@ -131,7 +149,7 @@ def pair_products(
     `weights` has a row for each entry, with a factor for each of the two terms, and `scale` has a
     factor for each node.
     """
-    products, halves = np.empty(pattern.nnz, dtype=np.float32), in_lines(left + right, scale)
+    products, halves = np.empty(pattern.nnz, dtype=np.float32), _in_lines(left + right, scale)
     half = sum(block.shape[1] for block in left)
 
     def work(entries: slice) -> None:
@@ -148,10 +166,13 @@ def pair_products(
     return products
 
 
-def in_lines(blocks: list[np.ndarray], scale: np.ndarray | None = None) -> np.ndarray:
+def _in_lines(blocks: list[np.ndarray], scale: np.ndarray | None = None) -> np.ndarray:
     """The blocks side by side, with each row scaled, and padded with 0 to whole cache lines."""
     count, width = len(blocks[0]), -(-sum(block.shape[1] for block in blocks) // LANES) * LANES
-    memory = np.empty(count * width + LANES, dtype=np.float32)
+    size, kept = count * width + LANES, _SCRATCH.get([])
+    if not kept or len(kept[0]) < size:
+        kept[:] = [np.empty(size, dtype=np.float32)]
+    (memory,) = kept
     lines = memory[-memory.ctypes.data % LINE // memory.itemsize :][: count * width]
     return _joined(blocks, scale, lines.reshape(count, width))
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from fairgraph_core._utils.sparse_products import multiply, pair_products
+from fairgraph_core._utils.sparse_products import multiply, pair_products, reusing_memory
 
 
 def random_matrix(nodes, rng):
@@ -26,6 +26,20 @@ def test_the_product_is_scipys(shape):
     np.testing.assert_allclose(
         multiply(matrix, values, before, after, own), scaled @ values, atol=1e-5
     )
+
+
+def test_reused_memory_leaves_nothing_of_one_product_in_another():
+    rng = np.random.default_rng(2)
+    matrix, blocks = random_matrix(50, rng), [rng.normal(size=(50, each)) for each in (7, 40, 3)]
+
+    def products():
+        halves = [pair_products(matrix, [each], [each]) for each in blocks]
+        return [multiply(matrix, each) for each in blocks] + halves
+
+    with reusing_memory():
+        found = products()
+    for ours, fresh in zip(found, products(), strict=True):
+        np.testing.assert_array_equal(ours, fresh)
 
 
 @pytest.mark.parametrize("nodes", [30, 5000])

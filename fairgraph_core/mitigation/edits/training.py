@@ -11,6 +11,7 @@ import pandas as pd
 
 from fairgraph_core._utils.devices import Array, array_module, to_numpy
 from fairgraph_core._utils.progress import Progress, report
+from fairgraph_core._utils.sparse_products import reusing_memory
 from fairgraph_core.graph.encoding import Channels
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.edits.objective import Objective
@@ -29,6 +30,7 @@ class Learnt:
     history: pd.DataFrame
 
 
+@reusing_memory()
 def train(
     task: Task,
     channels: Channels,

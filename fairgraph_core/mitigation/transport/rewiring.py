@@ -7,6 +7,7 @@ import pandas as pd
 
 from fairgraph_core._utils.arrays import stable_order
 from fairgraph_core._utils.progress import Progress, report
+from fairgraph_core._utils.sparse_products import reusing_memory
 from fairgraph_core._utils.threads import kernel
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.surrogate import as_seen
@@ -40,6 +41,7 @@ class Flips:
     stopped: Remarks
 
 
+@reusing_memory()
 def rewire(
     task: Task,
     values: np.ndarray,
