@@ -1,8 +1,6 @@
 """Edges for a table that has none: each node is linked to the nodes that are most like it."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from itertools import chain
 
 import numpy as np
@@ -86,16 +84,16 @@ def similarity_edges(
     """
     tree = cKDTree(points, _LEAF_SIZE)
     _sampled_links(tree, options)
-    if options.similarity is None:
-        choose = _nearest_finder(tree, options.neighbours or 1)
-    else:
-        choose = partial(_by_rule, tree, options.similarity)
     edges, count = [], 0
     for start in range(0, len(points), _CHUNK):
         report(progress, start / len(points), "Linking similar nodes")
         nodes = np.arange(start, min(start + _CHUNK, len(points)))
-        edges.append(choose(nodes).astype(np.int32))
-        count += len(edges[-1])
+        if options.similarity is None:
+            chosen = _nearest(tree, options.neighbours or 1, nodes)
+        else:
+            chosen = _by_rule(tree, options.similarity, nodes)
+        edges.append(chosen.astype(np.int32))
+        count += len(chosen)
         _refuse_explosion(count / len(points), len(points), options)
     return np.concatenate(edges)
 
@@ -125,7 +123,7 @@ def _sampled_links(tree: cKDTree, options: LoadOptions) -> np.ndarray:
         links = np.full(len(sample), float(options.neighbours or 0))
     else:
         points = tree.data[sample]
-        radii = _radii(_nearest_distances(tree, points), options.similarity)
+        radii = _reach(tree, points, options.similarity)[1]
         links = tree.query_ball_point(points, radii, return_length=True, workers=CORES) - 1
     _refuse_explosion(links.mean(), tree.n, options)
     return links.astype(np.int64)
@@ -146,19 +144,16 @@ def _refuse_explosion(links: float, node_count: int, options: LoadOptions) -> No
         )
 
 
-def _nearest_distances(tree: cKDTree, points: np.ndarray) -> np.ndarray:
-    return tree.query(points, k=2, workers=CORES)[0][:, 1]
-
-
-def _radii(nearest: np.ndarray, threshold: float) -> np.ndarray:
-    """A hair too wide, so that rounding here never decides a tie."""
-    return ((1 + nearest) / threshold - 1) * (1 + 1e-9)
+def _reach(tree: cKDTree, points: np.ndarray, threshold: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each point's d₁, and the rule's radius: a hair too wide, so that rounding decides no tie."""
+    nearest = tree.query(points, k=2, workers=CORES)[0][:, 1]
+    return nearest, ((1 + nearest) / threshold - 1) * (1 + 1e-9)
 
 
 def _by_rule(tree: cKDTree, threshold: float, nodes: np.ndarray) -> np.ndarray:
     points = tree.data[nodes]
-    nearest = _nearest_distances(tree, points)
-    found = tree.query_ball_point(points, _radii(nearest, threshold), workers=CORES)
+    nearest, radii = _reach(tree, points, threshold)
+    found = tree.query_ball_point(points, radii, workers=CORES)
     rows = np.repeat(np.arange(len(nodes)), [len(each) for each in found])
     others = np.fromiter(chain.from_iterable(found), np.int64, len(rows))
     distances = np.sqrt(np.square(points[rows] - tree.data[others]).sum(axis=1))
@@ -166,20 +161,16 @@ def _by_rule(tree: cKDTree, threshold: float, nodes: np.ndarray) -> np.ndarray:
     return np.column_stack([nodes[rows], others])[linked & (nodes[rows] != others)]
 
 
-def _nearest_finder(tree: cKDTree, count: int) -> Callable[[np.ndarray], np.ndarray]:
+def _nearest(tree: cKDTree, count: int, nodes: np.ndarray) -> np.ndarray:
     """In many dimensions a tree is slower than comparing one block of nodes with all the rest."""
-    wanted = min(count + 1, tree.n)
-    search = partial(tree.query, k=wanted, workers=CORES)
+    points, wanted = tree.data[nodes], min(count + 1, tree.n)
     if tree.m > _MOST_TREE_DIMENSIONS:
         from sklearn.neighbors import NearestNeighbors
 
-        search = NearestNeighbors(n_neighbors=wanted, algorithm="brute").fit(tree.data).kneighbors
-
-    def nearest(nodes: np.ndarray) -> np.ndarray:
-        found = search(tree.data[nodes])[1]
-        # Among identical rows a node need not be its own nearest, or be found at all.
-        is_other = found != nodes[:, None]
-        is_other[is_other.all(axis=1), -1] = False
-        return np.column_stack([np.repeat(nodes, wanted - 1), found[is_other]])
-
-    return nearest
+        found = NearestNeighbors(algorithm="brute").fit(tree.data).kneighbors(points, wanted)[1]
+    else:
+        found = tree.query(points, k=wanted, workers=CORES)[1]
+    # Among identical rows a node need not be its own nearest, or be found at all.
+    is_other = found != nodes[:, None]
+    is_other[is_other.all(axis=1), -1] = False
+    return np.column_stack([np.repeat(nodes, wanted - 1), found[is_other]])
