@@ -68,18 +68,15 @@ def read_category(column: pd.Series) -> tuple[pd.Series, list[Notice]]:
     keys = [fold(spelling) for spelling in spellings]
     synonyms = _synonyms_for(keys)
     keys = [synonyms.get(key, key) for key in keys]
+    composed = [unicodedata.normalize("NFC", spelling) for spelling in spellings]
     chosen: dict[str, str] = {}
-    for _, spelling, key in sorted(zip(-counts, spellings, keys, strict=True)):
-        chosen.setdefault(key, unicodedata.normalize("NFC", spelling))
+    for *_, key, level in sorted(zip(-counts, spellings, keys, composed, strict=True)):
+        chosen.setdefault(key, level)
     levels = pd.Index(in_order(chosen.values()), dtype="str")
     merged = [chosen[key] for key in keys]
     recoded = np.append(levels.get_indexer(merged), -1)[codes]
 
-    changed = [
-        place
-        for place, spelling in enumerate(spellings)
-        if unicodedata.normalize("NFC", spelling) != merged[place]
-    ]
+    changed = [place for place, level in enumerate(merged) if level != composed[place]]
     count = counts[changed].sum()
     text = f"In '{column.name}', merged {counted(count, 'value')} with a more common spelling."
     shown = (f"{spellings[place]} → {merged[place]}" for place in changed)

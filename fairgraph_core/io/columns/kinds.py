@@ -228,11 +228,10 @@ class ColumnReader:
         distinct = text.dropna().drop_duplicates()
         if mark := numerals.mark_shown([distinct]) or self._decimal_shown:
             return mark, []
-        mark = stored or self.usual_decimal
-        unclear = numerals.ambiguous_numerals(numerals.bare_numerals(distinct)[0])
+        mark, bare = stored or self.usual_decimal, numerals.bare_numerals(distinct)[0]
         if mark == self.usual_decimal == ".":
-            unclear = unclear[unclear.str.contains(",")]
-        return mark, ambiguity(unclear, str(text.name), mark)
+            bare = bare[bare.str.contains(",")]
+        return mark, ambiguity(bare, str(text.name), mark)
 
     def _dates(self, cells: pd.Series, sure: bool) -> Column | None:
         text = as_text(cells.head(_SAMPLE))

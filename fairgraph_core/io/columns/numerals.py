@@ -11,7 +11,6 @@ from pyarrow import compute
 OTHER_MARK = {".": ",", ",": "."}
 _SIGN_OR_UNIT = r"[$€£¥₹%]|^(?:USD|EUR|GBP|CHF) ?| [^\d\s()+-][^\d\s()]{0,9}$"
 _CURRENCIES = {"$": "USD", "€": "EUR", "£": "GBP"}
-_EITHER_WAY = r"-?[1-9]\d{0,2}[.,]\d{3}"
 
 
 def plain_numbers(text: pd.Series) -> pd.Series | None:
@@ -68,11 +67,6 @@ def mark_shown(columns: Iterable[pd.Series]) -> str | None:
         if (point | comma).sum() > numerals.count() / 2:
             lead += int(point.sum()) - int(comma.sum())
     return "." if lead > 0 else "," if lead < 0 else None
-
-
-def ambiguous_numerals(numerals: pd.Series) -> pd.Series:
-    """Those such as 1.234, whose mark may stand for decimals or for thousands."""
-    return numerals[numerals.str.fullmatch(_EITHER_WAY)]
 
 
 def _grouping(mark: str) -> str:

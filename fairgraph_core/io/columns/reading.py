@@ -24,6 +24,7 @@ from fairgraph_core.io.options import LoadOptions, how_to_set
 
 CHANGED = "changed"
 """The kind of notice for cells that are written in another unit or order than the schema's."""
+_EITHER_WAY = r"-?[1-9]\d{0,2}[.,]\d{3}"
 _NO_ANSWER = [*LOOK_MISSING, "", "inf", "-inf", "infinity", "-infinity"]
 
 
@@ -123,13 +124,14 @@ def _from_numerals(
     if either_mark and read.hasnans:
         other = numerals.read_numerals(bare, numerals.OTHER_MARK[mark])
         if (read.isna() & other.notna()).any():
-            notices += ambiguity(numerals.ambiguous_numerals(bare), str(name), mark)
+            notices += ambiguity(bare, str(name), mark)
         read = read.fillna(other)
     return read.reindex(codes).set_axis(text.index), notices
 
 
-def ambiguity(unclear: pd.Series, name: str, mark: str) -> list[Notice]:
-    other = numerals.OTHER_MARK[mark]
+def ambiguity(bare: pd.Series, name: str, mark: str) -> list[Notice]:
+    """A warning of numerals such as 1.234, whose mark may stand for decimals or for thousands."""
+    unclear, other = bare[bare.str.fullmatch(_EITHER_WAY)], numerals.OTHER_MARK[mark]
     text = (
         f"The numbers in '{name}' are ambiguous: '{mark}' was read as the decimal mark and "
         f"'{other}' as the thousands separator. If not, set {how_to_set('decimal', other)}."

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
+from itertools import chain
 
 import numpy as np
 import pandas as pd
@@ -81,10 +81,9 @@ def read_groups(
     columns: Mapping[str, Column], rules: Sequence[str]
 ) -> tuple[pd.Series, list[Notice]]:
     """One group for each combination of the rules' values. A node that lacks one has none."""
-    parts = [_read_rule(columns, rule) for rule in dict.fromkeys(rules)]
-    groups = reduce(_crossed, (values for values, _ in parts))
-    name = CROSS.join(str(values.name) for values, _ in parts)
-    return groups.rename(name), [notice for _, notices in parts for notice in notices]
+    parts, said = zip(*(_read_rule(columns, rule) for rule in dict.fromkeys(rules)), strict=True)
+    groups = _crossed(list(parts)) if parts[1:] else parts[0]
+    return groups.rename(CROSS.join(str(part.name) for part in parts)), list(chain(*said))
 
 
 def group_values(targets: pd.DataFrame, rules: Sequence[str]) -> pd.Series:
@@ -119,17 +118,13 @@ def _read_rule(columns: Mapping[str, Column], rule: str) -> tuple[pd.Series, lis
     return groups, notices
 
 
-def _crossed(first: pd.Series, second: pd.Series) -> pd.Series:
-    left, right = first.cat.categories, second.cat.categories
-    pairs = first.cat.codes.to_numpy(dtype=np.int64) * len(right) + second.cat.codes.to_numpy()
-    known = (first.notna() & second.notna()).to_numpy()
-    found = np.unique(pairs[known])
+def _crossed(parts: list[pd.Series]) -> pd.Series:
+    found = parts[0].groupby(parts, observed=True)
     remedy = "Cross fewer columns, or columns with fewer values."
-    limits.check_limit(len(found), limits.MOST_GROUPS, "groups once crossed", remedy)
-    names = [f"{left[pair // len(right)]}{CROSS}{right[pair % len(right)]}" for pair in found]
-    recoded, levels = pd.factorize(pd.Index(names, dtype="str"))
-    codes = np.append(recoded, -1)[np.where(known, found.searchsorted(pairs), -1)]
-    return pd.Series(pd.Categorical.from_codes(codes, levels))
+    limits.check_limit(found.ngroups, limits.MOST_GROUPS, "groups once crossed", remedy)
+    names = pd.Series(map(CROSS.join, found.size().index), dtype="str")
+    groups = pd.Series(pd.Categorical(names, names.unique()))
+    return groups.reindex(found.ngroup()).reset_index(drop=True)
 
 
 def read_label(column: Column, options: LoadOptions) -> tuple[pd.Series, list[Notice]]:
