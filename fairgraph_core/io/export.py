@@ -14,7 +14,7 @@ from xml.sax.saxutils import escape, quoteattr
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from pyarrow import compute, parquet
+from pyarrow import compute
 
 from fairgraph_core._utils.words import counted
 from fairgraph_core.errors import unknown_name
@@ -30,6 +30,7 @@ from fairgraph_core.io.options import LoadOptions
 from fairgraph_core.io.raw import GRAPHML_KEY, ROLES_FILE
 
 TABLE_FORMATS = ("csv", "parquet")
+_OWN_EDGE_COLUMNS = ("source", "target", "added")
 _CHUNK_ROWS = 500_000
 _NOT_XML = {code: 0x2400 + code for code in range(32) if chr(code) not in "\t\n\r"}
 _NOT_XML |= {0xFFFE: 0xFFFD, 0xFFFF: 0xFFFD}
@@ -47,12 +48,15 @@ def graph_tables(
     The targets include the kinds, the split and the sample weights, if there are such.
     """
     ids = pd.Series(graph.ids, name=_id_name(graph))
-    edges, cells = _edge_cells(graph, added)
-    ends = {"source": graph.ids.take(edges[:, 0]), "target": graph.ids.take(edges[:, 1])}
+    edges, cells = graph.edge_rows()
+    pairs = np.sort(np.reshape([] if added is None else added, (-1, 2)).astype(np.int64))
+    as_number = np.array([graph.node_count, 1], dtype=np.int64)
+    ends = pd.DataFrame({"source": graph.ids[edges[:, 0]], "target": graph.ids[edges[:, 1]]})
+    ends["added"] = np.isin(np.sort(edges) @ as_number, pairs @ as_number).astype(np.int8)
     training = _training_columns(graph, sample_weights).values()
     return {
         "nodes": pd.concat([ids, graph.attributes], axis="columns"),
-        "edges": pd.concat([pd.DataFrame(ends), cells], axis="columns"),
+        "edges": pd.concat([ends, cells.set_axis(_edge_names(cells), axis=1)], axis="columns"),
         "targets": pd.concat([ids, graph.targets, *training], axis="columns"),
     }
 
@@ -88,11 +92,7 @@ def table_bytes(table: pd.DataFrame, format: str) -> bytes:
     """Any table, without its index, as CSV or as Parquet, which keeps every value and type."""
     if format not in TABLE_FORMATS:
         raise unknown_name("format", format, TABLE_FORMATS)
-    if format == "csv":
-        return csv_bytes(table)
-    content = io.BytesIO()
-    parquet.write_table(pa.Table.from_pandas(table, preserve_index=False), content)
-    return content.getvalue()
+    return csv_bytes(table) if format == "csv" else table.to_parquet(index=False)
 
 
 def csv_bytes(table: pd.DataFrame) -> bytes:
@@ -104,14 +104,15 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     "c,d",
     """
     header = _csv_cells(pd.Series([str(name) for name in table.columns], dtype="str"))
+    comma, newline = pa.array([",", "\n"], pa.large_string())
     content = io.BytesIO()
     content.write(",".join(header.to_pylist()).encode() + b"\n")
     for start in range(0, len(table) if len(header) else 0, _CHUNK_ROWS):
         rows = table.iloc[start : start + _CHUNK_ROWS]
         cells = [_csv_cells(column) for _, column in rows.items()]
-        lines = compute.binary_join_element_wise(*cells, _text(","))
+        lines = compute.binary_join_element_wise(*cells, comma)
         whole = pa.LargeListArray.from_arrays([0, len(lines)], lines)
-        content.write(compute.binary_join(whole, _text("\n"))[0].as_buffer())
+        content.write(compute.binary_join(whole, newline)[0].as_buffer())
         content.write(b"\n")
     return content.getvalue()
 
@@ -225,22 +226,7 @@ def _label_options(graph: AttributedGraph) -> dict[str, Any]:
 
 
 def _edge_names(cells: pd.DataFrame) -> list[str]:
-    return unique_names(["source", "target", "added", *cells])[3:]
-
-
-def _edge_cells(
-    graph: AttributedGraph, added: np.ndarray | None
-) -> tuple[np.ndarray, pd.DataFrame]:
-    edges, cells = graph.edge_rows()
-    cells = cells.set_axis(_edge_names(cells), axis="columns")
-    pairs = np.sort(np.reshape([] if added is None else added, (-1, 2)).astype(np.int64))
-    as_number = np.array([graph.node_count, 1], dtype=np.int64)
-    cells.insert(0, "added", np.isin(np.sort(edges) @ as_number, pairs @ as_number).astype(np.int8))
-    return edges, cells
-
-
-def _text(value: str) -> pa.Scalar:
-    return pa.scalar(value, pa.large_string())
+    return unique_names([*_OWN_EDGE_COLUMNS, *cells])[3:]
 
 
 def _csv_cells(column: pd.Series) -> pa.Array:
@@ -272,8 +258,8 @@ def _graphml_lines(
     yield '<?xml version="1.0" encoding="UTF-8"?>\n'
     yield '<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     keys = [("roles", "graph", GRAPHML_KEY, "string"), ("added", "edge", "added", "boolean")]
-    edges, cells = _edge_cells(graph, added)
-    made_up = cells.pop("added")
+    cells = graph_tables(graph, added)["edges"]
+    starts, ends, made_up = (cells.pop(name).tolist() for name in _OWN_EDGE_COLUMNS)
     for owner, prefix, owned in (("node", "d", table), ("edge", "e", cells)):
         for place, (name, column) in enumerate(owned.items()):
             kind = {"i": "long", "u": "long", "f": "double"}.get(column.dtype.kind, "string")
@@ -283,12 +269,12 @@ def _graphml_lines(
     direction = "directed" if graph.ties and graph.ties.directed else "undirected"
     yield f'<graph edgedefault="{direction}">\n'
     yield f'<data key="roles">{escape(_as_written(_manifest(graph, weights)))}</data>\n'
-    ids = [quoteattr(node) for node in graph.ids]
-    for node, data in zip(ids, _graphml_data(table, "d"), strict=True):
+    ids = {node: quoteattr(node) for node in graph.ids}
+    for node, data in zip(ids.values(), _graphml_data(table, "d"), strict=True):
         yield f"<node id={node}>{data}</node>\n"
-    for ends, new, data in zip(edges.tolist(), made_up, _graphml_data(cells, "e"), strict=True):
+    for start, end, new, data in zip(starts, ends, made_up, _graphml_data(cells, "e"), strict=True):
         mark = '<data key="added">true</data>' if new else ""
-        yield f"<edge source={ids[ends[0]]} target={ids[ends[1]]}>{mark}{data}</edge>\n"
+        yield f"<edge source={ids[start]} target={ids[end]}>{mark}{data}</edge>\n"
     yield "</graph>\n</graphml>\n"
 
 
