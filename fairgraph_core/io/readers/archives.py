@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from os.path import commonprefix
 from pathlib import Path
-from typing import Any
+from typing import IO, Any, cast
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.io import limits
@@ -89,7 +89,7 @@ def _members(file: Upload) -> list[Upload] | None:
         with tarfile.open(fileobj=stream, mode="r:") as archive:
             listed = [each for each in archive if each.isfile() and not _is_clutter(each.name)]
             _check_members(file.name, [each.size for each in listed])
-            contents = (_read_bounded(archive.extractfile(each), file.name) for each in listed)
+            contents = (cast(IO[bytes], archive.extractfile(each)).read() for each in listed)
             return list(map(Upload, _short_names([each.name for each in listed]), contents))
     return None
 
@@ -113,7 +113,8 @@ def _zip_members(name: str, archive: zipfile.ZipFile) -> list[Upload] | None:
         raise FairGraphError(f"'{name}' is protected by a password. Unpack it first.")
     listed = [each for each in listed if not _is_clutter(each.filename)]
     _check_members(name, [each.file_size for each in listed])
-    contents = (_read_bounded(archive.open(each), name) for each in listed)
+    # Unless it is told a size, zipfile unpacks a gigabyte before it looks at the stated one.
+    contents = (archive.open(each).read(each.file_size) for each in listed)
     return list(map(Upload, _short_names([each.filename for each in listed]), contents))
 
 
@@ -137,16 +138,12 @@ def _check_members(name: str, sizes: list[int]) -> None:
 
 
 def _read_file(path: Path) -> bytes:
-    with path.open("rb") as stream:
-        return stream.read() if path.is_file() else _read_bounded(stream, path.name)
-
-
-def _read_bounded(stream: Any, name: str) -> bytes:
-    """All of a stream, whose stated size cannot be trusted."""
+    """A pipe states no size, so it is measured as it comes."""
     content = io.BytesIO()
-    while chunk := stream.read(_CHUNK):
-        content.write(chunk)
-        limits.check_bytes(content.tell(), name)
+    with path.open("rb") as stream:
+        while chunk := stream.read(_CHUNK):
+            content.write(chunk)
+            limits.check_bytes(content.tell(), path.name)
     return content.getvalue()
 
 
