@@ -81,11 +81,9 @@ def match_people(
             )
     if not known.all():
         strangers = written[~known].fillna("").unique()
-        only_the_first = bool(keys.name is not None and rows > 2 and known[1:].all())
         raise FairGraphError(
             f"{name} has {counted(len(strangers), 'id')} that the graph does not have, such as "
             f"{quote_all(strangers, 3)}. Give the graph's own ids, such as '{ids[0]}'."
-            + " It is in the first row: if that is a second header, delete it." * only_the_first
             + f" {remedy}" * are_bare_numbers
         )
     return Match(nodes, "by id" if keys.name is None else f"by the column '{keys.name}'")
@@ -152,7 +150,7 @@ def as_array(values: Any) -> np.ndarray:
     """A tensor, set or anything else that holds values, as an array."""
     if not hasattr(values, "detach"):
         return np.asarray(list(values) if isinstance(values, Set | Iterator) else values)
-    tensor = values.detach().cpu()
+    tensor = values.detach().cpu().to_dense()
     # NumPy has no bfloat16.
     return (
         tensor.float() if tensor.is_floating_point() and tensor.itemsize < 4 else tensor

@@ -26,7 +26,7 @@ from fairgraph_core.io.shaping.assembling import assemble
 from fairgraph_core.io.shaping.rows import with_nominations
 from fairgraph_core.io.shaping.stacking import stacked
 
-File = str | os.PathLike[str] | Upload
+File = str | os.PathLike | Upload
 _EXPORTED_TABLES = ("nodes", "edges", "targets")
 
 
@@ -118,7 +118,7 @@ def read_table(file: File, encoding: str | None = None, usual: str | None = None
 def read_schema(given: Schema | File | None) -> Schema | None:
     if given is None or isinstance(given, Schema):
         return given
-    if not isinstance(given, str | os.PathLike | Upload):
+    if not isinstance(given, File):
         raise FairGraphError("'schema' must be a graph's schema, or the file that it was saved to.")
     name, uploads = _open(given, deep=False)
     return parse_schema(uploads[0].content, name)
@@ -128,7 +128,7 @@ def with_features(raw: RawGraph, features: Any) -> RawGraph:
     """`raw` with features from a file, a mapping of ids to lists, or an array."""
     if features is None:
         return raw
-    if not isinstance(features, str | os.PathLike | Upload):
+    if not isinstance(features, File):
         return replace(raw, features=features_from(features), source=())
     name, uploads = _open(features, deep=False)
     source = raw.source and (*raw.source, "--features", name)

@@ -12,6 +12,7 @@ import pandas as pd
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import UNKNOWN, AttributedGraph, Split
+from fairgraph_core.graph.matching import as_array
 from fairgraph_core.graph.schema import ROW_NUMBERS
 from fairgraph_core.io.cells import as_text, tidy_frame, with_index
 from fairgraph_core.io.files_to_tables import read_schema, with_features
@@ -136,7 +137,7 @@ def from_pyg(
         raise FairGraphError(
             "Expected a torch-geometric Data with 'x', and 'edge_index' or 'adj_t'."
         )
-    features = _as_array(x).reshape(len(x), -1)
+    features = as_array(x).reshape(len(x), -1)
     features = features.astype(np.int8) if features.dtype == bool else features
     if names is not None and len(names) != features.shape[1]:
         raise FairGraphError(f"'x' has {features.shape[1]} columns, so give as many names.")
@@ -144,7 +145,7 @@ def from_pyg(
     columns = list(nodes)
     if sensitive is None and "sens" in data:
         sensitive = "sens"
-    if label is None and "y" in data and len(np.unique(_as_array(data.y))) > 1:
+    if label is None and "y" in data and len(np.unique(as_array(data.y))) > 1:
         label = "y"
     several = isinstance(sensitive, list | tuple) and len(sensitive) != len(nodes)
     rules = [] if sensitive is None else sensitive if several else [sensitive]
@@ -167,12 +168,12 @@ def _from_kinds(
     tables, rows, split = {}, [], None
     for kind, store in data.node_items():
         count = store.num_nodes
-        x = _as_array(store.x).reshape(count, -1) if "x" in store else np.empty((count, 0))
+        x = as_array(store.x).reshape(count, -1) if "x" in store else np.empty((count, 0))
         nodes = tidy_frame(pd.DataFrame(x, dtype=float).add_prefix(f"{kind} x"))
         nodes = nodes.reindex(range(count))
         nodes.insert(0, "id", [f"{kind}:{place}" for place in range(count)])
         for key in sorted({*store.keys()} - {*_READ_KEYS}):
-            if _as_array(store[key]).size == count:
+            if as_array(store[key]).size == count:
                 nodes[key] = _one_per_node(store[key], count, key)
         tables[kind], split = nodes, _add_split(nodes, store) or split
     for (sender, relation, receiver), store in data.edge_items():
@@ -199,7 +200,7 @@ def _blank_unknown(nodes: pd.DataFrame, sensitive: set[str]) -> None:
 
 def _from_stores(raw: RawGraph, stores: list[Any]) -> RawGraph:
     """In torch-geometric an edge runs one way, and a mask may have a column for each split."""
-    widths = [_as_array(store[key])[:1].size for store in stores for key in _MASKS if key in store]
+    widths = [as_array(store[key])[:1].size for store in stores for key in _MASKS if key in store]
     count = max(widths, default=1)
     text = f"The masks hold {count:,} splits, one in each column. The first was taken."
     return replace(raw, directed=True).noting("several-splits", count - 1, text, warning=True)
@@ -210,7 +211,7 @@ def _edges(store: Any, weight: str | None) -> pd.DataFrame | None:
     keys = ("edge_weight", "edge_attr", weight)
     values = {key: store[key] for key in keys if key and key in store}
     if "edge_index" in store:
-        sources, targets = _as_array(store["edge_index"])
+        sources, targets = as_array(store["edge_index"])
     elif "adj_t" not in store:
         return None
     elif hasattr(transposed := store["adj_t"], "coo"):
@@ -220,19 +221,18 @@ def _edges(store: Any, weight: str | None) -> pd.DataFrame | None:
         (targets, sources), amounts = transposed.indices(), transposed.values()
     if "edge_index" not in store and amounts is not None and (weight or (amounts != 1).any()):
         values.setdefault("edge_weight", amounts)
-    edges = edge_table(np.column_stack([_as_array(sources), _as_array(targets)]))
+    edges = edge_table(np.column_stack([as_array(sources), as_array(targets)]))
     for key, cells in values.items():
         if len(cells) == len(edges) > 0:
-            columns = _as_array(cells).reshape(len(edges), -1).T
-            edges = edges.assign(
-                **{f"{key} {at}" if len(columns) > 1 else key: v for at, v in enumerate(columns)}
-            )
-    return edges
+            columns = as_array(cells).reshape(len(edges), -1).T
+            for place, column in enumerate(columns):
+                edges[f"{key} {place}" if len(columns) > 1 else key] = column
+    return edges.astype(dict.fromkeys(edges.select_dtypes("floating"), float))
 
 
 def _add_split(nodes: pd.DataFrame, data: Data) -> str | None:
     """The column that the masks become, if there are any. Of several splits it takes the first."""
-    masks = {part: _as_array(data[key]) for key, part in _MASKS.items() if key in data}
+    masks = {part: as_array(data[key]) for key, part in _MASKS.items() if key in data}
     if not masks:
         return None
     firsts = {part: each.reshape(len(each), -1)[:, 0] for part, each in masks.items()}
@@ -277,15 +277,8 @@ def edge_table(edges: Any) -> pd.DataFrame:
     return tidy_frame(table)
 
 
-def _as_array(values: Any) -> np.ndarray:
-    if not hasattr(values, "detach"):
-        return np.asarray(values)
-    tensor = values.detach().cpu().to_dense()
-    return (tensor.double() if tensor.is_floating_point() else tensor).numpy()
-
-
 def _one_per_node(values: Any, node_count: int, name: str) -> pd.Series:
-    array = _as_array(values)
+    array = as_array(values)
     if array.size != node_count:
         raise FairGraphError(
             f"'{name}' has {array.size:,} values, but there are {node_count:,} nodes. "

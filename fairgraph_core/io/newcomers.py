@@ -1,6 +1,5 @@
 """New people and their edges, read by the schema of the graph that they join."""
 
-import os
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -23,11 +22,11 @@ from fairgraph_core.io.columns.targets import Cut, group_values, read_kinds, sen
 from fairgraph_core.io.edges.ids import NOT_FOUND, locate
 from fairgraph_core.io.edges.keys import find_keys, key_notices, named_ends
 from fairgraph_core.io.edges.linking import Nodes, link_nodes
-from fairgraph_core.io.files_to_tables import read_table, read_tables
+from fairgraph_core.io.files_to_tables import File, read_table, read_tables
 from fairgraph_core.io.memory import edge_table, node_table
 from fairgraph_core.io.notices import examples, filled_in, noted
 from fairgraph_core.io.options import LoadOptions
-from fairgraph_core.io.raw import RawGraph, Upload
+from fairgraph_core.io.raw import RawGraph
 from fairgraph_core.io.shaping.rows import edge_frame, with_nominations
 from fairgraph_core.io.shaping.stacking import of_kinds, one_below_another
 from fairgraph_core.io.tables_to_graph import CONSTANT
@@ -39,7 +38,6 @@ _OF_THE_SOURCE = ("direction", "edge-columns", "says-no")
 """The kinds of notice that offer another way to load."""
 _SENTENCE_END = re.compile(r"(?<=\.) (?=[A-Z])")
 _OF_NOTATION = (CHANGED, "ambiguous")
-_FILE = str | os.PathLike | Upload
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -161,7 +159,7 @@ def _node_table(nodes: Any, options: LoadOptions, graph: AttributedGraph) -> Raw
         tables = {str(k): _node_table(each, options, graph).nodes for k, each in nodes.items()}
         return of_kinds(RawGraph(nodes=pd.DataFrame()), tables, options.node_type or "kind")
     files = nodes if isinstance(nodes, list | tuple) else [nodes]
-    if files and all(isinstance(each, _FILE) for each in files):
+    if files and all(isinstance(each, File) for each in files):
         raw = read_tables(files, None, options, schema)
     else:
         raw = RawGraph(nodes=node_table(nodes), decimal=schema.decimal or ".", schema=schema)
@@ -325,7 +323,7 @@ def _edge_table(
     """The new edges, from a table or from the people's own columns, among old and new ids."""
     schema, everyone = graph.schema, pd.DataFrame({"id": graph.ids.append(ids)})
     raw = replace(raw, nodes=raw.nodes.assign(id=ids), key="id", schema=schema, notices=())
-    if isinstance(edges, _FILE):
+    if isinstance(edges, File):
         table = read_table(edges, options.encoding, schema.options.get("encoding"))
         frame, notices = edge_frame(table, everyone, schema)
         raw = replace(raw, edges=frame, notices=notices, decimal=table.decimal)

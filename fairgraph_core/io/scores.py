@@ -1,6 +1,5 @@
 """Models' scores for a graph's nodes: which column says who, and which columns are models."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -15,11 +14,11 @@ from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph import BINARY, CLASSES, AttributedGraph
 from fairgraph_core.graph.matching import Match, check_once_each, match_people
 from fairgraph_core.io import names, score_values
-from fairgraph_core.io.cells import as_text, is_whole, tidy_frame
+from fairgraph_core.io.cells import as_text, cell_text, is_whole, tidy_frame
 from fairgraph_core.io.columns.numerals import plain_numbers
 from fairgraph_core.io.edges.ids import NOT_FOUND, locate
 from fairgraph_core.io.files_to_tables import File, read_table
-from fairgraph_core.io.raw import Table, Upload
+from fairgraph_core.io.raw import Table
 from fairgraph_core.io.readers.layout import looks_numeric
 from fairgraph_core.io.shaping.rows import node_frame, with_first_row
 
@@ -83,7 +82,7 @@ def read_scores(
     >>> read_scores(social_graph(nodes=50), table).by_model["score"][[3, 7]]
     array([0.2  , 0.594])
     """
-    if isinstance(source, str | os.PathLike | Upload):
+    if isinstance(source, File):
         given, decimal = read_score_table(source, graph)
     elif isinstance(source, pd.DataFrame):
         given, decimal = source, "."
@@ -100,6 +99,8 @@ def read_scores(
     if not keys and not _index_holds_ids(given.index, graph):
         keys = _id_columns(table.drop(columns=named), graph)
     if keys:
+        if given is not source:
+            _refuse_second_header(table[keys[0]], graph)
         match = _match_rows(table, keys, graph, order, sure=bool(id_column))
     else:
         rows = given.index if given is source else len(given)
@@ -180,6 +181,16 @@ def _lacks_header(table: Table, graph: AttributedGraph) -> bool:
     if len(table.frame) == graph.node_count - 1 and len(first):
         return all(numeric) or score_values.class_codes(first, graph) is not None
     return all(numeric) and not all(first.str.isdigit())
+
+
+def _refuse_second_header(cells: pd.Series, graph: AttributedGraph) -> None:
+    """A first number that is no id may only count the rows, which `match_people` settles."""
+    first, known = cell_text(cells.iloc[0]), locate(cells, graph.ids.to_series()) != NOT_FOUND
+    if len(cells) > 2 and known[1:].all() and not (known[0] or looks_numeric(first)):
+        raise FairGraphError(
+            f"The column '{cells.name}' starts with '{first}', which is not one of the graph's "
+            f"ids, such as '{graph.ids[0]}'. If that row is a second header, delete it."
+        )
 
 
 def _holds_ids(cells: pd.Series, graph: AttributedGraph) -> bool:

@@ -417,3 +417,13 @@ def test_the_limits_hold_under_a_cap_on_memory_and_time(make, message, tmp_path)
         [sys.executable, "-c", script, tmp_path / "input"], capture_output=True, text=True
     )
     assert ran.returncode == 2 and message in ran.stderr, ran.stderr
+
+
+def test_only_a_file_is_said_to_have_a_second_header():
+    graph = fg.social_graph(60)
+    scores = pd.Series(0.5, pd.Index(["stranger", *graph.ids[1:]], name="id"), name="score")
+    with pytest.raises(fg.FairGraphError, match="second header"):
+        fg.evaluate(graph, Upload("scores.csv", scores.to_csv().encode()))
+    with pytest.raises(fg.FairGraphError, match="'stranger'") as raised:
+        fg.evaluate(graph, scores)
+    assert "header" not in str(raised.value)
