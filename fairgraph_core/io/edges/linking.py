@@ -85,10 +85,7 @@ def identify_nodes(raw: RawGraph, keys: Keys, options: LoadOptions) -> Nodes:
     notices += noted("looks-missing", len(doubtful), text, doubtful)
     referred = ids if keys.key == keys.id else key_values(table, keys.key)
     kept = ~(blank | repeated)
-    if not kept.all():
-        table, ids, referred = (
-            part[kept].reset_index(drop=True) for part in (table, ids, referred)
-        )
+    table, ids, referred = (part[kept].reset_index(drop=True) for part in (table, ids, referred))
     if keys.key != keys.id and not referred.is_unique:
         raise FairGraphError(
             f"The edges refer to '{keys.key}', in which several nodes have the same value, such as "
