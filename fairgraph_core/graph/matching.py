@@ -81,10 +81,10 @@ def match_people(
             )
     if not known.all():
         strangers = written[~known].fillna("").unique()
+        how = f" {remedy}" * are_bare_numbers
         raise FairGraphError(
             f"{name} has {counted(len(strangers), 'id')} that the graph does not have, such as "
-            f"{quote_all(strangers, 3)}. Give the graph's own ids, such as '{ids[0]}'."
-            + f" {remedy}" * are_bare_numbers
+            f"{quote_all(strangers, 3)}. Give the graph's own ids, such as '{ids[0]}'.{how}"
         )
     return Match(nodes, "by id" if keys.name is None else f"by the column '{keys.name}'")
 
