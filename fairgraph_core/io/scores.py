@@ -188,8 +188,8 @@ def _refuse_second_header(cells: pd.Series, graph: AttributedGraph) -> None:
     first, known = cell_text(cells.iloc[0]), locate(cells, graph.ids.to_series()) != NOT_FOUND
     if len(cells) > 2 and known[1:].all() and not (known[0] or looks_numeric(first)):
         raise FairGraphError(
-            f"The column '{cells.name}' starts with '{first}', which is not one of the graph's "
-            f"ids, such as '{graph.ids[0]}'. If that row is a second header, delete it."
+            f"The column '{cells.name}' starts with {repr(first) if first else 'a blank'}. If that "
+            f"row is a second header, delete it. Or give it a node's id, such as '{graph.ids[0]}'."
         )
 
 
