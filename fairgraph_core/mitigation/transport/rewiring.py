@@ -56,14 +56,14 @@ def rewire(
     sample, shares = groups.sample(_VIEW_SAMPLE, rng), groups.sizes / groups.sizes.sum()
     aim = None if settings.guide == "none" else Aim(task, rng)
     masses = chance_of_yes(task, rng) if settings.guide == "eo" else None
-    linked, degrees = pairs.linked.copy(), graph.degrees.copy()
+    degrees = graph.degrees.copy()
     removes = np.where(pairs.linked, np.float32(1), np.float32(-1))  # 0 once a pair is flipped.
     flips = np.empty(0, dtype=np.int64)
     history: dict[int, dict[str, float]] = {}
     stopped: Remarks = {}
 
     while len(flips) < budget:
-        weights, *flipped = pairs.graphs(linked)
+        weights, *flipped = pairs.graphs(pairs.linked_after(flips))
         view = GcnView(weights, values, *flipped)
         samples = [view.features.take(nodes, axis=0) for nodes in sample]
         views = choose_views(samples, shares, settings.directions, rng)
@@ -87,7 +87,6 @@ def rewire(
         if not len(chosen) or _has_stalled([each["distance"] for each in history.values()]):
             stopped = {"stalled": ()}
             break
-        linked[chosen] ^= True
         for ends in (pairs.first, pairs.second):
             np.subtract.at(degrees, ends[chosen], removes[chosen].astype(degrees.dtype))
         removes[chosen] = 0
