@@ -96,8 +96,8 @@ serial_blas = _SerialBlas()
 def kernel(function: Function) -> Function:
     """Compile a loop with Numba, free of the GIL, and keep the machine code on disk.
 
-    The very first run waits for this. Each NumPy call, `min` or `max` in a kernel is compiled as
-    well, so kernels keep to plain loops, and their callers make the arrays.
+    The very first run waits for this, and each NumPy call, `min` or `max` in a kernel adds to it.
+    So the audit's and the methods' kernels are plain loops over arrays that their callers make.
     """
     from numba import njit
 

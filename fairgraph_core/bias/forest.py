@@ -50,7 +50,7 @@ def _grow(
     totals: np.ndarray,
     low: np.ndarray,
 ) -> None:
-    """The last four are room to work in. `waiting` has where the left branches to come start."""
+    """The last four are room to work in. `waiting` is a stack of the left branches' starts."""
     start, end, test_start, test_end, depth = 0, len(all_train), 0, len(all_test), 0
     while True:
         train, test = all_train[start:end], all_test[test_start:test_end]

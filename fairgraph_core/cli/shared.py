@@ -53,7 +53,7 @@ Mask = Annotated[
     typer.Option(metavar="COLUMN", help="An attribute that must be left out. Repeatable."),
 ]
 Device = Annotated[
-    str, typer.Option(metavar="NAME", help="auto (CUDA if there is one), cpu, cuda or cuda:N.")
+    str, typer.Option(metavar="NAME", help="auto (CUDA for a large graph), cpu, cuda or cuda:N.")
 ]
 
 

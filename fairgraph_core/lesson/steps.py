@@ -1,4 +1,4 @@
-"""What each step of the lesson computes. Only step 4 needs torch."""
+"""What each step of the lesson computes."""
 
 from dataclasses import dataclass
 from functools import partial

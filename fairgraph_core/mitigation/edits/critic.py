@@ -80,14 +80,14 @@ class Critics:
             return pooled, by_unit @ vectors.mT, xp.einsum("cun->cu", by_unit), by_vector
 
         cached = max(_CACHED_UNITS // (width * len(contrasts)), 1)
-        few = cached if self._device == CPU else len(scale)
+        few, mapped = (cached, map_threads) if self._device == CPU else (len(scale), map)
         parts = [
             (first + start, block[start : start + few])
             for first, block in ((0, spreading), (len(spreading), resting))
             for start in range(0, len(block), few)
         ]
         pooled, by_slope, by_shift, by_spreading = map(
-            xp.concatenate, zip(*map_threads(judge, parts), strict=True)
+            xp.concatenate, zip(*mapped(judge, parts), strict=True)
         )
         return Gaps(
             (pooled * output).mean(axis=(1, 2)) / self.clip,

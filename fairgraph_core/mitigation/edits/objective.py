@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgraph_core._utils.devices import Array, array_module
+from fairgraph_core._utils.devices import Array, array_module, to_numpy
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph.encoding import Channels
 from fairgraph_core.mitigation.candidates import Pairs
@@ -65,7 +65,7 @@ class Objective:
         )
         self._resting = channels.values.compress(~steering, axis=1)
         owners = np.concatenate([channels.owners[steering], channels.owners[~steering]])
-        self._owners = self._on_device(owners)
+        self._owners = owners
         weights = np.append(np.full(probes, settings.probe / probes), np.ones(len(owners)))
         self._channel_weights = self._on_device(weights.astype(np.float32))
         shape = len(weights), settings.hops + 1, settings.critic_width, probes
@@ -98,11 +98,12 @@ class Objective:
             self._hop_vectors(spread.hops, batch.nodes), batch.resting, scale,
             self._channel_weights, batch.contrasts,
         )  # fmt: skip
-        by_theta = xp.bincount(self._owners, gaps.by_scale[probes:], len(theta))
+        # On CUDA this sum would have no fixed order.
+        by_theta = np.bincount(self._owners, to_numpy(gaps.by_scale[probes:]), len(theta))
         return Loss(
             float(gaps.distances[probes:].sum()),
             gaps.by_parameter,
-            xp.asarray(by_theta, dtype=theta.dtype),
+            self._on_device(by_theta.astype(np.float32)),
             [gaps.by_spreading[:, hop].T for hop in range(1, len(spread.hops))],
         )
 

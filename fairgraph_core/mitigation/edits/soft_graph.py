@@ -63,7 +63,7 @@ class SoftGraph:
         hops: list[Array],
         by_hop: Sequence[Array],
     ) -> Array:
-        """Autograd's own gradient for a sparse product passes through a dense N × N matrix."""
+        """The gradient by each pair's strength. Autograd's would pass through an N × N matrix."""
         xp, floors = self._xp, self._floors
 
         def row_dots(first: Array, second: Array) -> Array:

@@ -5,7 +5,7 @@ The first layer's aggregation of the constant input is done once, and the second
 projection to a single logit, so an epoch costs two sparse products of one column per run.
 
 The gradients are written out, so that torch is needed only on a GPU. With its import and autograd,
-the demo's search takes twice as long. The tests check them against the stock layers.
+the demo's search would take twice as long. The tests check them against the stock layers.
 """
 
 from collections.abc import Mapping, Sequence
@@ -34,6 +34,7 @@ _BLOCK_UNITS = 250_000
 
 
 @serial_blas
+@np.errstate(under="ignore")
 def train_fused(data: TrainingSet, backbone: str, progress: Progress | None) -> list[Network]:
     """Train all runs in one pass, and keep each one's weights from its own best epoch."""
     model = FusedModel(data, backbone)

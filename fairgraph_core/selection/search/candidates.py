@@ -8,6 +8,7 @@ import numpy as np
 
 from fairgraph_core._utils.devices import resolve_device
 from fairgraph_core._utils.progress import Progress, portion, report
+from fairgraph_core._utils.threads import serial_blas
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.graph.encoding import Encoder
 from fairgraph_core.graph.interop import encoder_of
@@ -83,6 +84,7 @@ class Explorer:
     backbone: Backbone
     protocol: TrainingProtocol
 
+    @serial_blas
     def start(self, family: list[Method], progress: Progress | None) -> list[Candidate]:
         """Each member of a family that gives a graph of its own, trained without sample weights."""
         report(progress, 0.0, f"Fitting {family[0].title}")
