@@ -1,7 +1,7 @@
 """This tree beside a release, in one run: `python -m benchmarks.releases [COMMIT [WORK ...]]`.
 
-Each piece of work runs in a process of its own, in turn for both trees. All but the demos
-leave out imports and Numba's compilation.
+Each piece of work runs in a process of its own, in turn for both trees. The demos are medians
+of five runs. The others leave out imports and Numba's compilation.
 """
 
 import os
@@ -10,6 +10,7 @@ import sys
 import tarfile
 from io import BytesIO
 from pathlib import Path
+from shutil import rmtree
 from tempfile import TemporaryDirectory
 
 import numpy as np
@@ -25,8 +26,9 @@ while not any(each.run.search for each in space.study.runs):
     time.sleep(0.05)
 """
 _WARM = "small = fg.load('lending'); fg.compare(small, *map(fg.debias, [small] * 2, METHODS))"
+FIRST_DEMO, DEMO_RUNS = "The very first demo", 5
 WORK = {
-    "The very first demo": ("", _DEMO),
+    FIRST_DEMO: ("", _DEMO),
     "The demo, after a restart": ("", _DEMO),
     "Credit, from the files to a decision": (
         _WARM,
@@ -68,6 +70,17 @@ def beside(released: Path, folder: Path, before: str, work: str) -> list[float]:
     return [seconds(tree, folder / f"cache-{place}", before, work) for place, tree in trees]
 
 
+def share(released: Path, folder: Path, name: str) -> str:
+    runs = []
+    for _ in range(DEMO_RUNS if WORK[name][1] == _DEMO else 1):
+        for cache in folder.glob("cache-*") if name == FIRST_DEMO else ():
+            rmtree(cache)
+        runs.append(beside(released, folder, *WORK[name]))
+    then, now = np.median(runs, axis=0)
+    each = ", ".join(f"{ours / theirs:.2f}" for theirs, ours in runs)
+    return f"{now / then:.2f}× ({then:.1f} → {now:.1f} s)" + f"; by run {each}" * (len(runs) > 1)
+
+
 def growth(released: Path, folder: Path, method: str) -> str:
     small, large = (
         np.divide(
@@ -94,8 +107,7 @@ if __name__ == "__main__":
             if name in GROWTH:
                 figure = growth(released, Path(folder), GROWTH[name])
             else:
-                then, now = beside(released, Path(folder), *WORK[name])
-                figure = f"{now / then:.2f}× ({then:.1f} → {now:.1f} s)"
+                figure = share(released, Path(folder), name)
             rows.append({"Work": name, "Now": figure})
             print(rows[-1], flush=True)
     print_table(f"Beside {commit}", rows)

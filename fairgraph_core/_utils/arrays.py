@@ -5,7 +5,16 @@ from scipy import sparse
 
 from fairgraph_core._utils.threads import split_range
 
+LINE = 64
+"""The bytes in a cache line."""
 _TILE = 32_000
+
+
+def aligned(size: int, dtype: type) -> np.ndarray:
+    """`np.empty`, from the start of a cache line. Vector loads that straddle two are slow."""
+    length = size * np.dtype(dtype).itemsize
+    memory = np.empty(length + LINE, dtype=np.uint8)
+    return memory[-memory.ctypes.data % LINE :][:length].view(dtype)
 
 
 def stable_order(values: np.ndarray) -> np.ndarray:

@@ -6,8 +6,10 @@ from llvmlite import ir
 from numba import extending, types
 from numba.core import cgutils
 
-LINE, LANES = 64, 16
-"""The bytes in a cache line, and the float32 values."""
+from fairgraph_core._utils.arrays import LINE
+
+LANES = LINE // 4
+"""The float32 values in a cache line."""
 
 # Callers leave out the typing context, which Numba's annotations do not know.
 intrinsic: Any = extending.intrinsic

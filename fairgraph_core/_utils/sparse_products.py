@@ -11,10 +11,10 @@ from contextvars import ContextVar
 import numpy as np
 from scipy import sparse
 
+from fairgraph_core._utils.arrays import LINE, aligned
 from fairgraph_core._utils.devices import Array
 from fairgraph_core._utils.intrinsics import (
     LANES,
-    LINE,
     dot,
     prefetch,
     sum_one_line,
@@ -63,7 +63,7 @@ def multiply(
     split_range(
         lambda rows: _multiply(
             rows.start, rows.stop, *entries, sent, after, own, _read_only(values), exactly,
-            np.empty(sent.shape[1], dtype=np.float32), product,
+            aligned(sent.shape[1], np.float32), product,
         ),
         len(product),
         sent.shape[1] // LANES * (1 + matrix.nnz // max(len(product), 1)),
@@ -169,12 +169,10 @@ def pair_products(
 def _in_lines(blocks: list[np.ndarray], scale: np.ndarray | None = None) -> np.ndarray:
     """The blocks side by side, with each row scaled, and padded with 0 to whole cache lines."""
     count, width = len(blocks[0]), -(-sum(block.shape[1] for block in blocks) // LANES) * LANES
-    size, kept = count * width + LANES, _SCRATCH.get([])
+    size, kept = count * width, _SCRATCH.get([])
     if not kept or len(kept[0]) < size:
-        kept[:] = [np.empty(size, dtype=np.float32)]
-    (memory,) = kept
-    lines = memory[-memory.ctypes.data % LINE // memory.itemsize :][: count * width]
-    return _joined(blocks, scale, lines.reshape(count, width))
+        kept[:] = [aligned(size, np.float32)]
+    return _joined(blocks, scale, kept[0][:size].reshape(count, width))
 
 
 def side_by_side(blocks: list[np.ndarray]) -> np.ndarray:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgraph_core._utils.arrays import stable_order
+from fairgraph_core._utils.arrays import aligned, stable_order
 from fairgraph_core._utils.intrinsics import count_bits
 from fairgraph_core._utils.threads import kernel, subroutine
 
@@ -85,7 +85,7 @@ class PermutationNull:
             values=np.empty(size),
             stops=np.empty(size, dtype=np.intp),
             widths=np.empty(size),
-            counts=np.empty(_WORD, dtype=np.int32),
+            counts=aligned(_WORD, np.int32),
         )
         _measure(
             ascending.astype(np.float64, copy=False), indices, places, self._starts, self.pairs,
@@ -157,10 +157,7 @@ def _measure(
             areas = figures[channel, pair]
             for at in range(size):
                 own[at] = ascending[channel, np.uintp(pooled[at])]
-            if levels:
-                _add_level_gaps(work, size, share, areas)
-            else:
-                _add_areas(work, size, share, areas)
+            _add_areas(work, size, share, levels, areas)
             for split in range(len(areas)):
                 areas[split] *= unit
             up, down = own[size - 1] - own[size // 2], own[size // 2] - own[0]
@@ -168,50 +165,41 @@ def _measure(
 
 
 @subroutine
-def _add_areas(work: _Workspace, size: int, share: float, areas: np.ndarray) -> None:
+def _add_areas(work: _Workspace, size: int, share: float, levels: bool, areas: np.ndarray) -> None:
     """The area between the first part's running count and its fair share, for every split.
+
+    With `levels`, the count starts again at each level, and every level is 1 wide.
 
     The observed area is exact. Where thousands of values lie close, the permuted counts are read
     only every few people, which moves their areas by about a part in a thousand.
     """
     values, is_first, stops, widths = work.values, work.is_first, work.stops, work.widths
-    stride = size // _LEAST_STOPS
+    stride, blanks = size // _LEAST_STOPS, 0
     wide = (values[3 * size // 4] - values[size // 4]) / _WIDE_GAPS
-    count, observed, found, last_stop, covered = 0, 0.0, 0, 0, values[0]
-    for seen in range(1, size):
+    while levels and blanks < size and values[blanks] < 0:
+        blanks += 1
+    count, observed, found, last_stop, covered = 0, 0.0, 0, blanks, values[0]
+    for seen in range(blanks + 1, size + levels):
         count += is_first[seen - 1]
-        gap = values[seen] - values[seen - 1]
-        observed += abs(count - seen * share) * gap
-        if gap > 0 and (seen - last_stop >= stride or gap > wide or size - seen <= stride):
-            stops[found], widths[found] = seen, values[seen] - covered
-            last_stop, covered, found = seen, values[seen], found + 1
+        gap = values[seen] - values[seen - 1] if seen < size else 1.0
+        if not levels:
+            observed += abs(count - seen * share) * gap
+            if gap > 0 and (seen - last_stop >= stride or gap > wide or size - seen <= stride):
+                stops[found], widths[found] = seen, values[seen] - covered
+                last_stop, covered, found = seen, values[seen], found + 1
+        elif gap > 0:
+            observed += abs(count - (seen - last_stop) * share)
+            stops[found], widths[found] = seen, 1.0
+            last_stop, count, found = seen, 0, found + 1
     areas[0], counts = observed, work.counts
     for word in range(len(work.splits)):
-        split, own, start = work.splits[word], areas[1 + word * _WORD :], 0
-        for bit in range(len(counts)):
-            counts[bit] = 0
+        split, own, start, origin = work.splits[word], areas[1 + word * _WORD :], blanks, 0
         for stop in range(found):
+            if levels or not stop:
+                origin = start
+                for bit in range(len(counts)):
+                    counts[bit] = 0
             count_bits(split, start, stops[stop], counts)
             start, width = stops[stop], widths[stop]
             for bit in range(len(counts)):
-                own[bit] += abs(counts[bit] - start * share) * width
-
-
-@subroutine
-def _add_level_gaps(work: _Workspace, size: int, share: float, areas: np.ndarray) -> None:
-    """How far the first part's count of each level is from its fair share, for every split."""
-    codes, counts, start, observed = work.values, work.counts, 0, 0
-    while start < size and codes[start] < 0:
-        start += 1
-    for end in range(start + 1, size + 1):
-        observed += work.is_first[end - 1]
-        if end == size or codes[end] != codes[start]:
-            fair = (end - start) * share
-            areas[0] += abs(observed - fair)
-            for word in range(len(work.splits)):
-                for bit in range(len(counts)):
-                    counts[bit] = 0
-                count_bits(work.splits[word], start, end, counts)
-                for bit in range(len(counts)):
-                    areas[np.uintp(1 + word * _WORD + bit)] += abs(counts[bit] - fair)
-            start, observed = end, 0
+                own[bit] += abs(counts[bit] - (start - origin) * share) * width
