@@ -97,6 +97,14 @@ class Visitor:
     def click(self, name):
         self.main.get_by_role("button", name=name).first.click()
 
+    def set_epochs(self, count):
+        self.click("Advanced")
+        epochs = self.page.get_by_role("spinbutton", name="Epochs")
+        epochs.fill(str(count))
+        epochs.press("Enter")
+        self.settle()
+        self.page.keyboard.press("Escape")
+
     def unfold(self, title):
         self.main.locator("summary").filter(has_text=title).click()
         self.settle()

@@ -150,12 +150,7 @@ def test_a_visitor_through_a_proxy_leaves_nothing_on_disk_and_sees_no_kept_run(s
 def test_a_job_can_be_cancelled_and_run_again_and_outlives_a_change_of_graph(visitor):
     visitor.open("debias")
     visitor.click("Use the lending demo")
-    visitor.click("Advanced")
-    epochs = visitor.page.get_by_role("spinbutton", name="Epochs")
-    epochs.fill("2000")
-    epochs.press("Enter")
-    visitor.settle()
-    visitor.page.keyboard.press("Escape")
+    visitor.set_epochs(2000)
 
     visitor.click("Run EDITS")
     expect(visitor.main.locator("[class*=st-key-live_curves] .js-line").first).to_be_attached()

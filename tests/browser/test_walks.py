@@ -30,7 +30,7 @@ def train_only_gcn(visitor):
 
 def test_german_is_audited_debiased_and_compared(visitor, dataset):
     graph = dataset("german")
-    result = fg.debias(graph)
+    result = fg.debias(graph, epochs=1000)  # The usual 50 are over before a page can be refreshed.
     before, after = fg.compare(graph, result, backbones="gcn").table.itertuples()
 
     visitor.open("data")
@@ -44,6 +44,7 @@ def test_german_is_audited_debiased_and_compared(visitor, dataset):
     expect(visitor.main).to_contain_text("'Single' (1.60)")
 
     visitor.go_to("Debias")
+    visitor.set_epochs(1000)
     visitor.click("Run EDITS")
     expect(visitor.main.get_by_role("button", name="Cancel")).to_be_visible()
     visitor.open("audit")  # The job must outlive a refresh and a switch of page.

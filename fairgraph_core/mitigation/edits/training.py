@@ -44,9 +44,8 @@ def train(
     xp, names = array_module(device), task.attributes.columns
     objective = Objective(channels, steering, task.groups, pairs, settings, task.seed, device)
     theta = xp.ones(len(names), dtype=xp.float32, device=device)
-    adjustable = theta * xp.asarray(
-        ~names.isin(task.keep) & settings.attribute_module, device=device
-    )
+    is_free = ~names.isin(task.keep) & settings.attribute_module
+    adjustable = xp.asarray(is_free, dtype=xp.float32, device=device)
     weights = xp.asarray(objective.original, copy=True)
     # An edge's gradient is of order √attributes / edges. This makes it of order 1 on any graph.
     edge_scale = task.graph.edge_count / len(np.unique(channels.owners[steering])) ** 0.5

@@ -112,6 +112,7 @@ class FusedModel:
         return logits + named["last.bias"], list(activations)
 
     def _backward(self, by_logit: Array, activations: list[list[Array]]) -> Array:
+        """The gradient by the parameters, laid out as they are."""
         xp, named, by_output = self._xp, self._named, by_logit
         if self._aggregation is not None:
             by_output = _through(self._aggregation.backwards, by_logit)
@@ -126,7 +127,8 @@ class FusedModel:
                 gradient = batched_product(above.mT, gradient)
                 gradient *= inputs[depth + 1] > 0
                 by_bias = gradient @ self._ones[: gradient.shape[2]]
-                found[:0], above = [gradient @ inputs[depth].mT, by_bias], named[f"{layer}.weight"]
+                found = [gradient @ inputs[depth].mT, by_bias, *found]
+                above = named[f"{layer}.weight"]
             return xp.concatenate([each.reshape(len(each), -1) for each in found], axis=1)
 
         return sum(map_threads(of_block, range(len(self._blocks))))
