@@ -30,6 +30,12 @@ def test_a_teacher_gives_the_lesson(visit, server):
     expect(teacher.finding).to_contain_text("Deleting the gender column does not")
 
     teacher.click("Next: Curing")
+    analyst = visit(server)  # Behind another's job, the lesson's cannot end before the click.
+    analyst.open("debias")
+    analyst.click("Use the lending demo")
+    analyst.set_epochs(2000)
+    analyst.click("Run EDITS")
+    expect(analyst.main).to_contain_text("of 2000")
     teacher.click("Train and find out")
     teacher.click("Cancel")
     expect(teacher.main.get_by_text("was cancelled")).to_be_visible()
