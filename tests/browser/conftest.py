@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, build_opener
 
@@ -14,6 +14,7 @@ from playwright.sync_api import TimeoutError as BrowserTimeout
 from playwright.sync_api import expect
 
 from fairgraph_core._utils.resources import APP_FOLDER
+from tests.browser import paced_app
 
 PATIENCE_SECONDS = 120
 DEMO_MILLISECONDS = 3 * PATIENCE_SECONDS * 1000  # The demo compiles, audits and searches.
@@ -22,9 +23,9 @@ expect.set_options(timeout=PATIENCE_SECONDS * 1000)
 
 
 class Server:
-    """`streamlit run app.py`, or `fairgraph app`, with the user's folders inside `home`."""
+    """`streamlit run app.py`, or the given command's `app`, with the user's folders in `home`."""
 
-    def __init__(self, home, environment=(), fairgraph=None):
+    def __init__(self, home, environment=(), fairgraph=()):
         with socket.socket() as probe:
             probe.bind(("127.0.0.1", 0))
             self.port = probe.getsockname()[1]
@@ -37,7 +38,7 @@ class Server:
         self.command = [sys.executable, "-m", "streamlit", "run", APP_FOLDER / "app.py"]
         self.command += [f"--server.port={self.port}", "--server.headless=true"]
         if fairgraph:
-            self.command = [fairgraph, "app", f"--port={self.port}", "--no-browser"]
+            self.command = [*fairgraph, "app", f"--port={self.port}", "--no-browser"]
         self.start()
 
     def start(self):
@@ -96,14 +97,6 @@ class Visitor:
 
     def click(self, name):
         self.main.get_by_role("button", name=name).first.click()
-
-    def set_epochs(self, count):
-        self.click("Advanced")
-        epochs = self.page.get_by_role("spinbutton", name="Epochs")
-        epochs.fill(str(count))
-        epochs.press("Enter")
-        self.settle()
-        self.page.keyboard.press("Escape")
 
     def unfold(self, title):
         self.main.locator("summary").filter(has_text=title).click()
@@ -167,16 +160,33 @@ def server(chromium, tmp_path_factory):
 
 @pytest.fixture
 def start_server(browser, tmp_path_factory):
-    """Starts a cold server. Other keywords are environment variables."""
+    """Starts a cold server, by the `fairgraph` command if given. Keywords are its environment."""
     started = []
 
-    def start(fairgraph=None, **environment):
+    def start(*fairgraph, **environment):
         started.append(Server(tmp_path_factory.mktemp("server"), environment, fairgraph))
         return started[-1]
 
     yield start
     for each in started:
         each.kill()
+
+
+@pytest.fixture
+def start_paced(start_server):
+    """Starts a server for a test that must see a job under way. Each job begins `delay` s late."""
+    return lambda delay=0: start_server(
+        sys.executable, paced_app.__file__, **{paced_app.DELAY_VARIABLE: str(delay)}
+    )
+
+
+@contextmanager
+def training_held(paced_server):
+    """No training gets past halfway in this block, however fast the machine or slow the browser."""
+    hold = paced_server.home / paced_app.HOLD_FILE
+    hold.touch()
+    yield
+    hold.unlink()
 
 
 @pytest.fixture

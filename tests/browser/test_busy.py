@@ -1,7 +1,6 @@
 """A slow server, a slow browser, and a proxy between them."""
 
 import asyncio
-import sys
 import threading
 from copy import copy
 
@@ -9,35 +8,15 @@ import pytest
 from playwright.sync_api import expect
 
 from fairgraph_core.ui import modes
+from tests.browser.conftest import training_held
 
 ROUNDS = 20
-SLOW_APP = """
-import time
-from fairgraph_core.cli import main
-from fairgraph_core.ui.state import jobs
-
-start = jobs.JobOwner.start
-
-
-def slowly(self, slot, title, work, *more, **options):
-    def slowed(progress):
-        time.sleep(1.3)  # Past two polls.
-        return work(progress)
-
-    return start(self, slot, title, slowed, *more, **options)
-
-
-jobs.JobOwner.start = slowly
-main()
-"""
+TWO_POLLS_SECONDS = 1.3
 
 
 @pytest.fixture
-def throttled(start_server, visit, tmp_path):
-    script = tmp_path / "slow_app"
-    script.write_text(f"#!{sys.executable}{SLOW_APP}")
-    script.chmod(0o755)
-    visitor = visit(start_server(fairgraph=script))
+def throttled(start_paced, visit):
+    visitor = visit(start_paced(delay=TWO_POLLS_SECONDS))
     session = visitor.context.new_cdp_session(visitor.page)
     session.send("Emulation.setCPUThrottlingRate", {"rate": 2})
     return visitor
@@ -48,20 +27,22 @@ def test_restoring_the_defaults_holds_while_a_job_is_polled(throttled):
     throttled.click("Use the lending demo")
     throttled.click("Advanced")
     epochs = throttled.page.get_by_role("spinbutton", name="Epochs")
-    epochs.fill("2000")
+    epochs.fill("200")
     epochs.press("Enter")
     throttled.settle()
     throttled.page.keyboard.press("Escape")
-    throttled.click("Run EDITS")
-    throttled.click("Advanced")
     restore = throttled.page.get_by_role("button", name="Restore the defaults")
-    for done in range(ROUNDS):
-        restore.click()
-        expect(epochs).to_have_value("50")
-        throttled.page.wait_for_timeout(1300)
-        assert epochs.input_value() == "50" and restore.is_disabled()
-        epochs.fill(str(60 + done))
-        epochs.press("Enter")
+    with training_held(throttled.server):
+        throttled.click("Run EDITS")
+        throttled.click("Advanced")
+        for done in range(ROUNDS):
+            restore.click()
+            expect(epochs).to_have_value("50")
+            throttled.page.wait_for_timeout(TWO_POLLS_SECONDS * 1000)
+            assert epochs.input_value() == "50" and restore.is_disabled()
+            epochs.fill(str(60 + done))
+            epochs.press("Enter")
+        expect(throttled.main).to_contain_text("of 200")
 
 
 def test_a_new_label_and_both_remedies_hold(throttled, tmp_path):

@@ -93,7 +93,7 @@ def test_each_install_runs_the_demo_searches_and_applies(
     installed, request, start_server, visit, tmp_path
 ):
     fairgraph = request.getfixturevalue(installed) / "fairgraph"
-    visitor = visit(start_server(fairgraph=fairgraph))
+    visitor = visit(start_server(fairgraph))
     visitor.open()
     visitor.click("Run the demo")
     expect(visitor.main).to_contain_text("The target is met", timeout=DEMO_MILLISECONDS)
@@ -111,7 +111,7 @@ def test_each_install_runs_the_demo_searches_and_applies(
 
 
 def test_the_installed_app_serves_every_page(scripts, debiased, start_server, visit):
-    visitor = visit(start_server(fairgraph=scripts / "fairgraph"))
+    visitor = visit(start_server(scripts / "fairgraph"))
     visitor.upload("review", debiased / "run.fairgraph")
     expect(visitor.main).to_contain_text("What was found")
     for page in navigation.ICONS:

@@ -4,12 +4,15 @@ import re
 
 from playwright.sync_api import expect
 
+from tests.browser.conftest import training_held
+
 
 def press(visitor, dial, key):
     visitor.main.get_by_role("slider", name=dial).press(key)
 
 
-def test_a_teacher_gives_the_lesson(visit, server):
+def test_a_teacher_gives_the_lesson(visit, start_paced):
+    server = start_paced()
     teacher = visit(server, color_scheme="dark")
     teacher.open("learn?hops=0")
     expect(teacher.finding).to_contain_text("Before any hop")
@@ -30,15 +33,10 @@ def test_a_teacher_gives_the_lesson(visit, server):
     expect(teacher.finding).to_contain_text("Deleting the gender column does not")
 
     teacher.click("Next: Curing")
-    analyst = visit(server)  # Behind another's job, the lesson's cannot end before the click.
-    analyst.open("debias")
-    analyst.click("Use the lending demo")
-    analyst.set_epochs(2000)
-    analyst.click("Run EDITS")
-    expect(analyst.main).to_contain_text("of 2000")
-    teacher.click("Train and find out")
-    teacher.click("Cancel")
-    expect(teacher.main.get_by_text("was cancelled")).to_be_visible()
+    with training_held(server):
+        teacher.click("Train and find out")
+        teacher.click("Cancel")
+        expect(teacher.main.get_by_text("was cancelled")).to_be_visible()
     teacher.click("Train and find out")
     expect(teacher.finding).to_contain_text("Each module cures its own kind of bias")
     shared_address = teacher.page.url

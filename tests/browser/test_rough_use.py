@@ -14,6 +14,7 @@ from websockets.sync.client import connect
 import fairgraph_core as fg
 from fairgraph_core.ui import modes, navigation
 from fairgraph_core.ui.state import visitors
+from tests.browser.conftest import training_held
 
 PATIENCE_SECONDS = 300
 
@@ -147,29 +148,30 @@ def test_a_visitor_through_a_proxy_leaves_nothing_on_disk_and_sees_no_kept_run(s
     assert set(server.home.rglob("*.fairgraph")) == kept
 
 
-def test_a_job_can_be_cancelled_and_run_again_and_outlives_a_change_of_graph(visitor):
+def test_a_job_can_be_cancelled_and_run_again_and_outlives_a_change_of_graph(visit, start_paced):
+    visitor = visit(start_paced())
     visitor.open("debias")
     visitor.click("Use the lending demo")
-    visitor.set_epochs(2000)
 
-    visitor.click("Run EDITS")
-    expect(visitor.main.locator("[class*=st-key-live_curves] .js-line").first).to_be_attached()
-    visitor.click("Cancel")
-    expect(visitor.main).to_contain_text("was cancelled. Nothing has changed.")
-    visitor.click("Run EDITS")
-    expect(visitor.main).to_contain_text("of 2000")
+    with training_held(visitor.server):
+        visitor.click("Run EDITS")
+        expect(visitor.main.locator("[class*=st-key-live_curves] .js-line").first).to_be_attached()
+        visitor.click("Cancel")
+        expect(visitor.main).to_contain_text("was cancelled. Nothing has changed.")
+        visitor.click("Run EDITS")
+        expect(visitor.main).to_contain_text("of 50")
 
-    sidebar = visitor.page.get_by_test_id("stSidebar")
-    sidebar.get_by_role("link", name="Data").click()
-    visitor.main.get_by_text("Choose another graph").click()
-    expect(sidebar).to_contain_text("Debiasing")
-    visitor.main.locator(".st-key-biased-structure").get_by_role("button").click()
-    expect(visitor.finding).to_contain_text("Fair attributes, biased structure")
-    sidebar.get_by_role("link", name="Debias").click()
-    expect(visitor.finding).to_have_text("This graph has not been debiased yet.")
-    expect(sidebar).to_contain_text("Debiasing")
-    sidebar.get_by_role("combobox", name="Graph").click()
-    visitor.page.get_by_role("option", name="Lending network").click()
-    sidebar.get_by_role("link", name="Debias").click()
-    visitor.click("Cancel")
-    expect(visitor.main).to_contain_text("was cancelled")
+        sidebar = visitor.page.get_by_test_id("stSidebar")
+        sidebar.get_by_role("link", name="Data").click()
+        visitor.main.get_by_text("Choose another graph").click()
+        expect(sidebar).to_contain_text("Debiasing")
+        visitor.main.locator(".st-key-biased-structure").get_by_role("button").click()
+        expect(visitor.finding).to_contain_text("Fair attributes, biased structure")
+        sidebar.get_by_role("link", name="Debias").click()
+        expect(visitor.finding).to_have_text("This graph has not been debiased yet.")
+        expect(sidebar).to_contain_text("Debiasing")
+        sidebar.get_by_role("combobox", name="Graph").click()
+        visitor.page.get_by_role("option", name="Lending network").click()
+        sidebar.get_by_role("link", name="Debias").click()
+        visitor.click("Cancel")
+        expect(visitor.main).to_contain_text("was cancelled")

@@ -10,7 +10,7 @@ from torch_geometric.nn import GCN
 import fairgraph_core as fg
 from fairgraph_core.datasets.payments import payment_tables
 from fairgraph_core.wording.figures import points
-from tests.browser.conftest import DEMO_MILLISECONDS
+from tests.browser.conftest import DEMO_MILLISECONDS, training_held
 
 MARKUP = "![x](/pixel.png) <b>:smile:</b> $a$ www.example.test"
 
@@ -28,11 +28,12 @@ def train_only_gcn(visitor):
     visitor.settle()
 
 
-def test_german_is_audited_debiased_and_compared(visitor, dataset):
+def test_german_is_audited_debiased_and_compared(visit, start_paced, dataset):
     graph = dataset("german")
-    result = fg.debias(graph, epochs=1000)  # The usual 50 are over before a page can be refreshed.
+    result = fg.debias(graph)
     before, after = fg.compare(graph, result, backbones="gcn").table.itertuples()
 
+    visitor = visit(start_paced())
     visitor.open("data")
     visitor.main.get_by_role("tab", name="Benchmarks").click()
     visitor.main.locator(".st-key-german").get_by_role("button").click()
@@ -44,10 +45,11 @@ def test_german_is_audited_debiased_and_compared(visitor, dataset):
     expect(visitor.main).to_contain_text("'Single' (1.60)")
 
     visitor.go_to("Debias")
-    visitor.set_epochs(1000)
-    visitor.click("Run EDITS")
-    expect(visitor.main.get_by_role("button", name="Cancel")).to_be_visible()
-    visitor.open("audit")  # The job must outlive a refresh and a switch of page.
+    with training_held(visitor.server):
+        visitor.click("Run EDITS")
+        expect(visitor.main.get_by_role("button", name="Cancel")).to_be_visible()
+        visitor.page.goto(f"{visitor.server.url}/audit")  # A refresh and a switch of page.
+        expect(visitor.page.get_by_test_id("stSidebar")).to_contain_text("Debiasing")
     visitor.go_to("Debias")
     expect(visitor.finding).to_have_text(result.headline)
     expect(visitor.main).to_contain_text(f"from 0.219 to {result.after.attribute_bias:.3f}")
@@ -126,12 +128,13 @@ def test_a_messy_upload_becomes_a_debiased_graph_that_trains_in_pyg(visitor, tmp
     assert (scores.argmax(dim=1) == data.y).float().mean() > 0.7
 
 
-def test_the_demo_lands_on_its_result_even_after_a_double_click(visit, server):
-    visitor = visit(server, color_scheme="dark")
+def test_the_demo_lands_on_its_result_even_after_a_double_click(visit, start_paced):
+    visitor = visit(start_paced(), color_scheme="dark")
     visitor.open()
-    visitor.main.get_by_role("button", name="Run the demo").dblclick()
-    expect(visitor.page).to_have_title("Compare · FairGraph")
-    expect(visitor.main).to_contain_text("The audit: Both the attributes")
+    with training_held(visitor.server):
+        visitor.main.get_by_role("button", name="Run the demo").dblclick()
+        expect(visitor.page).to_have_title("Compare · FairGraph")
+        expect(visitor.main).to_contain_text("The audit: Both the attributes")
     expect(visitor.finding).to_contain_text("The target is met", timeout=DEMO_MILLISECONDS)
     expect(visitor.main).to_contain_text("within the limit of 5 points")
     text_colour = visitor.finding.evaluate("heading => getComputedStyle(heading).color")
