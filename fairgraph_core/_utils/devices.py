@@ -54,6 +54,12 @@ def array_module(device: str) -> Any:
     return np if device == CPU else import_module("torch")
 
 
+def floats_on(device: str, values: np.ndarray) -> Array:
+    """In single precision and in rows. On the processor that may be the same memory."""
+    floats = np.require(values, np.float32, ["C_CONTIGUOUS", "WRITEABLE"])
+    return array_module(device).asarray(floats, device=device)
+
+
 def to_numpy(array: Array) -> np.ndarray:
     return array if isinstance(array, np.ndarray) else array.detach().cpu().numpy()
 

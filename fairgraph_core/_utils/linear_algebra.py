@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fairgraph_core._utils.devices import Array
+from fairgraph_core._utils.devices import CPU, Array, array_module
 
 _SAMPLE = 20_000
 
@@ -26,3 +26,8 @@ def matrix_power(symmetric: np.ndarray, power: float) -> np.ndarray:
 def batched_product(left: Array, right: Array) -> Array:
     """`left @ right`. NumPy's own is seven times slower where the inner dimension is 1."""
     return left * right if left.shape[-1] == 1 else left @ right
+
+
+def row_dots(first: Array, second: Array, device: str = CPU) -> Array:
+    """The dot product of each pair of rows, as a column."""
+    return array_module(device).einsum("nc,nc->n", first, second)[:, None]

@@ -1,6 +1,6 @@
 """How well the group can be told from all attributes together, which no one distance shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -98,7 +98,7 @@ def _hops(values: np.ndarray, operator: Operator, hops: int, nodes: np.ndarray) 
     if values.shape[1] > _MOST_SPREAD_CHANNELS:
         axes = principal_axes(values[nodes], _MOST_SPREAD_CHANNELS).astype(np.float64)
         values = np.vstack(map_threads(lambda rows: rows @ axes, np.array_split(values, 64)))
-    return [hop[nodes] for hop in propagate(replace(operator, exact=True), values, hops)[1:]]
+    return [hop[nodes] for hop in propagate(operator.exactly(), values, hops)[1:]]
 
 
 def _shares_of_others(

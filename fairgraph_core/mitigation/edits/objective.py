@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgraph_core._utils.devices import Array, array_module, to_numpy
+from fairgraph_core._utils.devices import Array, array_module, floats_on, to_numpy
 from fairgraph_core.bias.groups import MeasuredGroups
 from fairgraph_core.graph.encoding import Channels
 from fairgraph_core.mitigation.candidates import Pairs
@@ -56,18 +56,18 @@ class Objective:
         self._groups, self._settings, self._device = groups, settings, device
         self._xp, self._rng = array_module(device), np.random.default_rng(seed)
         self._graph = SoftGraph(pairs, settings.alpha, settings.hops, device)
-        self.original = self._on_device(pairs.linked.astype(np.float32))
+        self.original = floats_on(device, pairs.linked)
 
         probe = _probe(groups)
         self._probes = probes = probe.shape[1]
-        self._steering = self._on_device(
-            np.hstack([probe, channels.values.compress(steering, axis=1)])
+        self._steering = floats_on(
+            device, np.hstack([probe, channels.values.compress(steering, axis=1)])
         )
         self._resting = channels.values.compress(~steering, axis=1)
         owners = np.concatenate([channels.owners[steering], channels.owners[~steering]])
         self._owners = owners
         weights = np.append(np.full(probes, settings.probe / probes), np.ones(len(owners)))
-        self._channel_weights = self._on_device(weights.astype(np.float32))
+        self._channel_weights = floats_on(device, weights)
         shape = len(weights), settings.hops + 1, settings.critic_width, probes
         self.critics = Critics(shape, settings.clip, settings.critic_learning_rate, seed, device)
 
@@ -81,7 +81,7 @@ class Objective:
             np.array_split(nodes, count) if len(nodes) > count * max(least, 1) else [nodes] * count
             for nodes in members
         ]
-        hops = [self._on_device(self._resting)]
+        hops = [floats_on(self._device, self._resting)]
         if self._resting.size:
             hops = self._graph.propagate(self.original, hops[0]).hops
         return [self._batch(list(batch), hops) for batch in zip(*parts, strict=True)]
@@ -103,7 +103,7 @@ class Objective:
         return Loss(
             float(gaps.distances[probes:].sum()),
             gaps.by_parameter,
-            self._on_device(by_theta.astype(np.float32)),
+            floats_on(self._device, by_theta),
             [gaps.by_spreading[:, hop].T for hop in range(1, len(spread.hops))],
         )
 
@@ -112,9 +112,9 @@ class Objective:
         nodes, count = np.sort(np.concatenate(members)), len(members)
         means = np.eye(count)[self._groups.codes[nodes]] / [len(each) for each in members]
         contrasts = means - (means.sum(axis=1, keepdims=True) - means) / (count - 1)
-        contrasts = contrasts[:, : self._probes].astype(np.float32)
-        rows = self._on_device(nodes)
-        return Batch(rows, self._on_device(contrasts), self._hop_vectors(resting, rows))
+        contrasts = floats_on(self._device, contrasts[:, : self._probes])
+        rows = self._xp.asarray(nodes, device=self._device)
+        return Batch(rows, contrasts, self._hop_vectors(resting, rows))
 
     def _hop_vectors(self, hops: Sequence[Array], nodes: Array) -> Array:
         """Channels × hops × nodes, in that order in memory."""
@@ -123,9 +123,6 @@ class Objective:
         for hop, values in enumerate(hops):
             vectors[:, hop] = values[nodes].T
         return vectors
-
-    def _on_device(self, array: np.ndarray) -> Array:
-        return self._xp.asarray(np.ascontiguousarray(array), device=self._device)
 
 
 def _probe(groups: MeasuredGroups) -> np.ndarray:

@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fairgraph_core._utils.devices import CPU, Array, array_module
+from fairgraph_core._utils.devices import CPU, Array, array_module, floats_on
+from fairgraph_core._utils.linear_algebra import row_dots
 from fairgraph_core.mitigation.candidates import Pairs
 from fairgraph_core.mitigation.edits.products import CpuProducts, GpuProducts, Matrix
 
@@ -32,14 +33,14 @@ class SoftGraph:
 
     def __init__(self, pairs: Pairs, alpha: float, hops: int, device: str) -> None:
         self._xp = xp = array_module(device)
-        self._alpha, self._hops = alpha, hops
+        self._alpha, self._hops, self._device = alpha, hops, device
         if pairs.weights is not None and pairs.weights.any():
             heaviest = pairs.weights.max(axis=1)
             pairs = replace(pairs, weights=pairs.weights / np.median(heaviest[heaviest > 0]))
         self._products = CpuProducts(pairs) if device == CPU else GpuProducts(pairs, device)
         self._floors = [xp.ones(1, dtype=xp.float32, device=device)]
         if pairs.weights is not None:
-            linked = xp.asarray(pairs.linked, dtype=xp.float32, device=device)
+            linked = floats_on(device, pairs.linked)
             degrees = [each.degrees for each in self._products.matrices(linked)]
             self._floors = [xp.where(each > 0, each.clip(max=1), 1) for each in degrees]
 
@@ -64,11 +65,7 @@ class SoftGraph:
         by_hop: Sequence[Array],
     ) -> Array:
         """The gradient by each pair's strength. Autograd's would pass through an N × N matrix."""
-        xp, floors = self._xp, self._floors
-
-        def row_dots(first: Array, second: Array) -> Array:
-            return xp.einsum("nc,nc->n", first, second)[:, None]
-
+        xp, floors, dots = self._xp, self._floors, partial(row_dots, device=self._device)
         by_scales, by_own = [xp.zeros_like(each) for each in scales], xp.zeros_like(own)
         sent, wanted, returned = [], [], 0
         for hop in reversed(range(self._hops)):
@@ -76,9 +73,9 @@ class SoftGraph:
             sent.append(scales[-1] * hops[hop])
             wanted.append(scales[0] * gradient)
             returned = matrices[-1].times(gradient, scales[0], scales[-1], own)
-            kept = row_dots(gradient, hops[hop])
-            by_scales[0] += row_dots(gradient, hops[hop + 1]) - own * kept
-            by_scales[-1] += row_dots(returned, hops[hop]) - own * kept
+            kept = dots(gradient, hops[hop])
+            by_scales[0] += dots(gradient, hops[hop + 1]) - own * kept
+            by_scales[-1] += dots(returned, hops[hop]) - own * kept
             by_own += kept
         below_floor = [-self._alpha * by_own / floors[0], xp.zeros_like(own)]
         by_taken, *by_sent = (

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
+from fairgraph_core._utils.linear_algebra import row_dots
 from fairgraph_core._utils.sparse_products import pair_products, side_by_side
 from fairgraph_core.graph.propagation import Operator
 from fairgraph_core.mitigation.candidates import Pairs
@@ -33,15 +34,11 @@ class GcnView:
         by_once = by_once + returned
         # A node's degree scales both what it receives and what it sends.
         by_scale = (
-            _row_dots(by_twice, twice)
-            + _row_dots(returned + by_once, once)
-            + _row_dots(self._back @ by_once, values)
+            row_dots(by_twice, twice)
+            + row_dots(returned + by_once, once)
+            + row_dots(self._back @ by_once, values)
         )
         by_degree = (gradient[:, -1:] - by_scale / 2) / self._degrees
         scale = self._degrees**-0.5
         wanted, sent = [by_twice, by_once, by_degree / scale], [once, values, 1 / scale]
         return pair_products(pairs.pattern, wanted, sent, pairs.weights, scale)
-
-
-def _row_dots(first: np.ndarray, second: np.ndarray) -> np.ndarray:
-    return np.einsum("nc,nc->n", first, second)[:, None]

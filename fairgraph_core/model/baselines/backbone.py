@@ -8,13 +8,18 @@ import torch
 from scipy import sparse
 from torch import Tensor, nn
 
-from fairgraph_core._utils.devices import to_numpy, torch_threads_for
+from fairgraph_core._utils.devices import CPU, Array, torch_threads_for
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core.model.network import Network
 from fairgraph_core.model.training.aggregation import Aggregation
 from fairgraph_core.model.training.autograd import tensor
-from fairgraph_core.model.training.data import Epochs, TrainingSet, improvements
-from fairgraph_core.model.training.fused import as_networks, initial_parameters, prepared
+from fairgraph_core.model.training.data import Epochs, TrainingSet, best_weights
+from fairgraph_core.model.training.fused import (
+    as_networks,
+    initial_parameters,
+    layer_names,
+    prepared,
+)
 
 _BLOCK_NODES = 4096  # On a processor, this many nodes' hidden units stay in the cache.
 
@@ -58,15 +63,15 @@ class Backbone(nn.Module):
     def __init__(self, data: TrainingSet, name: str) -> None:
         super().__init__()
         self.data, self.name, initial = data, name, initial_parameters(data, name)
-        self.layer_names = [of for of in ("first", "inner", "last") if f"{of}.weight" in initial]
-        *hidden, last = (initial[f"{layer}.weight"] for layer in self.layer_names)
+        *hidden, last = (initial[f"{layer}.weight"] for layer in layer_names(name))
         self.layers, self.head = nn.ModuleList(map(Linears, hidden)), Head(last)
         self.values = tensor(data.inputs.channels.values.T, data.device)
         self.to(data.device)
 
     def view(self, values: Tensor, weights: sparse.csr_array) -> View:
         """Prepare attributes, given as channels × nodes, and their graph."""
-        inputs, aggregation = prepared(self.name, _native(values), weights, self.data)
+        native = _native(values, self.data.device)
+        inputs, aggregation = prepared(self.name, native, weights, self.data)
         return View(torch.as_tensor(inputs), aggregation)
 
     def embed(self, inputs: Tensor) -> Tensor:
@@ -75,17 +80,17 @@ class Backbone(nn.Module):
         return inputs
 
     def embed_in_blocks(self, view: View) -> list[Tensor]:
-        blocks = [view.inputs] if view.inputs.is_cuda else view.inputs.split(_BLOCK_NODES, dim=1)
-        return [self.embed(block) for block in blocks]
+        size = _BLOCK_NODES if self.data.device == CPU else view.inputs.shape[1]
+        return [self.embed(block) for block in view.inputs.split(size, dim=1)]
 
     def forward(self, view: View) -> Tensor:
         return self.head.read(self.embed_in_blocks(view), view)
 
-    def arrays(self) -> dict[str, np.ndarray]:
+    def named(self) -> dict[str, Tensor]:
         """The weights as they stand, laid out as the initial ones are."""
         return {
-            f"{name}.{part}": to_numpy(getattr(layer, part)).copy()
-            for name, layer in zip(self.layer_names, [*self.layers, self.head], strict=True)
+            f"{name}.{part}": getattr(layer, part)
+            for name, layer in zip(layer_names(self.name), [*self.layers, self.head], strict=True)
             for part in ("weight", "bias")
         }
 
@@ -97,13 +102,10 @@ def train_backbone(
     backbone: str,
     progress: Progress | None,
 ) -> list[Network]:
-    """Train all runs in one pass, and keep each one's weights from its own best epoch."""
+    """Train all runs in one pass."""
     model = Backbone(data, backbone)
-    best = model.arrays()
     with torch_threads_for(len(data.folds.labels)):
-        for improved in improvements(teach(data, model), data.protocol, progress):
-            for name, each in model.arrays().items():
-                best[name][improved] = each[improved]
+        best = best_weights(teach(data, model), model.named, data.protocol, progress)
     return as_networks(data, backbone, best)
 
 
@@ -111,13 +113,14 @@ class Aggregate(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, values: Tensor, aggregation: Aggregation) -> Tensor:
         context.aggregation = aggregation
-        return torch.as_tensor(aggregation.forwards(_native(values)))
+        return torch.as_tensor(aggregation.forwards(_native(values, aggregation.device)))
 
     @staticmethod
     def backward(context: Any, gradient: Tensor) -> tuple[Tensor, None]:
-        return torch.as_tensor(context.aggregation.backwards(_native(gradient))), None
+        aggregation = context.aggregation
+        return torch.as_tensor(aggregation.backwards(_native(gradient, aggregation.device))), None
 
 
-def _native(values: Tensor) -> Any:
+def _native(values: Tensor, device: str) -> Array:
     """The same memory, as the kind of array that its device computes on."""
-    return values.detach() if values.is_cuda else values.detach().contiguous().numpy()
+    return values.detach().contiguous().numpy() if device == CPU else values.detach()

@@ -21,7 +21,7 @@ class Aggregation:
     """Applies an operator to channels × nodes. Its gradient goes back against the edges."""
 
     def __init__(self, operator: Operator, device: str) -> None:
-        self._operator = operator
+        self._operator, self.device = operator, device
         self._prepare = _on_cpu if device == CPU else partial(_on_gpu, device=device)
         self.forwards = self._prepare(operator)
 

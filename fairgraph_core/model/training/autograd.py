@@ -8,12 +8,13 @@ from torch import Tensor
 from torch.nn.functional import softplus
 from torch.optim.adam import adam
 
+from fairgraph_core._utils.devices import floats_on
 from fairgraph_core.model.protocol import TrainingProtocol
 from fairgraph_core.model.training.data import TrainingSet
 
 
 def tensor(values: np.ndarray, device: str) -> Tensor:
-    return torch.as_tensor(np.array(values, np.float32, order="C"), device=device)
+    return torch.as_tensor(floats_on(device, values))
 
 
 def label_losses(

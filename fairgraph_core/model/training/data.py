@@ -1,6 +1,6 @@
 """What training is given, and the rule by which every model's epoch is picked."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import islice
 
@@ -82,3 +82,17 @@ def improvements(
             "Training gave predictions that are not numbers. Lower the learning rate, "
             "or check the model if it is your own."
         )
+
+
+def best_weights(
+    epochs: Epochs,
+    weights: Callable[[], Mapping[str, Array]],
+    protocol: TrainingProtocol,
+    progress: Progress | None,
+) -> dict[str, np.ndarray]:
+    """Of runs that train side by side, each one's `weights` as they were at its own best epoch."""
+    best = {name: np.empty(each.shape, np.float32) for name, each in weights().items()}
+    for improved in filter(np.any, improvements(epochs, protocol, progress)):
+        for name, each in weights().items():
+            best[name][improved] = to_numpy(each)[improved]
+    return best

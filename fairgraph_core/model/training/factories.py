@@ -11,6 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from fairgraph_core._utils.devices import to_numpy
 from fairgraph_core._utils.progress import Progress, portion
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.graph.propagation import sum_scale
@@ -68,7 +69,7 @@ def train_stock(data: TrainingSet, backbone: str, progress: Progress | None) -> 
         return module
 
     def as_layers(module: nn.Module) -> Layers:
-        arrays = {name: each.detach().cpu().numpy() for name, each in named[module].items()}
+        arrays = {name: to_numpy(each) for name, each in named[module].items()}
         return Layers(backbone, hops, arrays, scale)
 
     return train_factory(data, new_module, progress, as_layers)
@@ -80,7 +81,7 @@ def _own_logits(
 ) -> np.ndarray:
     with seeded(seed, device):
         logits = _logits(model, _tensors(inputs, device), classes)
-    return logits.cpu().numpy().astype(np.float64).reshape(logits.shape[1], -1)
+    return to_numpy(logits).astype(np.float64).reshape(logits.shape[1], -1)
 
 
 def run_seed(data: TrainingSet, run: int) -> int:
@@ -97,13 +98,13 @@ def _tensors(inputs: Inputs, device: str) -> Tensors:
 @contextmanager
 def seeded(seed: int, device: str) -> Iterator[None]:
     """Seed torch's global generators, which initialisation and dropout use, and restore them."""
-    cards, place = [], torch.device(device)
-    if place.type == "cuda":
-        cards = [torch.cuda.current_device() if place.index is None else place.index]
-    with _GLOBAL_GENERATOR, torch.random.fork_rng(cards, device_type="cuda"):
+    gpus, chosen = [], torch.device(device)
+    if chosen.type == "cuda":
+        gpus = [torch.cuda.current_device() if chosen.index is None else chosen.index]
+    with _GLOBAL_GENERATOR, torch.random.fork_rng(gpus, device_type="cuda"):
         torch.default_generator.manual_seed(seed)
-        for card in cards:
-            torch.cuda.default_generators[card].manual_seed(seed)
+        for gpu in gpus:
+            torch.cuda.default_generators[gpu].manual_seed(seed)
         yield
 
 

@@ -10,6 +10,7 @@ the demo's search would take twice as long. The tests check them against the sto
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from zlib import crc32
 
@@ -17,14 +18,14 @@ import numpy as np
 from scipy import sparse
 
 from fairgraph_core._utils.arrays import with_entries
-from fairgraph_core._utils.devices import CPU, Array, array_module, to_numpy
+from fairgraph_core._utils.devices import CPU, Array, array_module, floats_on
 from fairgraph_core._utils.linear_algebra import batched_product
 from fairgraph_core._utils.progress import Progress
 from fairgraph_core._utils.threads import map_threads, serial_blas
 from fairgraph_core.graph.propagation import sum_scale
 from fairgraph_core.model.network import OPERATORS, Layers, Network
 from fairgraph_core.model.training.aggregation import Aggregation, Product
-from fairgraph_core.model.training.data import Epochs, TrainingSet, improvements
+from fairgraph_core.model.training.data import Epochs, TrainingSet, best_weights
 
 FUSED = (*OPERATORS, "mlp")
 
@@ -36,47 +37,42 @@ _BLOCK_UNITS = 250_000
 @serial_blas
 @np.errstate(under="ignore")
 def train_fused(data: TrainingSet, backbone: str, progress: Progress | None) -> list[Network]:
-    """Train all runs in one pass, and keep each one's weights from its own best epoch."""
+    """Train all runs in one pass."""
     model = FusedModel(data, backbone)
-    best = np.empty(model.parameters.shape, dtype=np.float32)
-    for improved in improvements(model.epochs(), data.protocol, progress):
-        best[improved] = to_numpy(model.parameters)[improved]
-    return as_networks(data, backbone, model.by_name(best))
+    best = best_weights(model.epochs(), lambda: model.named, data.protocol, progress)
+    return as_networks(data, backbone, best)
 
 
 class FusedModel:
-    """One backbone, with a row of `parameters` for each run."""
+    """One backbone, with a row of `parameters` for each run, and `named` views of each layer's."""
 
     def __init__(self, data: TrainingSet, backbone: str) -> None:
         self._data, self._xp = data, array_module(data.device)
         initial = initial_parameters(data, backbone)
-        self._shapes = {name: each.shape for name, each in initial.items()}
+        on_device = partial(floats_on, data.device)
         rows = [each.reshape(len(each), -1) for each in initial.values()]
-        self.parameters = self._on_device(np.hstack(rows))
-        self._named = self.by_name(self.parameters)
-        self._hidden_layers = [of for of in ("first", "inner") if f"{of}.weight" in initial]
+        self.parameters, self.named, start = on_device(np.hstack(rows)), {}, 0
+        for name, each in initial.items():
+            end = start + each[0].size
+            self.named[name], start = self.parameters[:, start:end].reshape(each.shape), end
+        self._hidden_layers = layer_names(backbone)[:-1]
 
-        values, weights = self._on_device(data.inputs.channels.values.T), data.inputs.weights
+        values, weights = on_device(data.inputs.channels.values.T), data.inputs.weights
         inputs, self._aggregation = prepared(backbone, values, weights, data, data.labelled)
         units = len(data.folds.starts) * data.protocol.hidden
         size = max(_BLOCK_UNITS // units, 256) if data.device == CPU else inputs.shape[1]
         self._blocks = [slice(start, start + size) for start in range(0, inputs.shape[1], size)]
-        self._inputs = [self._on_device(to_numpy(inputs[:, nodes])) for nodes in self._blocks]
-        self._zeros, self._ones = (self._on_device(np.full(size, each)) for each in (0, 1))
-
-    def by_name(self, parameters: Array) -> dict[str, Array]:
-        """Views of each layer's weight and bias."""
-        named, start = {}, 0
-        for name, shape in self._shapes.items():
-            end = start + shape[1] * shape[2]
-            named[name], start = parameters[:, start:end].reshape(shape), end
-        return named
+        self._inputs = [inputs[:, nodes] for nodes in self._blocks]
+        if data.device == CPU:
+            self._inputs = [on_device(each) for each in self._inputs]  # Each in rows of its own.
+        self._zeros, self._ones = on_device(np.zeros(size)), on_device(np.ones(size))
 
     def epochs(self) -> Epochs:
         """Adam on each run's training loss, with the defaults that torch gives it."""
         folds, protocol, parameters = self._data.folds, self._data.protocol, self.parameters
-        targets, training, validation = map(
-            self._on_device, (self._data.targets, folds.training[:, None], folds.validation)
+        targets, training, validation = (
+            floats_on(self._data.device, each)
+            for each in (self._data.targets, folds.training[:, None], folds.validation)
         )
         mean, square = self._xp.zeros_like(parameters), self._xp.zeros_like(parameters)
         for step in count(1):
@@ -92,7 +88,7 @@ class FusedModel:
 
     def forward(self) -> tuple[Array, list[list[Array]]]:
         """The logits of the labelled nodes, and each block's input to each layer."""
-        xp, named = self._xp, self._named
+        xp, named = self._xp, self.named
 
         def embed(inputs: Array) -> tuple[Array, list[Array]]:
             activations = [inputs]
@@ -113,7 +109,7 @@ class FusedModel:
 
     def _backward(self, by_logit: Array, activations: list[list[Array]]) -> Array:
         """The gradient by the parameters, laid out as they are."""
-        xp, named, by_output = self._xp, self._named, by_logit
+        xp, named, by_output = self._xp, self.named, by_logit
         if self._aggregation is not None:
             by_output = _through(self._aggregation.backwards, by_logit)
         if named["last.weight"].shape[1] > by_logit.shape[1]:
@@ -146,9 +142,6 @@ class FusedModel:
             total = (logits + size) / 2 + xp.log(1 + xp.exp(-size))
         return total[:, 0] - xp.einsum("rcn,rcn->rn", logits, targets), xp.exp(logits - total)
 
-    def _on_device(self, values: np.ndarray) -> Array:
-        return self._xp.asarray(np.array(values, np.float32, order="C"), device=self._data.device)
-
 
 def prepared(
     backbone: str,
@@ -174,13 +167,17 @@ def prepared(
     return inputs, aggregation if data.protocol.layers == 2 else None
 
 
+def layer_names(backbone: str) -> list[str]:
+    return ["first", "inner", "last"] if backbone == "gin" else ["first", "last"]
+
+
 def initial_parameters(data: TrainingSet, backbone: str) -> dict[str, np.ndarray]:
     """Each layer's weight and bias, as runs × outputs × inputs."""
     channels, hidden = data.inputs.channels.names, data.protocol.hidden
     own = [("own", channel) for channel in channels if backbone == "sage"]
     logits, root_weights = data.folds.classes or 1, bool(own) and data.protocol.layers == 2
     weights = {"first": glorot("first", [*channels, *own], hidden, data)}
-    if backbone == "gin":
+    if "inner" in layer_names(backbone):
         weights["inner"] = glorot("inner", range(hidden), hidden, data)
     weights["last"] = glorot("head", range(hidden), (1 + root_weights) * logits, data)
     parameters: dict[str, np.ndarray] = {}

@@ -57,7 +57,8 @@ def test_training_follows_stock_layers_under_torchs_adam(
     graph, run = labelled(kind), 3
     task, data = make_task(graph, device, layers=layers), graph.to_pyg()
     model, read = FusedModel(task, name), task.labelled
-    (start,) = as_networks(task, name, model.by_name(to_numpy(model.parameters)))[run].layers
+    initial = {part: to_numpy(each) for part, each in model.named.items()}
+    (start,) = as_networks(task, name, initial)[run].layers
     stock = stock_twin(start, data.num_features, task.folds.classes or 1)
     optimiser = torch.optim.Adam(stock.parameters(), lr=0.01, weight_decay=5e-4)
     training, validation = task.folds.training[run], task.folds.validation[run]
