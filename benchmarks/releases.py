@@ -12,6 +12,7 @@ from io import BytesIO
 from pathlib import Path
 from shutil import rmtree
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import numpy as np
 
@@ -26,17 +27,27 @@ while not any(each.run.search for each in space.study.runs):
     time.sleep(0.05)
 """
 _WARM = "small = fg.load('lending'); fg.compare(small, *map(fg.debias, [small] * 2, METHODS))"
-FIRST_DEMO, DEMO_RUNS = "The very first demo", 5
+
+
+class Work(NamedTuple):
+    """Code to run first, and code to time. A `cold` run has to compile the kernels."""
+
+    before: str
+    timed: str
+    runs: int = 1
+    cold: bool = False
+
+
 WORK = {
-    FIRST_DEMO: ("", _DEMO),
-    "The demo, after a restart": ("", _DEMO),
-    "Credit, from the files to a decision": (
+    "The very first demo": Work("", _DEMO, runs=5, cold=True),
+    "The demo, after a restart": Work("", _DEMO, runs=5),
+    "Credit, from the files to a decision": Work(
         _WARM,
         "fg.search(fg.load('credit'), fg.Policy()).headline",
     ),
-    "Comparing on Credit": (f"{_WARM}; graph = fg.load('credit')", "fg.compare(graph).table"),
+    "Comparing on Credit": Work(f"{_WARM}; graph = fg.load('credit')", "fg.compare(graph).table"),
     **{
-        f"Both methods on {name}": (
+        f"Both methods on {name}": Work(
             f"{_WARM}; graph = {graph}",
             "for of in METHODS: fg.debias(graph, of)",
         )
@@ -70,12 +81,12 @@ def beside(released: Path, folder: Path, before: str, work: str) -> list[float]:
     return [seconds(tree, folder / f"cache-{place}", before, work) for place, tree in trees]
 
 
-def share(released: Path, folder: Path, name: str) -> str:
+def share(released: Path, folder: Path, work: Work) -> str:
     runs = []
-    for _ in range(DEMO_RUNS if WORK[name][1] == _DEMO else 1):
-        for cache in folder.glob("cache-*") if name == FIRST_DEMO else ():
+    for _ in range(work.runs):
+        for cache in folder.glob("cache-*") if work.cold else ():
             rmtree(cache)
-        runs.append(beside(released, folder, *WORK[name]))
+        runs.append(beside(released, folder, work.before, work.timed))
     then, now = np.median(runs, axis=0)
     each = ", ".join(f"{ours / theirs:.2f}" for theirs, ours in runs)
     return f"{now / then:.2f}× ({then:.1f} → {now:.1f} s)" + f"; by run {each}" * (len(runs) > 1)
@@ -107,7 +118,7 @@ if __name__ == "__main__":
             if name in GROWTH:
                 figure = growth(released, Path(folder), GROWTH[name])
             else:
-                figure = share(released, Path(folder), name)
+                figure = share(released, Path(folder), WORK[name])
             rows.append({"Work": name, "Now": figure})
             print(rows[-1], flush=True)
     print_table(f"Beside {commit}", rows)

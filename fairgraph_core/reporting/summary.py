@@ -17,7 +17,8 @@ from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.reporting.checks import second_column_effect
 from fairgraph_core.reporting.leads import bias_moves
 from fairgraph_core.reporting.model_tables import needs_group
-from fairgraph_core.review.record import Record, variant_of
+from fairgraph_core.review.consistency import variant_of
+from fairgraph_core.review.record import Record
 from fairgraph_core.wording import findings, searches
 from fairgraph_core.wording.comparisons import coverage, headlines, warnings
 from fairgraph_core.wording.effects import Effect

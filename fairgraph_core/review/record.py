@@ -15,7 +15,7 @@ from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.evaluation.variants import Variant
 from fairgraph_core.graph import AttributedGraph, Notice
 from fairgraph_core.metrics import verdicts
-from fairgraph_core.metrics.policy import DEBIASED, GIVEN
+from fairgraph_core.metrics.policy import GIVEN
 from fairgraph_core.mitigation.debias import debias
 from fairgraph_core.mitigation.fitted import Earlier
 from fairgraph_core.mitigation.methods import Weights
@@ -26,7 +26,8 @@ from fairgraph_core.model.protocol import ORIGINAL
 from fairgraph_core.review.checks import retraining
 from fairgraph_core.review.checks.explaining import Explanations, Subjects, explain_run
 from fairgraph_core.review.checks.second_column import SecondColumn
-from fairgraph_core.review.hashing import hash_json, sha256
+from fairgraph_core.review.consistency import check_parts, same_result, variant_of
+from fairgraph_core.review.hashing import hash_json, hashable_scores, sha256
 from fairgraph_core.review.history import Change, Choice, Decision, Entry, SignOff, latest_decisions
 from fairgraph_core.selection.search.found import Search
 
@@ -41,12 +42,6 @@ def installed_versions() -> dict[str, str]:
     found = {name: next(iter(metadata.distributions(name=name)), None) for name in _PACKAGES}
     versions = {name: each.version for name, each in found.items() if each is not None}
     return {"python": platform.python_version(), **versions}
-
-
-def variant_of(comparison: Comparison, result: Result) -> str | None:
-    """The name that a result has in a comparison, or None if it is not in it."""
-    same_graph = comparison.fingerprints.get(ORIGINAL) == result.original.fingerprint
-    return comparison.variant_of(result) if same_graph else None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -80,8 +75,10 @@ class Record:
     _unstated: frozenset[tuple[str, str]] = frozenset()
 
     def __post_init__(self) -> None:
-        _check_parts(self.graph, self.result, self.comparison)
-        if self.search is not None and not (self.result and _same(self.search.best, self.result)):
+        check_parts(self.graph, self.result, self.comparison)
+        if self.search is not None and not (
+            self.result and same_result(self.search.best, self.result)
+        ):
             raise FairGraphError("The search chose another result. Give its `best`.")
         if self.result is not None:
             # `keep=` and `mask=` are the caller's own decisions, but they never overrule the log.
@@ -239,7 +236,7 @@ class Record:
     @cached_property
     def scores_hash(self) -> str:
         """A SHA-256 of what the comparison's figures follow from."""
-        return hash_json(_scores(self.comparison))
+        return hash_json(hashable_scores(self.comparison))
 
     @cached_property
     def fingerprint(self) -> str:
@@ -251,11 +248,13 @@ class Record:
         if self.result is not None and self.result.sample_weights is not None:
             more.append(Variant.of(self.result).fingerprint)
         if self.search is not None:
-            more += [self.search.to_parts()[0], _scores(self.search.comparison)]
+            more += [self.search.to_parts()[0], hashable_scores(self.search.comparison)]
         if self.model is not None and self.model.network.layers:
             about, numbers = self.model.to_parts()
             more += [about, sha256(numbers["number"].to_numpy("<f4").tobytes())]
-        return hash_json([graphs, self.settings, decisions, _scores(self.comparison), *more])
+        return hash_json(
+            [graphs, self.settings, decisions, hashable_scores(self.comparison), *more]
+        )
 
     def decide(self, attribute: str, choice: Choice, note: str = "") -> Self:
         """Record a decision: "accept", "keep" (values unchanged) or "mask". `rerun` applies it."""
@@ -315,7 +314,7 @@ class Record:
         else:
             share = 1.0 if self.comparison is None else 0.5
             result = debias(self.graph, old.method, progress=portion(progress, 0, share), **given)
-            if _same(result, old):
+            if same_result(result, old):
                 return self.with_result(result)
             comparison = self.comparison and retraining.compare_again(
                 self.comparison, result, backbones, device, portion(progress, share, 1.0)
@@ -333,7 +332,7 @@ class Record:
         The decisions stay as they are, and those that the result does not follow are `pending`.
         A result that equals this run's changes nothing.
         """
-        if self.result is not None and _same(result, self.result):
+        if self.result is not None and same_result(result, self.result):
             run = self if result is self.result else replace(self, result=result)
             return run.with_comparison(comparison or self.comparison)
         run = type(self)(self.graph, result, comparison, history=self.history, search=search)
@@ -358,7 +357,7 @@ class Record:
         if self.result is None or other.result is None:
             is_same = self.result is other.result and self.graph is other.graph
         else:
-            is_same = _same(self.result, other.result)
+            is_same = same_result(self.result, other.result)
         if not is_same:
             return self
         seconds = {each.column: each for each in (*self.second_columns, *other.second_columns)}
@@ -419,62 +418,6 @@ class Record:
         return replace(self, history=(*self.history, entry))
 
 
-def _check_parts(
-    graph: AttributedGraph, result: Result | None, comparison: Comparison | None
-) -> None:
-    evaluated = result is None and isinstance(comparison, Comparison)
-    if not isinstance(graph, AttributedGraph) or not (evaluated or isinstance(result, Result)):
-        raise FairGraphError(
-            "A run is made of a graph and the result of debiasing it, or of a graph, None and "
-            "what evaluate gave."
-        )
-    if result is None:
-        if comparison and comparison.fingerprints.get(ORIGINAL) != graph.fingerprint:
-            raise FairGraphError("The scores were evaluated on another graph. Give that one.")
-    elif result.original is not graph and result.original.fingerprint != graph.fingerprint:
-        raise FairGraphError(
-            "The result was made from another graph. Give the graph that was debiased."
-        )
-    elif comparison is not None and variant_of(comparison, result) is None:
-        raise FairGraphError(
-            "The comparison does not include this result. Make one with compare(graph, result)."
-        )
-
-
-def _same(first: Result, second: Result) -> bool:
-    """Whether two results were made in the same way, and came out the same."""
-
-    def essence(result: Result) -> tuple[Any, ...]:
-        inputs = result.original.fingerprint, result.method, result.seed, result.before.settings
-        return *inputs, result.keep, result.mask, Variant.of(result).fingerprint
-
-    return first is second or essence(first) == essence(second)
-
-
 def _applied(result: Result) -> tuple[Decision, ...]:
     kept = (Decision(name, "keep") for name in result.keep)
     return (*kept, *(Decision(name, "mask") for name in result.mask))
-
-
-def _scores(comparison: Comparison | None) -> list[Any]:
-    """What a comparison's figures follow from, in a form that can be hashed."""
-    if comparison is None:
-        return []
-    first, *others = (
-        [[*model, sha256(each.astype("<f8").tobytes())] for model, each in scores.items()]
-        for scores in (comparison.scores, *comparison.also_served.values())
-    )
-    serves = [] if comparison.serves == (DEBIASED,) else [comparison.serves]
-    policy = [] if comparison.policy is None else [asdict(comparison.policy)]
-    rule = comparison.threshold, comparison.share
-    return [first, *rule, *others, *serves, *policy, *_bounds(comparison)]
-
-
-def _bounds(comparison: Comparison) -> list[str]:
-    """What else a verdict rests on. Format 2 had no communities, and left its jackknife out."""
-    arrays = []
-    if comparison.communities is not None:
-        arrays += [comparison.communities, *comparison.inflations.values()]
-    if comparison.population is not None:
-        arrays.append(comparison.population.to_table().to_numpy(float))
-    return [sha256(each.astype("<f8").tobytes()) for each in arrays]

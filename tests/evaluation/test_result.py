@@ -1,7 +1,5 @@
 import io
 import json
-import subprocess
-import sys
 
 import numpy as np
 import pandas as pd
@@ -9,6 +7,7 @@ import pytest
 
 from fairgraph_core.errors import FairGraphError
 from fairgraph_core.evaluation.result import Comparison
+from tests.processes import printed_by
 
 GROUPS = np.repeat([0, 1], 200)
 LABELS = np.concatenate([np.arange(200) < 140, np.arange(200) < 80])
@@ -113,5 +112,5 @@ def test_it_survives_json_and_parquet(scored):
 
 
 def test_importing_needs_no_torch():
-    code = "import sys, fairgraph_core.evaluation.comparison; sys.exit('torch' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+    code = "import sys, fairgraph_core.evaluation.comparison; print('torch' in sys.modules)"
+    assert printed_by(code) == ["False"]

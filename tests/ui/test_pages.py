@@ -1,7 +1,5 @@
 """What holds on every page, and Home and Debias, driven without a browser."""
 
-import subprocess
-import sys
 import tomllib
 from dataclasses import replace
 
@@ -17,6 +15,7 @@ from fairgraph_core.review.saving.store import RunStore
 from fairgraph_core.run import Run
 from fairgraph_core.ui import modes
 from fairgraph_core.ui.state.jobs import JobOwner
+from tests.processes import printed_by
 
 
 def refuse(*_, **__):
@@ -29,8 +28,7 @@ def test_opening_home_imports_no_torch():
         "\nhome = AppTest.from_file(server.SHELL, default_timeout=120).run()"
         "\nprint(len(home.title), len(home.exception), 'torch' in sys.modules)"
     )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout.split() == ["1", "0", "False"], done.stderr
+    assert printed_by(script) == ["1", "0", "False"]
 
 
 def test_a_kept_run_is_opened_and_deleted_from_home(app, run):

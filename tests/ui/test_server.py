@@ -1,7 +1,6 @@
 """The middleware is called directly, around a stand-in for Streamlit. No socket is opened."""
 
 import asyncio
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from http.cookies import SimpleCookie
@@ -14,6 +13,7 @@ from streamlit.runtime.scriptrunner.exec_code import modified_sys_path
 
 from fairgraph_core.ui import launch, modes, server
 from fairgraph_core.ui.state import visitors
+from tests.processes import printed_by
 
 
 @pytest.fixture
@@ -147,5 +147,4 @@ def test_a_server_that_nobody_visits_compiles_the_audit_without_torch():
         "asyncio.run(serve()); from fairgraph_core.bias import forest\n"
         "print(len(forest._grow.signatures), 'torch' in sys.modules)"
     )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout.split() == ["1", "False"], done.stderr
+    assert printed_by(script) == ["1", "False"]

@@ -1,5 +1,3 @@
-import subprocess
-import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -8,6 +6,7 @@ import torch
 from fairgraph_core._utils import devices
 from fairgraph_core._utils.memory import is_out_of_memory
 from fairgraph_core.errors import FairGraphError
+from tests.processes import printed_by
 
 LARGE = 10_000
 
@@ -54,8 +53,7 @@ def test_a_search_and_a_comparison_on_the_processor_import_no_torch():
         "found = fg.search(graph, fg.Policy(serve='debiased')); fg.compare(graph, found.best)\n"
         "print(found.table['name'].str.contains('EDITS').any(), 'torch' in sys.modules)"
     )
-    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout.split() == ["True", "False"], done.stderr
+    assert printed_by(script) == ["True", "False"]
 
 
 def test_torch_is_held_to_one_thread_only_for_a_while():

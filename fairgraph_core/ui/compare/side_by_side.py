@@ -8,7 +8,7 @@ from fairgraph_core._utils.words import counted
 from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.model.protocol import BASELINES
 from fairgraph_core.reporting import charts
-from fairgraph_core.review.record import variant_of
+from fairgraph_core.review.consistency import variant_of
 from fairgraph_core.ui.state import tasks
 from fairgraph_core.ui.state.held import HeldRun
 from fairgraph_core.ui.state.study import Study

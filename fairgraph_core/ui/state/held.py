@@ -7,8 +7,8 @@ from fairgraph_core.evaluation.result import Comparison
 from fairgraph_core.graph import AttributedGraph
 from fairgraph_core.metrics.policy import Policy
 from fairgraph_core.mitigation.result import Result
+from fairgraph_core.review.consistency import variant_of
 from fairgraph_core.review.history import Change, Choice
-from fairgraph_core.review.record import variant_of
 from fairgraph_core.review.saving.store import RunStore
 from fairgraph_core.review.scoring import Scoring
 from fairgraph_core.run import Run

@@ -17,7 +17,7 @@ from fairgraph_core.mitigation.methods import Method
 from fairgraph_core.mitigation.result import Result
 from fairgraph_core.model.protocol import BASELINES, ORIGINAL
 from fairgraph_core.reporting.report import explained
-from fairgraph_core.review.record import variant_of
+from fairgraph_core.review.consistency import variant_of
 from fairgraph_core.run import Run
 from fairgraph_core.selection import tuning
 from fairgraph_core.selection.ablation import Ablation, ablate
