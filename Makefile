@@ -6,13 +6,12 @@ ifeq ($(OS),Windows_NT)
 BIN := .venv/Scripts
 endif
 
-# Leakage, verdicts, the two promises, and one walk through each layer.
-QUICK := tests/metrics/test_verdicts.py tests/releases/test_saved_runs.py \
+# Leakage, verdicts and the two promises. The longest files are first, so both workers end together.
+QUICK := tests/releases/test_app.py tests/metrics/test_verdicts.py tests/releases/test_saved_runs.py \
 	tests/releases/test_second_release.py tests/releases/test_second_release_program.py \
 	tests/evaluation/test_comparison.py::test_a_nodes_label_never_reaches_its_own_score \
 	tests/selection/test_search.py::test_the_test_nodes_labels_change_nothing_but_the_final_check \
-	tests/model/test_fitted.py::test_training_reads_no_test_label tests/releases/test_loading.py \
-	tests/releases/test_app.py
+	tests/model/test_fitted.py::test_training_reads_no_test_label tests/releases/test_loading.py
 
 .PHONY: run test quick lowest lint bench results
 
@@ -24,8 +23,9 @@ test: export OMP_NUM_THREADS = 1
 test: .venv/tools-installed
 	$(BIN)/python -m pytest -n 2 --dist loadgroup --no-loadscope-reorder $(PYTEST_ARGS)
 
+# Without the cases that each start a server of their own, which take a fifth of the time.
 quick:
-	$(MAKE) test PYTEST_ARGS="$(QUICK) $(PYTEST_ARGS)"
+	$(MAKE) test PYTEST_ARGS="$(QUICK) -k 'not a_mode_without_runs_on_disk' $(PYTEST_ARGS)"
 
 # The quick tests, with each dependency at the lowest version that requirements.txt allows.
 lowest:
