@@ -1,7 +1,7 @@
 """This tree beside a release, in one run: `python -m benchmarks.releases [COMMIT [WORK ...]]`.
 
-Each piece of work runs in a process of its own, in turn for both trees. The demos are medians
-of five runs. The others leave out imports and Numba's compilation.
+Each piece of work runs in a process of its own, in turn for both trees. The demos and debiasing
+are medians of five runs. All but the demos leave out imports and Numba's compilation.
 """
 
 import os
@@ -50,6 +50,7 @@ WORK = {
         f"Both methods on {name}": Work(
             f"{_WARM}; graph = {graph}",
             "for of in METHODS: fg.debias(graph, of)",
+            runs=5,
         )
         for name, graph in {
             "Recidivism": "fg.load('recidivism')",
