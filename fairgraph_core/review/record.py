@@ -27,7 +27,8 @@ from fairgraph_core.review.checks import retraining
 from fairgraph_core.review.checks.explaining import Explanations, Subjects, explain_run
 from fairgraph_core.review.checks.second_column import SecondColumn
 from fairgraph_core.review.consistency import check_parts, same_result, variant_of
-from fairgraph_core.review.hashing import hash_json, hashable_scores, sha256
+from fairgraph_core.review.fingerprints import hashable_scores
+from fairgraph_core.review.hashing import hash_json, sha256
 from fairgraph_core.review.history import Change, Choice, Decision, Entry, SignOff, latest_decisions
 from fairgraph_core.selection.search.found import Search
 
