@@ -91,6 +91,8 @@ def rewire(
             np.subtract.at(degrees, ends[chosen], removes[chosen].astype(degrees.dtype))
         removes[chosen] = 0
         flips = np.concatenate([flips, chosen])
+        # Freed now, their memory serves the next round, which then need not page in more.
+        del weights, flipped, view, loss, gains
     return Flips(flips, pd.DataFrame.from_dict(history, orient="index"), stopped)
 
 
