@@ -104,6 +104,6 @@ def _to_utf8(
             f"'{name}' is in a format that is not read, or is not valid {chosen} text. "
             f"Save it as CSV in UTF-8. Or {remedy}."
         ) from None
-    unsure = not encoding and chosen.endswith("1252")
+    unsure = not encoding and chosen.endswith("1252") and not content.isascii()
     message = f"'{name}' is not Unicode, and was read as {chosen}. If letters look wrong, {remedy}."
     return text.encode(), noted("encoding", unsure, message, warning=True)

@@ -104,6 +104,12 @@ def test_another_code_page_gets_a_warning_until_it_is_named(from_text, notice):
     assert "encoding" not in {each.kind for each in named.notices}
 
 
+@pytest.mark.parametrize("control", ["\x1b[32m", "\x0c", "\x1a", "\x7f"])
+def test_ascii_with_a_control_character_gets_no_warning_of_its_encoding(from_text, control):
+    graph = from_text(f"id,sex,town\na,f,Old{control}Town\nb,m,Rio\nc,f,Rio\n")
+    assert "encoding" not in {each.kind for each in graph.notices}
+
+
 def test_an_encoding_can_be_named(from_text):
     nodes = "id,sex,age\na,žena,1\nb,muž,2\nc,muž,3\n".encode("iso8859-2")
     assert from_text(nodes, encoding="iso8859-2").group_names == ["muž", "žena"]
