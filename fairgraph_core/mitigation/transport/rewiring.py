@@ -91,7 +91,7 @@ def rewire(
             np.subtract.at(degrees, ends[chosen], removes[chosen].astype(degrees.dtype))
         removes[chosen] = 0
         flips = np.concatenate([flips, chosen])
-        # Freed now, their memory serves the next round, which then need not page in more.
+        # Otherwise these are still held while the next round makes its own.
         del weights, flipped, view, loss, gains
     return Flips(flips, pd.DataFrame.from_dict(history, orient="index"), stopped)
 
